@@ -1,0 +1,85 @@
+import { type Duration, msToNumber } from '@temporalio/common';
+import { z } from 'zod';
+import { jsonBytes, oneLine } from './text.js';
+
+/** The id also names a branch and a folder, so it keeps to what is safe in both. */
+export const taskIdSchema = z
+  .string()
+  .regex(
+    /^(?!.*\.\.)(?!.*\.(lock)?$)[A-Za-z0-9][A-Za-z0-9._-]{0,99}$/,
+    'must be 1 to 100 letters, digits, "-", "_" or ".", start with a letter or digit, and make a valid git branch name',
+  );
+
+export const userIdSchema = z
+  .string()
+  .trim()
+  .min(1, 'must not be empty')
+  .max(254)
+  .regex(/^\P{Cc}*$/u, 'must not hold control characters');
+
+export function sameUser(a: string, b: string): boolean {
+  return foldUser(a) === foldUser(b);
+}
+
+export function foldUser(id: string): string {
+  return id.trim().normalize('NFC').toLowerCase();
+}
+
+export const agentNameSchema = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .regex(/^[A-Za-z0-9][\w.-]{0,63}$/, 'must be the name of an agent: up to 64 letters, digits, "-", "_" or "."');
+
+export const revisionSchema = z
+  .string()
+  .trim()
+  .regex(/^[^-\s\p{Cc}][^\s\p{Cc}]{0,254}$/u, 'must be a branch, tag or commit');
+
+const DURATION_RULE = 'must be a duration with a unit, such as 90s, 30m, 24h or 7d';
+const YEAR_MS = 366 * 24 * 3600 * 1000;
+
+export const durationSchema = z
+  .string(DURATION_RULE)
+  .trim()
+  .toLowerCase()
+  .regex(/^\d{1,9}(\.\d{1,9})? ?(ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?)$/, {
+    message: DURATION_RULE,
+    abort: true,
+  })
+  .refine((text) => durationMs(text) >= 1 && durationMs(text) <= YEAR_MS, 'must be between 1ms and a year');
+
+export function durationMs(duration: string): number {
+  return Math.round(msToNumber(duration as Duration));
+}
+
+export function sizeRule(maxBytes: number): string {
+  return `must be at most ${maxBytes / 1024} KB`;
+}
+
+export function textSchema(maxBytes: number): z.ZodString {
+  return z
+    .string()
+    .max(maxBytes, { message: sizeRule(maxBytes), abort: true })
+    .trim()
+    .refine((text) => jsonBytes(text) <= maxBytes, sizeRule(maxBytes));
+}
+
+/** One of `values`, in any letter case. */
+export function wordSchema<const T extends readonly [string, ...string[]]>(
+  values: T,
+): z.ZodType<T[number], T[number]> {
+  const fold = (value: T[number]): unknown => (typeof value === 'string' ? value.trim().toLowerCase() : value);
+  return z.preprocess(fold, z.enum(values));
+}
+
+/** Names each bad field and the rule that it broke. */
+export function describeIssues(error: z.ZodError): string {
+  const lines = error.issues.slice(0, 5).map((issue) => {
+    const at = (...path: PropertyKey[]): string => oneLine(z.core.toDotPath([...issue.path, ...path]));
+    if (issue.code === 'unrecognized_keys') return `${issue.keys.slice(0, 5).map((key) => at(key)).join(', ')}: unknown key`;
+    const message = issue.code === 'invalid_key' ? issue.issues[0]?.message : issue.message;
+    return issue.path.length > 0 ? `${at()}: ${message}` : message;
+  });
+  return lines.join('; ');
+}

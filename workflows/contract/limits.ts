@@ -1,0 +1,32 @@
+const KB = 1024;
+
+/**
+ * Every bound on what enters a task. Sizes are bytes of JSON, which is what Temporal stores. Together they
+ * keep a task, with everything at its limit, inside Temporal's 2 MB payload.
+ */
+export const LIMITS = {
+  requestBytes: 200 * KB,
+  specBytes: 200 * KB,
+  metadataBytes: 32 * KB,
+  commentBytes: 32 * KB,
+  stages: 10,
+  reviewersPerStage: 8,
+  peoplePerList: 50,
+  /** A stage's reviewers share these two. */
+  findingsPerStage: 400,
+  findingBytesPerStage: 96 * KB,
+  summaryBytes: 32 * KB,
+  disputeBytes: 32 * KB,
+  checks: 20,
+  /** The failed checks of a round share this. */
+  checkOutputBytes: 32 * KB,
+  causeBytes: 4 * KB,
+  listedPaths: 50,
+  /** What a task keeps of its past. Beyond these the oldest entries are shortened. */
+  keptCommentBytes: 200 * KB,
+  keptReviewBytes: 300 * KB,
+  keptFollowUpBytes: 96 * KB,
+  keptCommits: 500,
+  keptReceipts: 200,
+  eventPageBytes: 128 * KB,
+} as const;

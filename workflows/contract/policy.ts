@@ -1,0 +1,92 @@
+import { z } from 'zod';
+import { agentNameSchema, durationSchema, userIdSchema, wordSchema } from './fields.js';
+import { LIMITS } from './limits.js';
+
+export const STRATEGIES = ['escalate', 'standard', 'handoff'] as const;
+export const PHASES = ['initial', 'standard', 'deep', 'respec'] as const;
+export type Phase = (typeof PHASES)[number];
+
+const NOBODY = 'must name at least one';
+const distinct = (names: string[]): boolean => new Set(names.map((name) => name.toLowerCase())).size === names.length;
+
+export const stageSchema = z
+  .strictObject({
+    name: z
+      .string()
+      .trim()
+      .regex(/^\P{Cc}{1,64}$/u, 'must be 1 to 64 characters on one line'),
+    /** Agents that review side by side. The stage passes when all approve. */
+    reviewers: z
+      .array(agentNameSchema)
+      .min(1, NOBODY)
+      .max(LIMITS.reviewersPerStage)
+      .refine(distinct, 'names an agent twice')
+      .optional(),
+    /** People, of whom any one may pass the stage. */
+    approvers: z.array(userIdSchema).min(1, NOBODY).max(LIMITS.peoplePerList).optional(),
+  })
+  .refine((stage) => !stage.reviewers !== !stage.approvers, 'needs either reviewers or approvers, and not both');
+export type Stage = z.infer<typeof stageSchema>;
+
+export const budgetSchema = z.strictObject({
+  usd: z.number().positive().optional(),
+  minutes: z.number().positive().optional(),
+});
+
+export const policySchema = z.strictObject({
+  /** Default: `claude`. */
+  worker: agentNameSchema,
+  /** Runs the `deep` and `respec` phases. Default: the worker. */
+  deepWorker: agentNameSchema,
+  /** Default: the first reviewer. */
+  architect: agentNameSchema,
+  /** Default: one stage, reviewed by the worker's agent. */
+  stages: z
+    .array(stageSchema)
+    .min(1, NOBODY)
+    .max(LIMITS.stages)
+    .refine((stages) => distinct(stages.map((stage) => stage.name)), 'two stages have the same name')
+    .refine(
+      (stages) => stages.every((stage, index) => !(stage.reviewers && stages[index - 1]?.approvers)),
+      'human stages must come last',
+    ),
+  /** Default: `escalate`. */
+  strategy: wordSchema(STRATEGIES),
+  /** Default: 5. */
+  maxFixRounds: z.int().min(0).max(50),
+  /** The cap on consecutive rejections. Default: null, which is 3 for `handoff` and otherwise the ladder's end. */
+  maxReviewRounds: z.int().min(1).max(50).nullable(),
+  /** Default: true. */
+  respec: z.boolean(),
+  /** What may be spent between two human decisions. Default: no limit. */
+  budget: budgetSchema,
+  /** Default: `24h`. */
+  remindEvery: durationSchema,
+  /** People who may reassign any hold. Default: none. */
+  admins: z.array(userIdSchema).max(LIMITS.peoplePerList),
+});
+export type Policy = z.infer<typeof policySchema>;
+
+export const policyOverridesSchema = policySchema.partial();
+export type PolicyOverrides = z.infer<typeof policyOverridesSchema>;
+
+/** A task's overrides, on the configuration's, on the defaults. */
+export function resolvePolicy(configured: PolicyOverrides = {}, overrides: PolicyOverrides = {}): Policy {
+  const given = <K extends keyof Policy>(key: K): PolicyOverrides[K] =>
+    overrides[key] === undefined ? configured[key] : overrides[key];
+  const worker = given('worker') ?? 'claude';
+  const stages = given('stages') ?? [{ name: 'review', reviewers: [worker] }];
+  return {
+    worker,
+    deepWorker: given('deepWorker') ?? worker,
+    architect: given('architect') ?? stages[0]?.reviewers?.[0] ?? worker,
+    stages,
+    strategy: given('strategy') ?? 'escalate',
+    maxFixRounds: given('maxFixRounds') ?? 5,
+    maxReviewRounds: given('maxReviewRounds') ?? null,
+    respec: given('respec') ?? true,
+    budget: given('budget') ?? {},
+    remindEvery: given('remindEvery') ?? '24h',
+    admins: given('admins') ?? [],
+  };
+}

@@ -1,0 +1,140 @@
+import { z } from 'zod';
+import { metadataSchema } from './input.js';
+import { PHASES, policySchema } from './policy.js';
+import { severitySchema } from './replies.js';
+
+export const END_STATUSES = ['approved', 'rejected', 'needs_work', 'merged', 'closed', 'failed'] as const;
+export const STATUSES = ['running', 'waiting', ...END_STATUSES] as const;
+export type EndStatus = (typeof END_STATUSES)[number];
+export type Status = (typeof STATUSES)[number];
+
+export function hasEnded(status: Status): status is EndStatus {
+  return status !== 'running' && status !== 'waiting';
+}
+
+export const HOLD_REASONS = ['cap', 'exhausted', 'dispute', 'blocked', 'budget', 'agent_failed', 'approval'] as const;
+export type HoldReason = (typeof HOLD_REASONS)[number];
+
+export function isResumable(reason: HoldReason): boolean {
+  return reason === 'blocked' || reason === 'budget' || reason === 'agent_failed';
+}
+
+export const holdSchema = z.object({
+  number: z.int(),
+  reason: z.enum(HOLD_REASONS),
+  /** Why the task stopped, in words. */
+  detail: z.string(),
+  assignees: z.array(z.string()),
+  commit: z.string(),
+  since: z.iso.datetime(),
+});
+export type Hold = z.infer<typeof holdSchema>;
+
+const remarkSchema = z.object({
+  id: z.string(),
+  severity: severitySchema,
+  message: z.string(),
+  file: z.string().optional(),
+  line: z.int().optional(),
+});
+/** A finding as one review worded it. */
+export type Remark = z.infer<typeof remarkSchema>;
+
+export const findingSchema = remarkSchema.extend({
+  reviewer: z.string(),
+  raisedInRound: z.int(),
+  /** Its stage had already reviewed the work once without raising it. */
+  late: z.boolean(),
+  /** How many rejections it has been open through. */
+  roundsStood: z.int(),
+  dispute: z.object({ reason: z.string(), upheld: z.boolean() }).optional(),
+});
+export type Finding = z.infer<typeof findingSchema>;
+
+export const reviewSchema = z.object({
+  source: z.enum(['reviewers', 'checks', 'protect', 'stall']),
+  verdict: z.enum(['approved', 'needs_work']),
+  stage: z.string(),
+  phase: z.enum(PHASES),
+  round: z.int(),
+  commit: z.string(),
+  summary: z.string(),
+  findings: z.array(remarkSchema),
+});
+export type Review = z.infer<typeof reviewSchema>;
+
+/** A null is a figure that the agent did not report. */
+export const runUsageSchema = z.object({
+  ms: z.number(),
+  inputTokens: z.number().nullable(),
+  outputTokens: z.number().nullable(),
+  usd: z.number().nullable(),
+});
+export type RunUsage = z.infer<typeof runUsageSchema>;
+
+/** Sums over every try, failed ones included. `usd` leaves out the `unpricedRuns`. */
+export const usageSchema = runUsageSchema.extend({ runs: z.int(), unpricedRuns: z.int() });
+export type Usage = z.infer<typeof usageSchema>;
+
+export const checkReportSchema = z.object({
+  commit: z.string(),
+  passed: z.boolean(),
+  results: z.array(z.object({ run: z.string(), passed: z.boolean(), failsOnBase: z.boolean(), ms: z.number() })),
+});
+export type CheckReport = z.infer<typeof checkReportSchema>;
+
+export const passSchema = z.object({
+  stage: z.string(),
+  kind: z.enum(['agents', 'person']),
+  by: z.array(z.string()),
+  commit: z.string(),
+});
+export type Pass = z.infer<typeof passSchema>;
+
+export const changeSizeSchema = z.object({ files: z.int(), insertions: z.int(), deletions: z.int() });
+export type ChangeSize = z.infer<typeof changeSizeSchema>;
+
+export const taskStateSchema = z.object({
+  id: z.string(),
+  status: z.enum(STATUSES),
+  /** Why the task ended, in words. */
+  outcome: z.string().nullable(),
+  request: z.string(),
+  spec: z.string().nullable(),
+  policy: policySchema,
+  responsibleUserId: z.string().nullable(),
+  createdByUserId: z.string().nullable(),
+  metadata: metadataSchema,
+  stage: z.string(),
+  phase: z.enum(PHASES),
+  round: z.int(),
+  changesRequestedCount: z.int(),
+  maxAgentRuns: z.int(),
+  branch: z.string(),
+  /** This and `baseCommit` are null until a worker has found the base. */
+  commit: z.string().nullable(),
+  baseCommit: z.string().nullable(),
+  baseBranch: z.string().nullable(),
+  change: changeSizeSchema,
+  /** The files came back as they were after a person asked for changes. */
+  unchangedSinceRequest: z.boolean(),
+  hold: holdSchema.nullable(),
+  /** The open blockers. */
+  findings: z.array(findingSchema),
+  /** Notes, and blockers that a person approved the work in spite of. */
+  followUps: z.array(remarkSchema),
+  latestReview: reviewSchema.nullable(),
+  workerSummary: z.string().nullable(),
+  rootCause: z.string().nullable(),
+  /** How the checks stand at `commit`. `none`: the configuration has no checks. */
+  checks: z.object({ status: z.enum(['none', 'not_run', 'passed', 'failed']), results: checkReportSchema.shape.results }),
+  passes: z.array(passSchema),
+  usage: usageSchema,
+  startedAt: z.iso.datetime(),
+  endedAt: z.iso.datetime().nullable(),
+  /** Time spent in holds that have been decided. */
+  waitedMs: z.number(),
+  /** The `seq` of the latest event. */
+  seq: z.int(),
+});
+export type TaskState = z.infer<typeof taskStateSchema>;

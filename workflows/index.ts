@@ -1,0 +1,2 @@
+export { deliverNotification } from './deliver-notification.js';
+export { reviewLoop } from './review-loop.js';

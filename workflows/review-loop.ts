@@ -1,0 +1,70 @@
+import {
+  ApplicationFailure,
+  CancellationScope,
+  continueAsNew,
+  defineSignal,
+  setDefaultSignalHandler,
+  setHandler,
+  workflowInfo,
+} from '@temporalio/workflow';
+import { z } from 'zod';
+import {
+  decisionSchemas,
+  describeIssues,
+  eventsQuery,
+  receiptQuery,
+  stateQuery,
+  type TaskResult,
+  taskIdSchema,
+  taskInputSchema,
+} from './contract/index.js';
+import { Journal } from './journal.js';
+import { newTask } from './rules/new-task.js';
+import { receiptOf } from './rules/receipts.js';
+import type { Task } from './rules/task.js';
+import { stateOf } from './rules/views.js';
+import { takeStep } from './steps.js';
+
+/** The loop. The rules name the next step, this takes it, and what came of it goes back to the rules. */
+export async function reviewLoop(input: unknown, carried?: Task): Promise<TaskResult> {
+  // Only a run of this workflow may hand over a state. From anyone else it could hold a forged approval.
+  const journal = new Journal(workflowInfo().continuedFromExecutionRunId && carried ? carried : begin(input));
+  listen(journal);
+
+  // Cancellation is one more thing that happens to the task: the rules still have to end it in order.
+  return await CancellationScope.nonCancellable(async () => {
+    journal.startSending();
+    while (journal.task.step.kind !== 'done') {
+      if (workflowInfo().continueAsNewSuggested) {
+        await journal.sent();
+        await continueAsNew<typeof reviewLoop>(null, journal.task);
+      }
+      await takeStep(journal);
+    }
+    await journal.sent();
+    return { ...stateOf(journal.task), events: [...journal.task.events] };
+  });
+}
+
+const startSchema = z.object({ id: taskIdSchema, input: taskInputSchema });
+
+function begin(input: unknown): Task {
+  const parsed = startSchema.safeParse({ id: workflowInfo().workflowId, input });
+  if (!parsed.success) throw ApplicationFailure.nonRetryable(describeIssues(parsed.error), 'InvalidInput');
+  return newTask(parsed.data.id, parsed.data.input, Date.now());
+}
+
+/** Handlers are synchronous and set before the first await, so no signal is ever buffered for later. */
+function listen(journal: Journal): void {
+  setHandler(stateQuery, () => stateOf(journal.task));
+  setHandler(eventsQuery, (afterSeq) => journal.task.events.filter((event) => event.seq > (afterSeq ?? 0)));
+  setHandler(receiptQuery, (requestId) => receiptOf(journal.task, requestId));
+
+  const receive = (name: string, payload?: unknown): void => journal.record({ kind: 'signal', name, payload });
+  setDefaultSignalHandler(receive);
+  // Named too, so that Temporal UI offers them.
+  for (const name of Object.keys(decisionSchemas)) {
+    setHandler(defineSignal<[unknown]>(name), (payload) => receive(name, payload));
+  }
+  CancellationScope.current().cancelRequested.catch(() => journal.record({ kind: 'cancelled' }));
+}

@@ -1,0 +1,98 @@
+import {
+  type Finding,
+  LIMITS,
+  type Remark,
+  type ReportedFinding,
+  type ReviewerReply,
+  shorten,
+  type WorkerReply,
+} from '../contract/index.js';
+import { emit, keepWithin } from './flow.js';
+import type { Task } from './task.js';
+
+export interface Opinion {
+  reviewer: string;
+  reply: ReviewerReply;
+}
+
+const foldId = (id: string): string => id.trim().toUpperCase();
+
+export function remarkOf({ id, severity, message, file, line }: Remark): Remark {
+  return { id, severity, message, file, line };
+}
+
+export function condenseRemark(remark: Remark): Remark {
+  return { ...remark, message: shorten(remark.message, 200) };
+}
+
+/** A reviewer repeats a finding by its id or, having left that out, word for word. */
+function repeated<T extends Remark>(known: readonly T[], reported: ReportedFinding): T | undefined {
+  const id = foldId(reported.id ?? '');
+  return (
+    known.find((finding) => finding.id === id) ??
+    known.find((finding) => finding.message === reported.message && finding.file === (reported.file ?? undefined))
+  );
+}
+
+/**
+ * Takes in what a stage's reviewers found. Blockers become the open findings, so one that nobody repeats is
+ * resolved; notes become follow-ups. Returns all of them too, as this review worded them.
+ */
+export function takeFindings(task: Task, opinions: readonly Opinion[], late: boolean): [Task, Finding[]] {
+  const found = new Map<string, Finding>();
+  let { findingCount } = task;
+  for (const { reviewer, reply } of opinions) {
+    for (const reported of reply.findings ?? []) {
+      const open = repeated(task.findings, reported);
+      // An id from this same review is a reviewer's own numbering, and repeats nothing.
+      const twin = repeated([...found.values()], { ...reported, id: open?.id });
+      const noted = repeated(task.followUps, { ...reported, id: null });
+      const id = open?.id ?? twin?.id ?? noted?.id ?? `F${++findingCount}`;
+      found.set(id, {
+        ...(open ?? twin ?? { id, reviewer, raisedInRound: task.round, late, roundsStood: 0 }),
+        severity: twin?.severity === 'blocker' ? 'blocker' : reported.severity,
+        message: twin && twin.message !== reported.message ? `${twin.message}\n${reported.message}` : reported.message,
+        file: reported.file ?? open?.file,
+        line: reported.line ?? undefined,
+        dispute: open?.dispute && { ...open.dispute, upheld: true },
+      });
+    }
+  }
+  const all = [...found.values()];
+  const followUps = task.followUps.filter((remark) => !found.has(remark.id));
+  const findings = all.filter((finding) => finding.severity === 'blocker');
+  const notes = all.filter((finding) => finding.severity === 'note');
+  return [addFollowUps({ ...task, findingCount, findings, followUps }, notes), all];
+}
+
+function addFollowUps(task: Task, remarks: readonly Remark[]): Task {
+  if (remarks.length === 0) return task;
+  const followUps = [...task.followUps, ...remarks.map(remarkOf)];
+  return { ...task, followUps: keepWithin(followUps, LIMITS.keptFollowUpBytes, condenseRemark) };
+}
+
+/** A person approved in spite of the open findings. They stay in the result. */
+export function waiveFindings(task: Task): Task {
+  return addFollowUps({ ...task, findings: [] }, task.findings);
+}
+
+export interface Disputes {
+  /** Some finding is disputed for the first time, and so is owed a hearing. */
+  fresh: boolean;
+  /** The findings disputed again after a reviewer upheld them. */
+  again: string[];
+}
+
+export function takeDisputes(task: Task, reply: WorkerReply): [Task, Disputes] {
+  const disputes: Disputes = { fresh: false, again: [] };
+  let next = task;
+  const findings = task.findings.map((finding) => {
+    const reason = reply.disputes?.find(({ id }) => foldId(id) === finding.id)?.reason;
+    if (reason === undefined) return finding;
+    if (!finding.dispute) disputes.fresh = true;
+    if (finding.dispute?.upheld) disputes.again.push(finding.id);
+    next = emit(next, { type: 'dispute', id: finding.id, reason });
+    return { ...finding, dispute: { reason, upheld: finding.dispute?.upheld ?? false } };
+  });
+  return [{ ...next, findings }, disputes];
+}

@@ -1,0 +1,52 @@
+import type { Phase, Policy } from '../contract/index.js';
+
+export interface Rung {
+  round: number;
+  phase: Phase;
+}
+
+const HANDOFF_CAP = 3;
+
+export function capOf(policy: Policy): number | null {
+  return policy.maxReviewRounds ?? (policy.strategy === 'handoff' ? HANDOFF_CAP : null);
+}
+
+/** The fix rounds that can happen with no person, in order. */
+export function ladderOf(policy: Policy): Rung[] {
+  return phasesOf(policy).map((phase, index) => ({ round: index + 1, phase }));
+}
+
+function phasesOf(policy: Policy): Phase[] {
+  const times = (count: number, phase: Phase): Phase[] => Array<Phase>(count).fill(phase);
+  const rounds = policy.maxFixRounds;
+  switch (policy.strategy) {
+    case 'escalate':
+      return [
+        ...times(Math.floor(rounds / 2), 'standard'),
+        ...times(Math.ceil(rounds / 2), 'deep'),
+        ...times(policy.respec ? 2 : 0, 'respec'),
+      ];
+    case 'standard':
+      return times(rounds, 'standard');
+    case 'handoff': {
+      // Failing checks need rounds too, even where every stage is a person's.
+      const stages = Math.max(1, policy.stages.filter((stage) => stage.reviewers).length);
+      return times(Math.max(rounds, capOf(policy) ?? 0) * stages, 'standard');
+    }
+  }
+}
+
+/** The round that follows a rejection, or none at the ladder's end. A stall skips to the next phase. */
+export function nextRung(policy: Policy, current: Rung, stallsInARow: number): Rung | undefined {
+  const left = ladderOf(policy).slice(current.round);
+  if (stallsInARow === 0) return left[0];
+  return left.find((rung) => rung.phase !== current.phase) ?? (stallsInARow === 1 ? left[0] : undefined);
+}
+
+/** The most agent runs that can succeed before the task ends or a person sends it back. */
+export function maxAgentRuns(policy: Policy, start: { plan: boolean; fromBranch: boolean }): number {
+  const ladder = ladderOf(policy);
+  const reviewers = policy.stages.flatMap((stage) => stage.reviewers ?? []).length;
+  const rewrite = ladder.some((rung) => rung.phase === 'respec');
+  return (ladder.length + 1) * (1 + reviewers) + Number(rewrite) + Number(start.plan) - Number(start.fromBranch);
+}
