@@ -1,0 +1,24 @@
+import type { Failure } from '../../workflows/contract/index.js';
+
+/** An agent could not run. Any other error that an agent throws counts as `transient`. */
+export class AgentError extends Error {
+  constructor(
+    readonly kind: Failure['kind'],
+    message: string,
+    readonly resetsAt?: Date,
+  ) {
+    super(message);
+  }
+}
+
+/** Throw this from a function agent to move to its fallback or, with none, to wait (until `resetsAt`, if given). */
+export class RateLimitError extends AgentError {
+  constructor(message = 'rate limited', { resetsAt }: { resetsAt?: Date } = {}) {
+    super('rate_limit', message, resetsAt);
+  }
+}
+
+export function kindOfHttpStatus(status: number | null | undefined): Failure['kind'] {
+  if (status === 429) return 'rate_limit';
+  return status && status >= 400 && status < 500 && status !== 408 && status !== 409 ? 'permanent' : 'transient';
+}

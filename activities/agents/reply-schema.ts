@@ -1,0 +1,16 @@
+import { z } from 'zod';
+import { type Role, replySchemas } from '../../workflows/contract/index.js';
+
+/**
+ * A role's reply as JSON Schema, with no `$schema`, which Claude Code rejects. `strict` is OpenAI's dialect, in which
+ * every key is required, and one is left out by making it null.
+ */
+export function replyJsonSchema(role: Role, { strict = false } = {}): string {
+  const { $schema: _, ...schema } = z.toJSONSchema(replySchemas[role], {
+    target: 'draft-7',
+    override: ({ jsonSchema }) => {
+      if (strict && jsonSchema.properties) jsonSchema.required = Object.keys(jsonSchema.properties);
+    },
+  });
+  return JSON.stringify(schema);
+}

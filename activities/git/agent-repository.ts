@@ -1,0 +1,32 @@
+import { copyFileSync, existsSync, lstatSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Store } from './store.js';
+
+/**
+ * Gives a checkout a `.git` of its own, for agents and checks to read history with. It borrows the store's objects
+ * and has no remote. The engine never reads it, and it is made anew for every run, so nothing left in it has effect.
+ */
+export function resetAgentRepository(store: Store, dir: string, { commit, index, excludes }: { commit: string; index: string; excludes: string[] }): void {
+  const gitDir = join(dir, '.git');
+  // `modules` holds the submodules that `setup` fetched.
+  const stale = lstatSync(gitDir, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(gitDir).filter((name) => name !== 'modules') : [''];
+  for (const name of stale) rmSync(join(gitDir, name), { recursive: true, force: true });
+
+  for (const folder of ['objects/info', 'refs', 'info', 'lastword']) mkdirSync(join(gitDir, folder), { recursive: true });
+  const format = commit.length === 64 ? '1\n[extensions]\nobjectformat = sha256' : '0';
+  const files = {
+    HEAD: commit,
+    config: `[core]\nrepositoryformatversion = ${format}\n[user]\nname = lastword\nemail = lastword@localhost`,
+    'objects/info/alternates': join(store.commonDir, 'objects'),
+    'info/exclude': excludes.join('\n'),
+  };
+  for (const [name, content] of Object.entries(files)) writeFileSync(join(gitDir, name), `${content}\n`);
+  copyFileSync(index, join(gitDir, 'index'));
+  const shallow = join(store.commonDir, 'shallow');
+  if (existsSync(shallow)) copyFileSync(shallow, join(gitDir, 'shallow'));
+}
+
+/** A folder for the engine's own files that an agent confined to its checkout can read, and that is never committed. */
+export function scratchDirOf(checkoutDir: string): string {
+  return join(checkoutDir, '.git', 'lastword');
+}

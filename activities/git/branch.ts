@@ -1,0 +1,87 @@
+import { branchOf, type News, type Position, type Revision, shortCommit } from '../../workflows/contract/index.js';
+import { mergedCommit } from './merged.js';
+import { snapshotOf } from './snapshot.js';
+import type { Patience, Store } from './store.js';
+
+interface Ref {
+  name: string;
+  commit: string;
+  /** Where it is checked out, if anywhere. */
+  worktree: string;
+}
+
+async function readRefs(store: Store, ...args: string[]): Promise<Ref[]> {
+  const lines = await store.git(['for-each-ref', '--format=%(refname)%00%(objectname)%00%(worktreepath)', ...args]);
+  return lines
+    .split('\n')
+    .filter(Boolean)
+    .map((line) => {
+      const [name = '', commit = '', worktree = ''] = line.split('\0');
+      return { name, commit, worktree };
+    });
+}
+
+const keepPrefix = (taskId: string): string => `refs/lastword/${taskId}`;
+
+/** Holds on to a commit that is not on the branch: for other hosts to fetch, and against git's garbage collection. */
+export function keepCommit(store: Store, patience: Patience, taskId: string, commit: string): Promise<void> {
+  return store.moveRef(patience, `${keepPrefix(taskId)}/${commit}`, commit);
+}
+
+/** Lets go of the kept commits that the branch now has. */
+export async function releaseCommits(store: Store, patience: Patience, { taskId, head }: Position): Promise<void> {
+  const kept = await readRefs(store, `--merged=${head.commit}`, keepPrefix(taskId));
+  for (const { name } of kept) await store.moveRef(patience, name, null);
+}
+
+/**
+ * Moves the branch forward to the recorded commit, unless there is news that the rules must hear first. It never moves
+ * a branch back or aside, so a try that was given up for dead can do no harm by running this late.
+ */
+export async function syncBranch(store: Store, patience: Patience, position: Position): Promise<News | null> {
+  // The reviewers of a stage all do this at once. One that loses the race finds, on a second look, nothing to do.
+  return await lookAndMove(store, patience, position).catch((error: unknown) => {
+    if (!/update-ref|push/.test(String(error))) throw error;
+    return lookAndMove(store, patience, position);
+  });
+}
+
+async function lookAndMove(store: Store, patience: Patience, position: Position): Promise<News | null> {
+  const { taskId, head, baseBranch } = position;
+  const branch = branchOf(taskId);
+  const ref = `refs/heads/${branch}`;
+  const baseRefs = baseBranch ? ['heads', 'remotes', 'remotes/origin'].map((place) => `refs/${place}/${baseBranch}`) : [];
+  await store.fetch(patience);
+  const refs = await readRefs(store, ref, ...baseRefs);
+  const baseTips = [...new Set(baseRefs.flatMap((name) => refs.find((found) => found.name === name)?.commit ?? []))];
+  for (const baseTip of baseTips) {
+    const commit = await mergedCommit(store, position, baseTip);
+    if (commit) return { kind: 'merged', commit };
+  }
+
+  const tip = refs.find(({ name }) => name === ref);
+  if (tip?.commit === head.commit) return null;
+  const shared = tip && (await store.mergeBase(tip.commit, head.commit));
+  if (tip && shared === head.commit) return { kind: 'ahead', ...(await personsWork(store, position, tip.commit, baseTips)) };
+  if (!tip || (shared === tip.commit && !tip.worktree)) {
+    await store.moveRef(patience, ref, head.commit, tip?.commit ?? '');
+    return null;
+  }
+
+  await keepCommit(store, patience, taskId, head.commit);
+  const cannot = `The branch ${branch} cannot be moved to ${shortCommit(head.commit)}`;
+  if (shared === tip.commit) {
+    return { kind: 'stuck', detail: `${cannot}: it is checked out in ${tip.worktree}. Switch to another branch there, then try again.` };
+  }
+  const fetchFirst = store.url ? `git fetch origin ${keepPrefix(taskId)}/${head.commit} && ` : '';
+  const detail = `${cannot}: it has diverged. Merge that commit into it (${fetchFirst}git merge ${head.commit}), or rename the branch to set your commits aside; then resume.`;
+  return { kind: 'diverged', detail, ...(await personsWork(store, position, tip.commit, baseTips)) };
+}
+
+/** A person may have merged the base branch in, and then its new commits are no part of the task's change. */
+async function personsWork(store: Store, position: Position, tip: string, baseTips: string[]): Promise<Pick<Position, 'head' | 'base'>> {
+  const forkPoint = await store.git(['merge-base', tip, position.base.commit, ...baseTips], { allow: [1] });
+  const base = (await store.resolve(forkPoint || position.base.commit)) as Revision;
+  const revision = (await store.resolve(tip)) as Revision;
+  return { base, head: await snapshotOf(store, { ...position, base }, revision) };
+}

@@ -1,0 +1,114 @@
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import pLimit from 'p-limit';
+import pRetry from 'p-retry';
+import type { Revision } from '../../workflows/contract/index.js';
+import type { Job, Settings } from '../settings.js';
+import { type GitOptions, type GitResult, runGit } from './git.js';
+
+const REMOTE_PATIENCE_MS = 3 * 60 * 1000;
+const REMOTE_TIMEOUT_MS = 30 * 60 * 1000;
+
+export type Patience = Pick<Job, 'signal' | 'report'>;
+
+/**
+ * Where a task's commits and branch live. For a path that is the repository itself, so nothing is copied. For a URL it
+ * is a private mirror, and the remote is the truth that workers on different hosts share.
+ */
+export class Store {
+  private readonly oneFetchAtATime = pLimit(1);
+
+  constructor(
+    private readonly gitDir: string,
+    /** Holds the objects. It differs from `gitDir` in a linked worktree. */
+    readonly commonDir: string,
+    readonly url: string | null,
+  ) {}
+
+  run(args: readonly string[], options: Partial<GitOptions> = {}): Promise<GitResult> {
+    return runGit(args, { cwd: this.gitDir, ...options, env: { GIT_DIR: this.gitDir, ...options.env } });
+  }
+
+  async git(args: readonly string[], options?: Partial<GitOptions>): Promise<string> {
+    return (await this.run(args, options)).stdout.replace(/\n$/, '');
+  }
+
+  async resolve(name: string): Promise<Revision | undefined> {
+    const found = await this.git(['cat-file', '--batch-check=%(objectname)'], { input: `${name}^{commit}\n${name}^{tree}\n` });
+    const [commit = '', tree = ''] = found.split('\n');
+    return /^[0-9a-f]+$/.test(commit) ? { commit, tree } : undefined;
+  }
+
+  async mergeBase(a: string, b: string): Promise<string | undefined> {
+    return (await this.git(['merge-base', a, b], { allow: [1] })) || undefined;
+  }
+
+  /** The branch that the repository has checked out, or `HEAD` where that is detached. */
+  async defaultBranch(patience: Patience): Promise<string> {
+    const { url } = this;
+    const head = url
+      ? await this.patiently(patience, (signal) => this.git(['ls-remote', '--symref', '--', url, 'HEAD'], { signal }))
+      : await this.git(['symbolic-ref', '--quiet', 'HEAD'], { allow: [1] });
+    return /refs\/heads\/(\S+)/.exec(head)?.[1] ?? 'HEAD';
+  }
+
+  async fetch(patience: Patience): Promise<void> {
+    const { url } = this;
+    if (!url) return;
+    const refspecs = ['heads', 'tags', 'lastword'].map((kind) => `+refs/${kind}/*:refs/${kind}/*`);
+    const args = ['fetch', '--quiet', '--prune', '--no-write-fetch-head', '--', url, ...refspecs];
+    await this.patiently(patience, (signal) => this.oneFetchAtATime(() => this.git(args, { signal })));
+  }
+
+  /** Points `ref` at `commit`, or deletes it. It fails if someone else moved it from `from` meanwhile. */
+  async moveRef(patience: Patience, ref: string, commit: string | null, from?: string): Promise<void> {
+    const { url } = this;
+    if (!url) {
+      await this.git(['update-ref', '-m', 'lastword', ...(commit ? [ref, commit] : ['-d', ref]), ...(from === undefined ? [] : [from])]);
+      return;
+    }
+    // Status 1 is the remote's refusal, which waiting would not change.
+    const push = (signal: AbortSignal): Promise<GitResult> =>
+      this.run(['push', '--quiet', '--no-verify', '--no-follow-tags', '--', url, `${commit ?? ''}:${ref}`], { signal, allow: [1] });
+    const { code, stderr } = await this.patiently(patience, push);
+    if (code !== 0) throw new Error(`git push failed: ${stderr.trim()}`);
+  }
+
+  private patiently<T>({ signal, report }: Patience, call: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    return pRetry(() => call(AbortSignal.any([signal, AbortSignal.timeout(REMOTE_TIMEOUT_MS)])), {
+      retries: Number.POSITIVE_INFINITY,
+      maxRetryTime: REMOTE_PATIENCE_MS,
+      minTimeout: 250,
+      maxTimeout: 5000,
+      signal,
+      onFailedAttempt: ({ error }) => report('git', `waiting for the remote: ${error.message}`),
+    });
+  }
+}
+
+const stores = new Map<string, Promise<Store>>();
+
+export function openStore({ repo, stateDir }: Pick<Settings, 'repo' | 'stateDir'>): Promise<Store> {
+  const key = `${stateDir}\0${repo.location}`;
+  const store = stores.get(key) ?? (repo.kind === 'url' ? openMirror(repo.location, stateDir) : openRepository(repo.location));
+  stores.set(key, store);
+  store.catch(() => stores.delete(key));
+  return store;
+}
+
+async function openRepository(path: string): Promise<Store> {
+  if (!existsSync(path)) throw new Error(`repo: ${path} does not exist`);
+  const args = ['rev-parse', '--path-format=absolute', '--git-dir', '--git-common-dir'];
+  const { code, stdout, stderr } = await runGit(args, { cwd: path, allow: [128] });
+  if (code !== 0) throw new Error(`repo: ${path} is not a git repository that can be used (${stderr.trim()})`);
+  const [gitDir = '', commonDir = ''] = stdout.split('\n');
+  return new Store(gitDir, commonDir, null);
+}
+
+async function openMirror(url: string, stateDir: string): Promise<Store> {
+  const dir = join(stateDir, `mirror-${createHash('sha256').update(url).digest('hex').slice(0, 12)}.git`);
+  mkdirSync(dir, { recursive: true, mode: 0o700 });
+  await runGit(['init', '--quiet', '--bare', '--template='], { cwd: dir });
+  return new Store(dir, dir, url);
+}

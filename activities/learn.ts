@@ -1,0 +1,52 @@
+import { describeRound, type Review, shorten, type TaskEvent, type TaskState } from '../workflows/contract/index.js';
+import { invoke } from './agents/invoke.js';
+import { readArchitectReply } from './agents/replies.js';
+import { Checkout } from './git/checkout.js';
+import { openStore } from './git/store.js';
+import { addLessons, lessonsIn, readLessons } from './lessons.js';
+import { Retelling } from './prompts/history.js';
+import { instructions, joinParts, lessonsSection, quoted, section } from './prompts/parts.js';
+import { RunLog } from './run-log.js';
+import type { Job } from './settings.js';
+
+const MOST_LESSONS = 5;
+const REVIEW_BYTES = 300 * 1024;
+
+/** Has the architect turn a task's reviews into lessons, and adds the new ones to `file`. */
+export async function learn(job: Job, state: TaskState, events: TaskEvent[], file: string): Promise<string[]> {
+  const { settings } = job;
+  const retelling = new Retelling();
+  const tell = (review: Review): string => `In ${describeRound(review)}. ${retelling.review(review)}`;
+  const story = events.flatMap((event) => {
+    if (event.type === 'review' && (event.verdict === 'needs_work' || event.findings.length > 0)) return tell(event);
+    return event.type === 'decision.accepted' && event.comment ? `${event.by} (${event.signal}):\n${quoted(event.comment)}` : [];
+  });
+  if (story.length === 0 || !state.commit) return [];
+
+  const { architect } = state.policy;
+  const agent = settings.agents.get(architect);
+  if (!agent) throw new Error(`The task's architect, "${architect}", is not in the configuration`);
+  const prompt = joinParts(
+    instructions('learn'),
+    lessonsSection(readLessons(settings.lessonFiles)),
+    section('The request', quoted(state.request)),
+    section('The reviews, oldest first', shorten(story.join('\n\n'), REVIEW_BYTES)),
+    section("The architect's root cause", quoted(state.rootCause)),
+  );
+
+  const store = await openStore(settings);
+  await store.fetch(job);
+  const checkout = Checkout.acquire(store, settings.stateDir, state.id, 'read');
+  const log = new RunLog(job, state.id, `architect ${architect}`, `learn_architect_${architect}`);
+  try {
+    await checkout.open(state.commit);
+    const where = { taskId: state.id, stage: state.stage, phase: 'learn', round: state.round } as const;
+    const { reply, error } = await invoke(job, agent, { ...where, role: 'architect', prompt, cwd: checkout.dir }, log);
+    if (error) throw new Error(`${architect} could not run: ${job.redact(error.message)}`);
+    const lessons = lessonsIn(readArchitectReply(reply).spec).filter((lesson) => !/^none\.?$/i.test(lesson));
+    return addLessons(file, lessons.slice(0, MOST_LESSONS));
+  } finally {
+    log.close();
+    await checkout.remove();
+  }
+}

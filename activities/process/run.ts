@@ -1,0 +1,77 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { withMark } from './marks.js';
+import { readBlocks } from './output.js';
+import { sendSignal, sweep } from './sweep.js';
+import { markPrefix } from './table.js';
+
+export interface ProcessOptions {
+  command: readonly string[];
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  input?: string;
+  /** Stops the process. The promise still resolves, once the whole tree has ended. */
+  signal: AbortSignal;
+  onStdout(block: string): void;
+  onStderr(block: string): void;
+}
+
+export interface Exit {
+  code: number | null;
+  signal: NodeJS.Signals | null;
+}
+
+export function describeExit({ code, signal }: Exit): string {
+  return signal ? `was killed by ${signal}` : `exited with status ${code}`;
+}
+
+/** Runs a program to its end. No descendant outlives it, and none outlives this process. */
+export function runProcess({ command, cwd, env, input, signal, onStdout, onStderr }: ProcessOptions): Promise<Exit> {
+  return withMark(async (mark) => {
+    if (signal.aborted) return { code: null, signal: 'SIGTERM' };
+    const [shell = '', ...args] = [...markPrefix(mark), ...command];
+    const child = spawn(shell, args, { cwd, env, detached: true });
+    await once(child, 'spawn');
+    const group = -(child.pid as number);
+    const closed = new Promise((resolve) => child.on('close', resolve));
+    readBlocks(child.stdout, onStdout);
+    readBlocks(child.stderr, onStderr);
+    // A program is free to exit without reading its input.
+    child.stdin.on('error', () => {}).end(input);
+
+    const stop = (): void => {
+      void sweep(mark).then(() => child.kill('SIGKILL'));
+    };
+    signal.addEventListener('abort', stop);
+    if (signal.aborted) stop();
+    const [code, exitSignal] = await once(child, 'exit');
+    signal.removeEventListener('abort', stop);
+
+    await sweep(mark);
+    sendSignal(group, 'SIGKILL');
+    // Whatever still holds the output open is out of reach, and is not waited for.
+    const impatience = setTimeout(() => {
+      child.stdout.destroy();
+      child.stderr.destroy();
+    }, 1000);
+    await closed;
+    clearTimeout(impatience);
+    return { code, signal: exitSignal };
+  });
+}
+
+/** Runs `use` with a signal that also aborts after `timeoutMs`, and tells it whether that happened. */
+export async function withTimeout<T>(
+  signal: AbortSignal,
+  timeoutMs: number,
+  use: (signal: AbortSignal, timedOut: () => boolean) => Promise<T>,
+): Promise<T> {
+  const timeout = new AbortController();
+  // Node's timers hold 31 bits, and fire at once beyond that.
+  const timer = setTimeout(() => timeout.abort(), Math.min(timeoutMs, 2 ** 31 - 1));
+  try {
+    return await use(AbortSignal.any([signal, timeout.signal]), () => timeout.signal.aborted);
+  } finally {
+    clearTimeout(timer);
+  }
+}

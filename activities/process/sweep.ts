@@ -1,0 +1,29 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { markedProcesses } from './table.js';
+
+const GRACE_MS = 2000;
+const GIVE_UP_MS = 10_000;
+
+export function sendSignal(pid: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(pid, signal);
+  } catch {
+    // It has just ended.
+  }
+}
+
+/** Ends every process that carries the mark: first by asking, then by force. */
+export async function sweep(mark: string, graceMs = GRACE_MS): Promise<void> {
+  const started = performance.now();
+  const asked = new Set<number>();
+  for (let pids = markedProcesses(mark); pids.length > 0; pids = markedProcesses(mark)) {
+    const elapsedMs = performance.now() - started;
+    if (elapsedMs > GIVE_UP_MS) return; // Another user's process, or one stuck in the kernel.
+    for (const pid of pids) {
+      if (elapsedMs >= graceMs) sendSignal(pid, 'SIGKILL');
+      else if (!asked.has(pid)) sendSignal(pid, 'SIGTERM');
+      asked.add(pid);
+    }
+    await delay(20);
+  }
+}

@@ -1,0 +1,72 @@
+import { type ArchitectBrief, type Brief, describeRound, type WorkerBrief } from '../../workflows/contract/index.js';
+import { scratchDirOf } from '../git/agent-repository.js';
+import { baseFacts } from '../git/base-facts.js';
+import type { Store } from '../git/store.js';
+import { readLessons } from '../lessons.js';
+import type { Settings } from '../settings.js';
+import { Retelling } from './history.js';
+import { guidanceSection, instructions, joinParts, lessonsSection, type Part, quoted, section, taskSections } from './parts.js';
+import { reviewSections } from './review.js';
+
+/** What stays the same from round to round comes first, so that providers can cache it. */
+export async function promptFor(settings: Settings, store: Store, brief: Brief, checkoutDir: string): Promise<string> {
+  const { base } = brief.position;
+  const prompt = joinParts(
+    instructions(brief.role),
+    guidanceSection(await baseFacts(store, base.commit), base.commit),
+    brief.role !== 'reviewer' && lessonsSection(readLessons(settings.lessonFiles)),
+    brief.role !== 'reviewer' && rulesSection(settings, brief),
+    ...taskSections(brief),
+    ...(await roundSections(store, brief, scratchDirOf(checkoutDir))),
+    section('Your last reply could not be used', quoted(brief.complaint), brief.complaint && 'Answer again, in the form given under "Your reply".'),
+  );
+  return `${prompt}\n`;
+}
+
+/** Saying beforehand what the engine will reject saves the round that it would take to find out. */
+function rulesSection({ checks }: Settings, { position }: Brief): Part {
+  return section(
+    'What every commit must pass',
+    checks.length > 0 && `These checks:\n${quoted(checks.map(({ run }) => run).join('\n'), 'sh')}`,
+    position.protect.length > 0 && `These paths must stay as they are in the base:\n${quoted(position.protect.join('\n'))}`,
+  );
+}
+
+function roundSections(store: Store, brief: Brief, scratchDir: string): Promise<Part[]> {
+  switch (brief.role) {
+    case 'worker':
+      return workerSections(store, brief, scratchDir);
+    case 'reviewer':
+      return reviewSections(store, brief, scratchDir);
+    case 'architect':
+      return architectSections(store, brief, scratchDir);
+  }
+}
+
+async function workerSections(store: Store, brief: WorkerBrief, scratchDir: string): Promise<Part[]> {
+  const { phase, round, attempts, position } = brief;
+  const retelling = new Retelling();
+  const hasWork = !brief.startOver && position.head.tree !== position.base.tree;
+  return [
+    phase === 'deep'
+      ? await retelling.attempts(store, attempts, scratchDir)
+      : section('Why the work was sent back', ...attempts.map(({ review }) => retelling.review(review))),
+    retelling.openFindings(brief.findings),
+    section(
+      `Now: ${describeRound(brief)}`,
+      instructions(phase === 'respec' && attempts.length > 0 ? 'phase-standard' : `phase-${phase}`),
+      phase === 'standard' && round === 0 && 'A person sent it back. Their latest request for changes, above, is what to fix; it overrides any finding.',
+      phase === 'initial' && hasWork && 'The request has been changed. Keep the work so far where it serves the new request, and remove the rest.',
+      hasWork ? `\`git diff ${position.base.commit}\` shows the work so far.` : "The working directory holds the base's files.",
+    ),
+  ];
+}
+
+async function architectSections(store: Store, brief: ArchitectBrief, scratchDir: string): Promise<Part[]> {
+  const retelling = new Retelling();
+  return [
+    await retelling.attempts(store, brief.attempts, scratchDir),
+    retelling.openFindings(brief.findings),
+    section('Now', instructions(brief.phase === 'respec' ? 'architect-respec' : 'architect-plan')),
+  ];
+}

@@ -1,0 +1,48 @@
+import { join } from 'node:path';
+import { describeChange, oneLine, type ReviewerBrief, shorten } from '../../workflows/contract/index.js';
+import { excerptOfDiff } from '../git/diff.js';
+import type { Store } from '../git/store.js';
+import { describeOpenFinding, instructions, joinParts, type Part, quoted, section } from './parts.js';
+
+const DIFF_LENGTH = 150 * 1024;
+
+async function diffPart(store: Store, from: string, to: string, file: string): Promise<string> {
+  if (from === to) return 'Nothing.';
+  const { patch, omitted, unlisted } = await excerptOfDiff(store, from, to, file, DIFF_LENGTH);
+  if (omitted.length === 0) return quoted(patch, 'diff') || 'Nothing.';
+  return joinParts(
+    quoted(patch, 'diff'),
+    `The diff is too large for this prompt. These files${unlisted ? ', and more after them,' : ''} were left out, and are as much under review as the rest:`,
+    quoted(shorten(omitted.join('\n'), 16 * 1024)),
+    `Read them in the working directory. The whole diff is in the file ${file}, and is what \`git diff ${from} ${to}\` prints.`,
+  );
+}
+
+/** A second review gets the change in two parts, as it was last seen and what came since, so that no hunk is in both. */
+export async function reviewSections(store: Store, brief: ReviewerBrief, scratchDir: string): Promise<Part[]> {
+  const { base, head } = brief.position;
+  const { seen, findings, followUps } = brief;
+  const [change, since] = await Promise.all([
+    diffPart(store, base.commit, seen ?? head.commit, join(scratchDir, 'change.diff')),
+    seen && diffPart(store, seen, head.commit, join(scratchDir, 'since.diff')),
+  ]);
+  return [
+    section(seen ? 'The change, as this stage last reviewed it' : 'The change', change),
+    section('What changed since that review', since),
+    section(
+      'Tests of the base that the change deletes or alters',
+      head.touchedTests.length > 0 && 'Make sure that the request calls for each, and that none was weakened in order to pass.',
+      quoted(head.touchedTests.join('\n')),
+    ),
+    section('Notes already taken, not to be repeated', quoted(followUps.slice(-30).map(({ message }) => oneLine(message, 200)).join('\n'))),
+    section("The worker's account", quoted(brief.workerSummary)),
+    section('The open findings', quoted(findings.map(describeOpenFinding).join('\n\n'))),
+    section(
+      'Now',
+      `Review the commit ${head.commit} for the stage "${brief.stage}". Against the base ${base.commit} it is: ${describeChange(head.change)}.`,
+      brief.unchangedSinceRequest &&
+        'A person asked for changes, and the files came back unchanged. Unless what they asked for is already there, that is a blocker.',
+      findings.length > 0 && instructions('review-again'),
+    ),
+  ];
+}

@@ -1,0 +1,56 @@
+import { type CheckResult, fairShare, LIMITS, oneLine, shorten } from '../workflows/contract/index.js';
+import { shellEnvironment } from './environment.js';
+import { Checkout } from './git/checkout.js';
+import type { Store } from './git/store.js';
+import { RunLog } from './run-log.js';
+import type { Job, ShellLine } from './settings.js';
+import { runShellLine, type ShellResult } from './shell.js';
+import { openWorkspace, type Place, SetupError } from './workspace.js';
+
+/** Runs every check, even after one has failed, so that one fix round can answer them all. */
+export async function runChecks(job: Job, store: Store, place: Place): Promise<CheckResult> {
+  const { taskId, base, head } = place.position;
+  const checkout = Checkout.acquire(store, job.settings.stateDir, taskId, 'work');
+  let log: RunLog | undefined;
+  try {
+    await openWorkspace(job, store, checkout, place, head.commit);
+    log = new RunLog(job, taskId, 'checks', `round-${place.round}_checks`);
+    const env = shellEnvironment(job.settings, 'check', { ...place, taskId }, base.commit);
+    const results: (ShellResult & { check: ShellLine; key: string })[] = [];
+    for (const check of job.settings.checks) {
+      results.push({ check, key: `${base.commit} ${check.run}`, ...(await runShellLine(job, log, check, checkout.dir, env)) });
+    }
+
+    const failed = results.filter(({ failure }) => failure);
+    const untried = failed.filter(({ key }) => checkout.notes.failsOnBase?.[key] === undefined);
+    if (untried.length > 0) {
+      log.write('\nOn the base, to see whether these failed before the change:');
+      await openWorkspace(job, store, checkout, place, base.commit);
+    }
+    for (const { check, key } of untried) {
+      const { failure } = await runShellLine(job, log, check, checkout.dir, env);
+      checkout.note({ failsOnBase: { ...checkout.notes.failsOnBase, [key]: failure !== null } });
+    }
+
+    const reported = results.map(({ check, key, failure, output, ms }) => ({
+      result: { run: oneLine(job.redact(check.run), 500), passed: !failure, failsOnBase: !!failure && !!checkout.notes.failsOnBase?.[key], ms },
+      failure,
+      output,
+    }));
+    const share = fairShare(failed.map(({ output }) => output), LIMITS.checkOutputBytes);
+    const output = reported
+      .filter(({ failure }) => failure)
+      .map(({ result, failure, output }) => {
+        const onBase = result.failsOnBase ? ' It also fails on the base, so this change may not be the cause.' : '';
+        return `The check \`${result.run}\` ${failure}.${onBase}\n${shorten(output, share)}`.trim();
+      })
+      .join('\n\n');
+    return { kind: 'checked', output, report: { commit: head.commit, passed: failed.length === 0, results: reported.map(({ result }) => result) } };
+  } catch (error) {
+    if (error instanceof SetupError) return { kind: 'setup_failed', detail: error.message };
+    throw error;
+  } finally {
+    log?.close();
+    checkout.release();
+  }
+}
