@@ -1,0 +1,58 @@
+import type { Client } from '@temporalio/client';
+import { ATTRIBUTES, type TaskSummary } from '../workflows/contract/index.js';
+import { InvalidInputError, rethrowTyped } from './errors.js';
+import { listAll, listPage, type Page } from './lists.js';
+
+/** Sorts as the inbox does: by when the hold opened, then by id. */
+const keyOf = ({ hold, id }: TaskSummary): string => `${hold?.since} ${id}`;
+
+const heldSince = (operator: string, ms: number): string =>
+  `${ATTRIBUTES.heldSince.name} ${operator} "${new Date(ms).toISOString()}"`;
+
+/** One page of the holds that `query` matches, oldest first. */
+export async function inboxPage(
+  client: Client,
+  query: string,
+  { limit, cursor }: { limit: number; cursor?: string },
+): Promise<Page> {
+  const fromMs = cursor ? Date.parse(cursor.split(' ')[0] ?? '') : 0;
+  if (Number.isNaN(fromMs)) throw new InvalidInputError('cursor: must be the "next" of an earlier page');
+  const rest = `${query} AND ${heldSince('>=', fromMs)}`;
+  const pageOf = (tasks: TaskSummary[], more: boolean): Page => {
+    const sorted = tasks.filter((task) => keyOf(task) > (cursor ?? '')).sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
+    const last = sorted.slice(0, limit).at(-1);
+    return { tasks: sorted.slice(0, limit), next: last && (more || sorted.length > limit) ? keyOf(last) : null };
+  };
+
+  const most = 4 * limit;
+  const first = await listPage(client, rest, { limit: Math.min(most, 1000) });
+  if (!first.next) return pageOf(first.tasks, false);
+  const afterCursor = `${query} AND ${heldSince('>', fromMs)}`;
+  const untilMs = await cutoff(client, afterCursor, first.tasks, { least: limit, most });
+  return pageOf(await listAll(client, `${rest} AND ${heldSince('<=', untilMs)}`), true);
+}
+
+/**
+ * Temporal's SQL stores cannot sort by an attribute, and reading every hold would take as long as there are holds. So
+ * this counts its way to a time before which there are about a page's worth: back in growing strides, then by halves.
+ */
+async function cutoff(
+  client: Client,
+  query: string,
+  sample: TaskSummary[],
+  { least, most }: { least: number; most: number },
+): Promise<number> {
+  const times = sample.map(({ hold }) => Date.parse(hold?.since ?? '') || Date.now());
+  let enoughMs = Math.max(...times);
+  let tooFewMs: number | undefined;
+  let strideMs = Math.max(enoughMs - Math.min(...times), 1000);
+  while (tooFewMs === undefined || enoughMs - tooFewMs > 1) {
+    strideMs *= 4;
+    const ms = tooFewMs === undefined ? Math.max(enoughMs - strideMs, 0) : Math.floor((tooFewMs + enoughMs) / 2);
+    const { count } = await client.workflow.count(`${query} AND ${heldSince('<=', ms)}`).catch(rethrowTyped);
+    if (count < least) tooFewMs = ms;
+    else if (count <= most) return ms;
+    else enoughMs = ms;
+  }
+  return enoughMs;
+}

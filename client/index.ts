@@ -1,0 +1,34 @@
+export type {
+  Account,
+  DecisionName,
+  DecisionPayload,
+  Finding,
+  Hold,
+  Phase,
+  Policy,
+  Progress,
+  Receipt,
+  Review,
+  Status,
+  TaskEvent,
+  TaskInput,
+  TaskState,
+  TaskSummary,
+  Undelivered,
+  Usage,
+} from '../workflows/contract/index.js';
+export { accountOf, accountText, LIMITS } from '../workflows/contract/index.js';
+export {
+  InsideAgentError,
+  InvalidInputError,
+  LastwordError,
+  NoWorkerError,
+  TaskAbortedError,
+  TaskConflictError,
+  TaskNotFoundError,
+  TemporalError,
+} from './errors.js';
+export { type ConnectOptions, connect, type Lastword, type StartOptions } from './lastword.js';
+export type { Filter, Page, Paging } from './lists.js';
+export type { Stats } from './stats.js';
+export type { EventOptions, Task } from './task.js';

@@ -1,0 +1,137 @@
+import { createHash, randomBytes } from 'node:crypto';
+import { Client, Connection, WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
+import { loadClientConnectConfig } from '@temporalio/envconfig';
+import {
+  escapeMarkdown,
+  messageOf,
+  oneLine,
+  type TaskInput,
+  type TaskMemo,
+  taskIdSchema,
+  taskInputSchema,
+  userIdSchema,
+  WORKFLOW_TYPE,
+} from '../workflows/contract/index.js';
+import { InvalidInputError, rethrowTyped, TaskConflictError, TemporalError, validate } from './errors.js';
+import { inboxPage } from './inbox.js';
+import {
+  type Filter,
+  filterSchema,
+  listAll,
+  listPage,
+  type Page,
+  type Paging,
+  pagingSchema,
+  queryOf,
+} from './lists.js';
+import { type Stats, statsOf } from './stats.js';
+import { Task } from './task.js';
+
+export interface ConnectOptions {
+  /** The workers' `taskQueue`. Starting a task needs it; without it, lists cover every queue. */
+  taskQueue?: string;
+  /** The service's own Temporal client, which `close` leaves open. Default: one from Temporal's usual variables and profiles. */
+  client?: Client;
+  /** Default: `TEMPORAL_ADDRESS` or the profile's, else `localhost:7233`. */
+  address?: string;
+  /** Default: `TEMPORAL_NAMESPACE` or the profile's, else `default`. */
+  namespace?: string;
+  /** How long to wait for a worker to answer a query or judge a decision. Default: 5000. */
+  timeoutMs?: number;
+}
+
+export type StartOptions = TaskInput & {
+  /** Default: the request's first words, and a random suffix. */
+  id?: string;
+};
+
+const startSchema = taskInputSchema.extend({ id: taskIdSchema.optional() });
+
+export async function connect(options: ConnectOptions = {}): Promise<Lastword> {
+  if (options.client) return new Lastword(options.client, options, async () => {});
+  const usual = loadClientConnectConfig();
+  const { tls, apiKey, metadata, address: configured } = usual.connectionOptions;
+  const address = options.address ?? configured ?? 'localhost:7233';
+  const connection = await Connection.connect({ address, tls, apiKey, metadata, connectTimeout: '5s' }).catch(
+    (error: unknown) => {
+      throw new TemporalError(`Cannot reach Temporal at ${address}: ${messageOf(error)}`, { cause: error });
+    },
+  );
+  return new Lastword(new Client({ connection, namespace: options.namespace ?? usual.namespace }), options, () =>
+    connection.close(),
+  );
+}
+
+export function checkStart(options: StartOptions): StartOptions {
+  return validate(startSchema, options);
+}
+
+export async function newTaskId(request: string): Promise<string> {
+  const { default: slugify } = await import('@sindresorhus/slugify');
+  const words = slugify(oneLine(request, 60), { decamelize: false }).split('-').slice(0, 5).join('-').slice(0, 40);
+  return `${words || 'task'}-${randomBytes(3).toString('hex')}`;
+}
+
+/** The same for the same input, whatever the order of its keys. */
+function hashOf(value: unknown): string {
+  const sorted = (_key: string, field: unknown): unknown =>
+    field?.constructor === Object
+      ? Object.fromEntries(Object.entries(field).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : field;
+  return createHash('sha256').update(JSON.stringify(value, sorted)).digest('hex');
+}
+
+export class Lastword {
+  constructor(
+    private readonly client: Client,
+    private readonly options: ConnectOptions,
+    readonly close: () => Promise<void>,
+  ) {}
+
+  /** Safe to repeat: the same id and input give the same task, finished or not. */
+  async start(options: StartOptions): Promise<Task> {
+    const { id: given, ...input } = checkStart(options);
+    const { taskQueue } = this.options;
+    if (!taskQueue) throw new InvalidInputError('taskQueue: is required to start a task');
+    const id = given ?? (await newTaskId(input.request));
+    const inputHash = hashOf({ input, taskQueue });
+    try {
+      await this.client.workflow.start(WORKFLOW_TYPE, {
+        workflowId: id,
+        taskQueue,
+        args: [input],
+        workflowIdReusePolicy: 'REJECT_DUPLICATE',
+        memo: { inputHash } satisfies TaskMemo,
+        staticSummary: escapeMarkdown(oneLine(input.request)),
+      });
+    } catch (error) {
+      if (!(error instanceof WorkflowExecutionAlreadyStartedError)) rethrowTyped(error);
+      const { memo } = await this.client.workflow.getHandle(id).describe().catch(rethrowTyped);
+      if (memo?.inputHash !== inputHash) throw new TaskConflictError(id);
+    }
+    return this.task(id);
+  }
+
+  task(id: string): Task {
+    return new Task(this.client, id, this.options.timeoutMs ?? 5000);
+  }
+
+  /** Open tasks first, then the newest. */
+  async list({ limit, cursor, ...filter }: Filter & Paging = {}): Promise<Page> {
+    return await listPage(this.client, this.query(filter), validate(pagingSchema, { limit, cursor }));
+  }
+
+  /** What waits for a person, oldest first. */
+  async inbox(user: string, paging: Paging = {}): Promise<Page> {
+    const assignee = validate(userIdSchema, user, 'user');
+    return await inboxPage(this.client, this.query({ assignee }), validate(pagingSchema, paging));
+  }
+
+  async stats(filter: Filter = {}): Promise<Stats> {
+    return statsOf(await listAll(this.client, this.query(filter)), Date.now());
+  }
+
+  private query(filter: Filter): string {
+    return queryOf(this.options.taskQueue, validate(filterSchema, filter));
+  }
+}

@@ -1,0 +1,139 @@
+import type { Client } from '@temporalio/client';
+import { defaultPayloadConverter, mapFromPayloads, optionalTsToDate } from '@temporalio/common';
+import { z } from 'zod';
+import {
+  ATTRIBUTES,
+  assigneeKey,
+  NO_USAGE,
+  NOTIFICATION_WORKFLOW_TYPE,
+  type NotificationMemo,
+  notificationIdPrefix,
+  PHASES,
+  STATUSES,
+  type Status,
+  type TaskMemo,
+  type TaskSummary,
+  UNDELIVERED,
+  type Undelivered,
+  userIdSchema,
+  WORKFLOW_TYPE,
+  wordSchema,
+} from '../workflows/contract/index.js';
+import { rethrowTyped } from './errors.js';
+
+// Lists come from Temporal's visibility store and each task's memo, so they need no worker. They lag by a moment.
+
+export const filterSchema = z.strictObject({
+  status: wordSchema(STATUSES).optional(),
+  phase: wordSchema(PHASES).optional(),
+  /** Whom an open hold waits for. */
+  assignee: userIdSchema.optional(),
+  /** Started at or after. */
+  since: z.date().optional(),
+});
+export type Filter = z.input<typeof filterSchema>;
+
+export const pagingSchema = z.object({
+  /** Default: 50. */
+  limit: z.int().min(1).max(1000).default(50),
+  /** The `next` of the page before. */
+  cursor: z.string().optional(),
+});
+export type Paging = z.input<typeof pagingSchema>;
+
+export interface Page {
+  tasks: TaskSummary[];
+  /** The cursor of the next page, or null on the last. */
+  next: string | null;
+}
+
+/** Temporal's codes for a workflow that ended with no say of its own. */
+const ABORTED: Record<number, Status> = { 3: 'failed', 4: 'closed', 5: 'closed', 7: 'failed' };
+
+const quote = (text: string): string => JSON.stringify(text);
+
+function statusClause(status: Status): string {
+  const own = `${ATTRIBUTES.status.name} = ${quote(status)}`;
+  if (status === 'running' || status === 'waiting') return `${own} AND ExecutionStatus = "Running"`;
+  if (status === 'failed') return `(${own} OR ExecutionStatus = "Failed")`;
+  return status === 'closed' ? `(${own} OR ExecutionStatus = "Terminated")` : own;
+}
+
+export function queryOf(taskQueue: string | undefined, { status, phase, assignee, since }: Filter): string {
+  return [
+    `WorkflowType = ${quote(WORKFLOW_TYPE)} AND ExecutionStatus != "ContinuedAsNew"`,
+    taskQueue && `TaskQueue = ${quote(taskQueue)}`,
+    status && statusClause(status),
+    phase && `${ATTRIBUTES.phase.name} = ${quote(phase)}`,
+    assignee && `${ATTRIBUTES.assignees.name} = ${quote(assigneeKey(assignee))} AND ExecutionStatus = "Running"`,
+    since && `StartTime >= ${quote(since.toISOString())}`,
+  ]
+    .filter(Boolean)
+    .join(' AND ');
+}
+
+/** One page, open tasks first and then the newest. */
+export async function listPage(
+  client: Client,
+  query: string,
+  { limit, cursor }: z.infer<typeof pagingSchema>,
+): Promise<Page> {
+  const { executions, nextPageToken } = await client.workflowService
+    .listWorkflowExecutions({
+      namespace: client.options.namespace,
+      query,
+      pageSize: limit,
+      nextPageToken: Buffer.from(cursor ?? '', 'base64url'),
+    })
+    .catch(rethrowTyped);
+  const tasks = executions.map(({ execution, memo, status, startTime, closeTime }): TaskSummary => {
+    const { summary }: TaskMemo = mapFromPayloads(defaultPayloadConverter, memo?.fields) ?? {};
+    // A task that no worker has seen yet has no summary.
+    const known = summary ?? {
+      ...UNSEEN,
+      id: execution?.workflowId ?? '',
+      startedAt: optionalTsToDate(startTime)?.toISOString() ?? '',
+    };
+    const aborted = ABORTED[status ?? 0];
+    return aborted
+      ? { ...known, status: aborted, hold: null, endedAt: optionalTsToDate(closeTime)?.toISOString() ?? null }
+      : known;
+  });
+  return { tasks, next: nextPageToken.length > 0 ? Buffer.from(nextPageToken).toString('base64url') : null };
+}
+
+const UNSEEN = {
+  status: 'running',
+  phase: 'initial',
+  round: 0,
+  rounds: 0,
+  title: '',
+  hold: null,
+  usage: NO_USAGE,
+  endedAt: null,
+  waitedMs: 0,
+} as const;
+
+export async function listAll(client: Client, query: string): Promise<TaskSummary[]> {
+  const tasks: TaskSummary[] = [];
+  let cursor: string | undefined;
+  do {
+    const page = await listPage(client, query, { limit: 1000, cursor });
+    tasks.push(...page.tasks);
+    cursor = page.next ?? undefined;
+  } while (cursor);
+  return tasks;
+}
+
+const MOST_UNDELIVERED = 20;
+
+export async function listUndelivered(client: Client, taskId: string): Promise<Undelivered[]> {
+  const query = `WorkflowType = ${quote(NOTIFICATION_WORKFLOW_TYPE)} AND ${ATTRIBUTES.status.name} = ${quote(UNDELIVERED)} AND WorkflowId STARTS_WITH ${quote(notificationIdPrefix(taskId))}`;
+  const { executions } = await client.workflowService
+    .listWorkflowExecutions({ namespace: client.options.namespace, query, pageSize: MOST_UNDELIVERED })
+    .catch(rethrowTyped);
+  return executions.flatMap(
+    ({ memo }) =>
+      (mapFromPayloads(defaultPayloadConverter, memo?.fields) as NotificationMemo | undefined)?.undelivered ?? [],
+  );
+}

@@ -1,0 +1,91 @@
+import {
+  type Client,
+  QueryNotRegisteredError,
+  QueryRejectedError,
+  WorkflowClient,
+  type WorkflowExecutionDescription,
+  WorkflowFailedError,
+  WorkflowNotFoundError,
+} from '@temporalio/client';
+import { defaultPayloadConverter, type QueryDefinition, TerminatedFailure } from '@temporalio/common';
+import { type TaskEvent, type TaskResult, WORKFLOW_TYPE } from '../workflows/contract/index.js';
+import { grpcCauseOf, NoWorkerError, rethrowTyped, TaskAbortedError, TaskNotFoundError } from './errors.js';
+
+/** gRPC's CANCELLED, DEADLINE_EXCEEDED, RESOURCE_EXHAUSTED and FAILED_PRECONDITION: how an unanswered query ends. */
+const UNANSWERED = [1, 4, 8, 9];
+
+/** Reads one task from Temporal: an open one by query, and a finished one from its result, which needs no worker. */
+export class TaskReader {
+  private readonly workflows: WorkflowClient;
+
+  constructor(
+    private readonly client: Client,
+    private readonly id: string,
+    readonly timeoutMs: number,
+  ) {
+    this.workflows = new WorkflowClient({
+      ...client.workflow.options,
+      connection: client.connection,
+      queryRejectCondition: 'NOT_OPEN',
+    });
+  }
+
+  private readonly rethrow = (error: unknown): never => {
+    if (error instanceof WorkflowNotFoundError || error instanceof QueryNotRegisteredError)
+      throw new TaskNotFoundError(this.id);
+    if (!(error instanceof WorkflowFailedError)) return rethrowTyped(error);
+    const how = error.cause instanceof TerminatedFailure ? 'was terminated in Temporal' : 'could not run';
+    throw new TaskAbortedError(`The task "${this.id}" ${how}: ${error.cause?.message}`, { cause: error });
+  };
+
+  async describe(): Promise<WorkflowExecutionDescription> {
+    const description = await this.workflows.getHandle(this.id).describe().catch(this.rethrow);
+    if (description.type !== WORKFLOW_TYPE) throw new TaskNotFoundError(this.id);
+    return description;
+  }
+
+  async result(): Promise<TaskResult> {
+    const result: TaskResult | undefined = await this.workflows.result(this.id).catch(this.rethrow);
+    if (!result?.events) throw new TaskNotFoundError(this.id);
+    return result;
+  }
+
+  /** The query's answer while the task is open, and after that what `ofResult` makes of its result. */
+  async ask<T, Args extends unknown[]>(
+    query: QueryDefinition<T, Args>,
+    args: Args,
+    ofResult: (result: TaskResult) => T | Promise<T>,
+  ): Promise<T> {
+    try {
+      return await this.client.withDeadline(Date.now() + this.timeoutMs, () =>
+        this.workflows.getHandle(this.id).query(query, ...args),
+      );
+    } catch (error) {
+      if (!(error instanceof QueryRejectedError)) {
+        if (UNANSWERED.includes(grpcCauseOf(error)?.code ?? 0)) throw new NoWorkerError(this.id);
+        return this.rethrow(error);
+      }
+    }
+    // The query may have met a run just as it continued as new.
+    return (await this.describe()).status.name === 'RUNNING'
+      ? this.ask(query, args, ofResult)
+      : ofResult(await this.result());
+  }
+
+  /** `recent`, and before them whatever else follows `afterSeq`, from the pages archived in this run's history and earlier ones. */
+  async withArchived(afterSeq: number, recent: TaskEvent[]): Promise<TaskEvent[]> {
+    let events = recent;
+    for (let runId: string | undefined; (events[0]?.seq ?? 0) > afterSeq + 1; ) {
+      const history = (await this.workflows.getHandle(this.id, runId).fetchHistory().catch(this.rethrow)).events ?? [];
+      const archived = history.flatMap(({ activityTaskScheduledEventAttributes: activity }) => {
+        const page = activity?.activityType?.name === 'archiveEvents' && activity.input?.payloads?.[0];
+        return page ? defaultPayloadConverter.fromPayload<TaskEvent[]>(page) : [];
+      });
+      const firstSeq = events[0]?.seq ?? 0;
+      events = [...archived.filter(({ seq }) => seq < firstSeq), ...events];
+      runId = history[0]?.workflowExecutionStartedEventAttributes?.continuedExecutionRunId ?? undefined;
+      if (!runId) break;
+    }
+    return events.filter(({ seq }) => seq > afterSeq);
+  }
+}

@@ -1,0 +1,168 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as delay } from 'node:timers/promises';
+import { type Client, WorkflowNotFoundError } from '@temporalio/client';
+import { defaultPayloadConverter } from '@temporalio/common';
+import {
+  type DecisionName,
+  type DecisionPayload,
+  decisionSchemas,
+  eventsQuery,
+  type Progress,
+  type Receipt,
+  receiptQuery,
+  sameUser,
+  stateQuery,
+  type TaskEvent,
+  type TaskResult,
+  type TaskState,
+  taskIdSchema,
+  type Undelivered,
+} from '../workflows/contract/index.js';
+import { InsideAgentError, NoWorkerError, rethrowTyped, validate } from './errors.js';
+import { listUndelivered } from './lists.js';
+import { TaskReader } from './reader.js';
+
+export interface EventOptions {
+  /** Resume after this `seq`. Default: 0, from the first event. */
+  after?: number;
+  /** Wait for new events until the task ends. Default: true. */
+  follow?: boolean;
+  /** Ends the iteration. */
+  signal?: AbortSignal;
+}
+
+const FIRST_POLL_MS = 20;
+const LAST_POLL_MS = 1000;
+
+const stateIn = ({ events: _, ...state }: TaskResult): TaskState => state;
+
+export function refuseInsideAgent(): void {
+  if (process.env.LASTWORD_ROLE) throw new InsideAgentError();
+}
+
+/** A handle on one task. Making one calls nothing. */
+export class Task {
+  private readonly reader: TaskReader;
+
+  constructor(
+    private readonly client: Client,
+    readonly id: string,
+    timeoutMs: number,
+  ) {
+    this.reader = new TaskReader(client, validate(taskIdSchema, id, 'id'), timeoutMs);
+  }
+
+  /** An open task needs a worker to answer; a finished one does not. */
+  state(): Promise<TaskState> {
+    return this.reader.ask(stateQuery, [], stateIn);
+  }
+
+  /** Waits for the end, through any number of holds. */
+  async result(): Promise<TaskState> {
+    return stateIn(await this.reader.result());
+  }
+
+  /** Every event once, in order. While following, it waits out a time with no worker. */
+  async *events({ after = 0, follow = true, signal }: EventOptions = {}): AsyncGenerator<TaskEvent, void> {
+    let seq = after;
+    let ended = !follow;
+    const ofResult = (result: TaskResult): TaskEvent[] => {
+      ended = true;
+      return result.events;
+    };
+    for (let pollMs = FIRST_POLL_MS; !signal?.aborted; pollMs = Math.min(pollMs * 1.5, LAST_POLL_MS)) {
+      const recent = await this.reader.ask(eventsQuery, [seq], ofResult).catch((error: unknown) => {
+        if (follow && error instanceof NoWorkerError) return [];
+        throw error;
+      });
+      for (const event of await this.reader.withArchived(seq, recent)) {
+        yield event;
+        if (event.type === 'task.ended') return;
+        [seq, pollMs] = [event.seq, FIRST_POLL_MS];
+      }
+      if (ended) return;
+      await delay(pollMs, undefined, { signal }).catch(() => {});
+    }
+  }
+
+  /** What each running agent or check last said that it was doing. */
+  async progress(): Promise<Progress[]> {
+    const { pendingActivities } = (await this.reader.describe()).raw;
+    return (pendingActivities ?? []).flatMap(({ heartbeatDetails }) => {
+      const payload = heartbeatDetails?.payloads?.[0];
+      return (payload && defaultPayloadConverter.fromPayload<Progress | undefined>(payload)) || [];
+    });
+  }
+
+  /** The notifications that have not arrived. */
+  undelivered(): Promise<Undelivered[]> {
+    return listUndelivered(this.client, this.id);
+  }
+
+  approve(decision: DecisionPayload<'approve'>): Promise<Receipt> {
+    return this.decide('approve', decision);
+  }
+
+  reject(decision: DecisionPayload<'reject'>): Promise<Receipt> {
+    return this.decide('reject', decision);
+  }
+
+  requestChanges(decision: DecisionPayload<'requestChanges'>): Promise<Receipt> {
+    return this.decide('requestChanges', decision);
+  }
+
+  rescope(decision: DecisionPayload<'rescope'>): Promise<Receipt> {
+    return this.decide('rescope', decision);
+  }
+
+  resume(decision: DecisionPayload<'resume'>): Promise<Receipt> {
+    return this.decide('resume', decision);
+  }
+
+  reassign(decision: DecisionPayload<'reassign'>): Promise<Receipt> {
+    return this.decide('reassign', decision);
+  }
+
+  close(decision: DecisionPayload<'close'>): Promise<Receipt> {
+    return this.decide('close', decision);
+  }
+
+  /** Sends a decision, and waits to hear whether it was accepted. A refusal is a receipt, not an error. */
+  async decide<Name extends DecisionName>(signal: Name, decision: DecisionPayload<Name>): Promise<Receipt> {
+    refuseInsideAgent();
+    const { requestId = randomUUID(), ...fields } = validate(decisionSchemas[signal as DecisionName], decision);
+    // Another kind of workflow may have this id, and a signal of this name.
+    await this.reader.describe();
+    await this.client.workflow
+      .getHandle(this.id)
+      .signal(signal, { ...fields, requestId })
+      .catch((error: unknown) => error instanceof WorkflowNotFoundError || rethrowTyped(error));
+
+    const ofResult = async ({ events, status }: TaskResult): Promise<Receipt> => {
+      const verdicts = (await this.reader.withArchived(0, events)).filter(
+        (event) =>
+          'signal' in event &&
+          event.requestId === requestId &&
+          event.signal === signal &&
+          sameUser(event.by ?? '', fields.by),
+      );
+      if (verdicts.some(({ type }) => type === 'decision.accepted')) return { status: 'accepted', requestId };
+      const reason = verdicts.findLast((event) => event.type === 'decision.refused')?.reason;
+      return { status: 'refused', requestId, reason: reason ?? `the task has ended as ${status}` };
+    };
+    const pending: Receipt = { status: 'pending', requestId };
+    for (
+      let pollMs = 2, deadline = Date.now() + this.reader.timeoutMs;
+      Date.now() < deadline;
+      pollMs = Math.min(pollMs * 2, 250)
+    ) {
+      const receipt = await this.reader.ask(receiptQuery, [requestId], ofResult).catch((error: unknown) => {
+        if (error instanceof NoWorkerError) return pending;
+        throw error;
+      });
+      if (receipt.status !== 'pending') return receipt;
+      await delay(pollMs);
+    }
+    return pending;
+  }
+}
