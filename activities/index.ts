@@ -35,14 +35,18 @@ export function createActivities(source: SettingsSource): { slow: SlowActivities
     const { settings, error } = source();
     const redact = redactorFor(settings);
     let progress: Progress | undefined;
-    const timer = setInterval(() => context.heartbeat(progress && { ...progress, doing: oneLine(redact(progress.doing), 200) }), HEARTBEAT_MS);
+    const timer = setInterval(
+      () => context.heartbeat(progress && { ...progress, doing: oneLine(redact(progress.doing), 200) }),
+      HEARTBEAT_MS,
+    );
     const report = (who: string, doing: string): void => {
       progress = { who, doing };
     };
     try {
       const result = await work({ settings, signal: context.cancellationSignal, redact, report }, error);
       // Only a closing task wants to hear of a run that was cut short. A worker that is stopping leaves it to another.
-      if (!context.cancellationDetails?.cancelRequested && wasCutShort(result)) context.cancellationSignal.throwIfAborted();
+      if (!context.cancellationDetails?.cancelRequested && wasCutShort(result))
+        context.cancellationSignal.throwIfAborted();
       return result;
     } finally {
       clearInterval(timer);
@@ -66,7 +70,11 @@ export function createActivities(source: SettingsSource): { slow: SlowActivities
     });
   }
 
-  const synced = ({ settings }: Job, news: News | null): Synced => ({ kind: 'synced', news, notifyOn: notifiedEvents(settings) });
+  const synced = ({ settings }: Job, news: News | null): Synced => ({
+    kind: 'synced',
+    news,
+    notifyOn: notifiedEvents(settings),
+  });
 
   return {
     slow: {
@@ -75,7 +83,9 @@ export function createActivities(source: SettingsSource): { slow: SlowActivities
     },
     quick: {
       prepare: (taskId, input) =>
-        attend((job, configError) => orStuck(job, () => (configError ? Promise.reject(configError) : prepare(job.settings, job, taskId, input)))),
+        attend((job, configError) =>
+          orStuck(job, () => (configError ? Promise.reject(configError) : prepare(job.settings, job, taskId, input))),
+        ),
       syncBranch: (position) => attend(async (job) => synced(job, await afterSync(job, position, async () => null))),
       finish: (position, publish) =>
         attend(async (job) => {

@@ -19,7 +19,9 @@ export async function learn(job: Job, state: TaskState, events: TaskEvent[], fil
   const tell = (review: Review): string => `In ${describeRound(review)}. ${retelling.review(review)}`;
   const story = events.flatMap((event) => {
     if (event.type === 'review' && (event.verdict === 'needs_work' || event.findings.length > 0)) return tell(event);
-    return event.type === 'decision.accepted' && event.comment ? `${event.by} (${event.signal}):\n${quoted(event.comment)}` : [];
+    return event.type === 'decision.accepted' && event.comment
+      ? `${event.by} (${event.signal}):\n${quoted(event.comment)}`
+      : [];
   });
   if (story.length === 0 || !state.commit) return [];
 

@@ -8,11 +8,17 @@ const PROMPT_LENGTH = 8 * 1024;
 const HEADER = '# Lessons\n\n<!-- Every worker and architect is given these. Edit them freely. -->\n';
 const BULLET = /^\s*(?:[-*+•]|\d+[.)])\s+/;
 
-const keyOf = (lesson: string): string => lesson.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, ' ').trim();
+const keyOf = (lesson: string): string =>
+  lesson
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]+/gu, ' ')
+    .trim();
 
 /** Each list item or paragraph of a Markdown text is a lesson. Headings and comments are for people. */
 export function lessonsIn(markdown: string): string[] {
-  const items = markdown.replace(/<!--[\s\S]*?-->|^[ \t]*#+ .*$/gm, '').split(/\n\s*\n|\n(?=[ \t]*(?:[-*+•]|\d+[.)])\s)/);
+  const items = markdown
+    .replace(/<!--[\s\S]*?-->|^[ \t]*#+ .*$/gm, '')
+    .split(/\n\s*\n|\n(?=[ \t]*(?:[-*+•]|\d+[.)])\s)/);
   return distinct(items.map((item) => item.replace(BULLET, '').replace(/\s+/g, ' ').trim()));
 }
 
@@ -27,18 +33,24 @@ const read = (file: string): string => (existsSync(file) ? readTextFile(file) : 
 export function readLessons(files: string[]): string[] {
   const newest = (lessons: string[]): string[] => {
     let room = PROMPT_LENGTH;
-    return lessons.toReversed().filter((lesson) => {
-      const fits = lesson.length <= room;
-      if (fits) room -= lesson.length;
-      return fits;
-    }).reverse();
+    return lessons
+      .toReversed()
+      .filter((lesson) => {
+        const fits = lesson.length <= room;
+        if (fits) room -= lesson.length;
+        return fits;
+      })
+      .reverse();
   };
   return distinct(files.flatMap((file) => newest(lessonsIn(read(file)))));
 }
 
 /** Adds the lessons that the file lacks, and returns them. What people wrote stays as it is. */
 export function addLessons(file: string, lessons: string[]): string[] {
-  const added = distinct(lessons.map((lesson) => oneLine(lesson, 500)), lessonsIn(read(file)));
+  const added = distinct(
+    lessons.map((lesson) => oneLine(lesson, 500)),
+    lessonsIn(read(file)),
+  );
   if (added.length === 0) return added;
   const before = read(file).trimEnd() || HEADER;
   mkdirSync(dirname(file), { recursive: true });

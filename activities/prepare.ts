@@ -1,4 +1,10 @@
-import { type EventType, type Policy, type Prepared, resolvePolicy, type TaskInput } from '../workflows/contract/index.js';
+import {
+  type EventType,
+  type Policy,
+  type Prepared,
+  resolvePolicy,
+  type TaskInput,
+} from '../workflows/contract/index.js';
 import { startingPosition } from './git/start.js';
 import { openStore, type Patience } from './git/store.js';
 import type { Settings } from './settings.js';
@@ -8,12 +14,18 @@ export function agentsOf(policy: Policy): [field: string, name: string][] {
   const reviewers = policy.stages.flatMap(({ reviewers = [] }, index) =>
     reviewers.map((name): [string, string] => [`policy.stages[${index}].reviewers`, name]),
   );
-  return [['policy.worker', policy.worker], ...reviewers, ['policy.deepWorker', policy.deepWorker], ['policy.architect', policy.architect]];
+  return [
+    ['policy.worker', policy.worker],
+    ...reviewers,
+    ['policy.deepWorker', policy.deepWorker],
+    ['policy.architect', policy.architect],
+  ];
 }
 
 export function requireAgents(agents: Settings['agents'], named: [field: string, name: string][]): void {
   const unknown = named.find(([, name]) => !agents.has(name));
-  if (unknown) throw new Error(`${unknown[0]}: unknown agent "${unknown[1]}". The agents are: ${[...agents.keys()].join(', ')}`);
+  if (unknown)
+    throw new Error(`${unknown[0]}: unknown agent "${unknown[1]}". The agents are: ${[...agents.keys()].join(', ')}`);
 }
 
 export function policyFor(settings: Settings, overrides: TaskInput['policy']): Policy {
@@ -27,8 +39,23 @@ export function notifiedEvents({ notify }: Settings): EventType[] {
 }
 
 /** Fixes a task's policy and starting point, or throws an error that names what is wrong. Changes nothing. */
-export async function prepare(settings: Settings, patience: Patience, taskId: string, input: Pick<TaskInput, 'base' | 'branch' | 'policy'>): Promise<Prepared> {
+export async function prepare(
+  settings: Settings,
+  patience: Patience,
+  taskId: string,
+  input: Pick<TaskInput, 'base' | 'branch' | 'policy'>,
+): Promise<Prepared> {
   const policy = policyFor(settings, input.policy);
-  const position = await startingPosition(await openStore(settings), patience, { ...input, taskId, protect: settings.protect });
-  return { kind: 'prepared', policy, position, hasChecks: settings.checks.length > 0, notifyOn: notifiedEvents(settings) };
+  const position = await startingPosition(await openStore(settings), patience, {
+    ...input,
+    taskId,
+    protect: settings.protect,
+  });
+  return {
+    kind: 'prepared',
+    policy,
+    position,
+    hasChecks: settings.checks.length > 0,
+    notifyOn: notifiedEvents(settings),
+  };
 }

@@ -29,9 +29,16 @@ export async function runAgent(job: Job, store: Store, brief: Brief): Promise<Ru
   const { position, role, stage, phase, round } = brief;
   const { taskId } = position;
   const agent = job.settings.agents.get(brief.agent);
-  const failed = ({ kind, message, resetsAt }: AgentError, usage: RunUsage | null): Extract<RunResult, { kind: 'failed' }> => ({
+  const failed = (
+    { kind, message, resetsAt }: AgentError,
+    usage: RunUsage | null,
+  ): Extract<RunResult, { kind: 'failed' }> => ({
     kind: 'failed',
-    failure: { kind, message: shorten(job.redact(message), LIMITS.causeBytes), resetsAtMs: resetsAt?.getTime() || undefined },
+    failure: {
+      kind,
+      message: shorten(job.redact(message), LIMITS.causeBytes),
+      resetsAtMs: resetsAt?.getTime() || undefined,
+    },
     retry: agent?.retry ?? NO_RETRY,
     usage,
   });
@@ -73,7 +80,12 @@ export async function runAgent(job: Job, store: Store, brief: Brief): Promise<Ru
 }
 
 /** Commits what the worker left. The branch does not move until the workflow has recorded the commit. */
-async function commitWork(job: Job, store: Store, checkout: Checkout, work: { brief: WorkerBrief; from: string; invocation: Invocation }): Promise<RunResult> {
+async function commitWork(
+  job: Job,
+  store: Store,
+  checkout: Checkout,
+  work: { brief: WorkerBrief; from: string; invocation: Invocation },
+): Promise<RunResult> {
   const { brief, from, invocation } = work;
   const { position } = brief;
   const { usage, denial } = invocation;
@@ -95,6 +107,7 @@ async function commitWork(job: Job, store: Store, checkout: Checkout, work: { br
 }
 
 function commitMessage(brief: WorkerBrief, summary: string): string {
-  const subject = brief.phase === 'initial' ? oneLine(brief.request, 72) : `${oneLine(brief.request, 44)} (${describeRound(brief)})`;
+  const subject =
+    brief.phase === 'initial' ? oneLine(brief.request, 72) : `${oneLine(brief.request, 44)} (${describeRound(brief)})`;
   return `${[subject, printable(summary).trim(), `Lastword-Task: ${brief.position.taskId}`].filter(Boolean).join('\n\n')}\n`;
 }

@@ -18,7 +18,11 @@ export async function runChecks(job: Job, store: Store, place: Place): Promise<C
     const env = shellEnvironment(job.settings, 'check', { ...place, taskId }, base.commit);
     const results: (ShellResult & { check: ShellLine; key: string })[] = [];
     for (const check of job.settings.checks) {
-      results.push({ check, key: `${base.commit} ${check.run}`, ...(await runShellLine(job, log, check, checkout.dir, env)) });
+      results.push({
+        check,
+        key: `${base.commit} ${check.run}`,
+        ...(await runShellLine(job, log, check, checkout.dir, env)),
+      });
     }
 
     const failed = results.filter(({ failure }) => failure);
@@ -33,11 +37,19 @@ export async function runChecks(job: Job, store: Store, place: Place): Promise<C
     }
 
     const reported = results.map(({ check, key, failure, output, ms }) => ({
-      result: { run: oneLine(job.redact(check.run), 500), passed: !failure, failsOnBase: !!failure && !!checkout.notes.failsOnBase?.[key], ms },
+      result: {
+        run: oneLine(job.redact(check.run), 500),
+        passed: !failure,
+        failsOnBase: !!failure && !!checkout.notes.failsOnBase?.[key],
+        ms,
+      },
       failure,
       output,
     }));
-    const share = fairShare(failed.map(({ output }) => output), LIMITS.checkOutputBytes);
+    const share = fairShare(
+      failed.map(({ output }) => output),
+      LIMITS.checkOutputBytes,
+    );
     const output = reported
       .filter(({ failure }) => failure)
       .map(({ result, failure, output }) => {
@@ -45,7 +57,11 @@ export async function runChecks(job: Job, store: Store, place: Place): Promise<C
         return `The check \`${result.run}\` ${failure}.${onBase}\n${shorten(output, share)}`.trim();
       })
       .join('\n\n');
-    return { kind: 'checked', output, report: { commit: head.commit, passed: failed.length === 0, results: reported.map(({ result }) => result) } };
+    return {
+      kind: 'checked',
+      output,
+      report: { commit: head.commit, passed: failed.length === 0, results: reported.map(({ result }) => result) },
+    };
   } catch (error) {
     if (error instanceof SetupError) return { kind: 'setup_failed', detail: error.message };
     throw error;

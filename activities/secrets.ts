@@ -13,7 +13,10 @@ export function isSecretName(name: string): boolean {
 }
 
 function secretsIn(env: Record<string, string | undefined>): string[] {
-  return Object.entries(env).flatMap(([name, value = '']) => [...(isSecretName(name) ? [value] : []), ...passwordsIn(value)]);
+  return Object.entries(env).flatMap(([name, value = '']) => [
+    ...(isSecretName(name) ? [value] : []),
+    ...passwordsIn(value),
+  ]);
 }
 
 function passwordsIn(url: string): string[] {
@@ -42,6 +45,8 @@ export function redactorFor(settings: Settings): (text: string) => string {
   ];
   // Output is redacted a block of lines at a time, so each line of a secret is one too.
   const forms = values.flatMap((value) => [JSON.stringify(value).slice(1, -1), ...value.split('\n')]);
-  const secrets = [...new Set(forms)].filter((form) => form.length >= MIN_SECRET_LENGTH).sort((a, b) => b.length - a.length);
+  const secrets = [...new Set(forms)]
+    .filter((form) => form.length >= MIN_SECRET_LENGTH)
+    .sort((a, b) => b.length - a.length);
   return (text) => secrets.reduce((hidden, secret) => hidden.replaceAll(secret, '[redacted]'), text);
 }

@@ -14,7 +14,13 @@ export interface ShellResult {
 }
 
 /** Runs `setup` or a check. */
-export async function runShellLine(job: Job, log: RunLog, line: ShellLine, cwd: string, env: Environment): Promise<ShellResult> {
+export async function runShellLine(
+  job: Job,
+  log: RunLog,
+  line: ShellLine,
+  cwd: string,
+  env: Environment,
+): Promise<ShellResult> {
   const started = performance.now();
   const tail = new Tail(LIMITS.checkOutputBytes);
   const onOutput = (block: string): void => {
@@ -23,11 +29,22 @@ export async function runShellLine(job: Job, log: RunLog, line: ShellLine, cwd: 
   };
   log.write(`$ ${line.run}`);
   const failure = await withTimeout(job.signal, line.timeoutMs, async (signal, timedOut) => {
-    const exit = await runProcess({ command: ['/bin/sh', '-c', line.run], cwd, env, signal, onStdout: onOutput, onStderr: onOutput });
+    const exit = await runProcess({
+      command: ['/bin/sh', '-c', line.run],
+      cwd,
+      env,
+      signal,
+      onStdout: onOutput,
+      onStderr: onOutput,
+    });
     if (timedOut()) return `timed out after ${describeDuration(line.timeoutMs)}`;
     return exit.code === 0 ? null : describeExit(exit);
   });
   job.signal.throwIfAborted();
   log.write(`[${failure ?? 'passed'}]`);
-  return { failure, output: stripVTControlCharacters(tail.toString()).trim(), ms: Math.round(performance.now() - started) };
+  return {
+    failure,
+    output: stripVTControlCharacters(tail.toString()).trim(),
+    ms: Math.round(performance.now() - started),
+  };
 }

@@ -16,7 +16,13 @@ export type Place = Pick<Brief, 'position' | 'stage' | 'phase' | 'round'>;
 export class SetupError extends Error {}
 
 /** Readies the checkout of the worker and the checks at `commit`: `copy` every time, `setup` once. */
-export async function openWorkspace(job: Job, store: Store, checkout: Checkout, place: Place, commit: string): Promise<void> {
+export async function openWorkspace(
+  job: Job,
+  store: Store,
+  checkout: Checkout,
+  place: Place,
+  commit: string,
+): Promise<void> {
   const { setup, copy } = job.settings;
   await keepLeftovers(store, checkout, place.position);
   await checkout.open(commit);
@@ -27,7 +33,8 @@ export async function openWorkspace(job: Job, store: Store, checkout: Checkout, 
   const log = new RunLog(job, taskId, 'setup', 'setup');
   const env = shellEnvironment(job.settings, 'setup', { ...place, taskId }, base.commit);
   const { failure, output } = await runShellLine(job, log, setup, checkout.dir, env).finally(() => log.close());
-  if (failure) throw new SetupError(shorten(job.redact(`setup (${setup.run}) ${failure}\n${output}`), LIMITS.causeBytes));
+  if (failure)
+    throw new SetupError(shorten(job.redact(`setup (${setup.run}) ${failure}\n${output}`), LIMITS.causeBytes));
 
   const created = await checkout.listFiles('--others', '--exclude-standard', '--directory', '--no-empty-directory');
   checkout.note({ setup: setup.run, provided: [...new Set([...copy, ...created])] });
@@ -55,7 +62,9 @@ async function copyFiles({ settings }: Job, checkout: Checkout): Promise<void> {
 export async function keepLeftovers(store: Store, checkout: Checkout, { base }: Position): Promise<string | undefined> {
   const { unsaved } = checkout.notes;
   if (!unsaved) return undefined;
-  const tree = existsSync(checkout.dir) && (await checkout.writeTree(unsaved.from, (await baseFacts(store, base.commit)).submodules));
+  const tree =
+    existsSync(checkout.dir) &&
+    (await checkout.writeTree(unsaved.from, (await baseFacts(store, base.commit)).submodules));
   const changed = tree && tree !== (await store.resolve(unsaved.from))?.tree;
   if (changed) await store.git([...patchArgs(unsaved.from, tree), '--binary', `--output=${unsaved.patchFile}`]);
   checkout.note({ unsaved: undefined });

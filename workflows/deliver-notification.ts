@@ -1,5 +1,12 @@
 import { sleep, upsertMemo, upsertSearchAttributes } from '@temporalio/workflow';
-import { ATTRIBUTES, accountOf, accountText, type Notification, type NotificationMemo, UNDELIVERED } from './contract/index.js';
+import {
+  ATTRIBUTES,
+  accountOf,
+  accountText,
+  type Notification,
+  type NotificationMemo,
+  UNDELIVERED,
+} from './contract/index.js';
 import { quick } from './proxies.js';
 
 /** The waits between tries: about a day in all. */
@@ -12,7 +19,10 @@ export async function deliverNotification(given: Omit<Notification, 'account'>):
   let targets: string[] | null = null;
 
   for (const wait of [...WAITS, null]) {
-    const errors: Record<string, string> = await quick(`deliver ${event.type}`, { forever: true }).notify(notification, targets);
+    const errors: Record<string, string> = await quick(`deliver ${event.type}`, { forever: true }).notify(
+      notification,
+      targets,
+    );
     const undelivered = Object.entries(errors).map(([target, error]) => ({
       deliveryId,
       event: event.type,

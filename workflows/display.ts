@@ -50,7 +50,10 @@ function detailsOf(task: Task): string {
 
 function ladderMarkdown({ policy, round, phase }: Task): string {
   const rungs = [{ round: 0, phase: round === 0 ? phase : 'initial' }, ...ladderOf(policy)]
-    .filter((rung, index, all) => all.length <= 12 || Math.abs(rung.round - round) <= 2 || all[index + 1]?.phase !== rung.phase)
+    .filter(
+      (rung, index, all) =>
+        all.length <= 12 || Math.abs(rung.round - round) <= 2 || all[index + 1]?.phase !== rung.phase,
+    )
     .map((rung) => (rung.round === round ? `**▶ ${rung.round} ${rung.phase}**` : `${rung.round} ${rung.phase}`));
   const cap = capOf(policy);
   return `${rungs.join(' → ')}${cap ? ` (cap: ${cap} in a row)` : ''}`;

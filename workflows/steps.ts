@@ -1,4 +1,12 @@
-import { ActivityFailure, CancellationScope, condition, isCancellation, rootCause, sleep, workflowInfo } from '@temporalio/workflow';
+import {
+  ActivityFailure,
+  CancellationScope,
+  condition,
+  isCancellation,
+  rootCause,
+  sleep,
+  workflowInfo,
+} from '@temporalio/workflow';
 import { type Brief, describeRound, escapeMarkdown, jsonBytes, oneLine } from './contract/index.js';
 import type { Journal } from './journal.js';
 import { quick, slow } from './proxies.js';
@@ -29,7 +37,10 @@ export async function takeStep(journal: Journal): Promise<void> {
 
   // Signals make the history grow while a task only waits, so a wait gives way to continue-as-new.
   const waits = step.kind === 'hold' || step.kind === 'wait';
-  await Promise.race([effects, condition(() => journal.task.turn !== turn || (waits && workflowInfo().continueAsNewSuggested))]);
+  await Promise.race([
+    effects,
+    condition(() => journal.task.turn !== turn || (waits && workflowInfo().continueAsNewSuggested)),
+  ]);
   scope.cancel();
   await effects;
 }
@@ -44,7 +55,9 @@ function effectsOf(task: Task): (() => Promise<Outcome>)[] {
     case 'wait':
       return [() => sleepUntil(step.untilMs, step.why)];
     case 'check':
-      return [() => slow(`${describeRound(task)}, checks`).runChecks({ position, stage: stageName(task), phase, round })];
+      return [
+        () => slow(`${describeRound(task)}, checks`).runChecks({ position, stage: stageName(task), phase, round }),
+      ];
     case 'open':
       return [() => quick(`update the branch for hold ${task.holdCount + 1}`).syncBranch(position)];
     case 'hold':

@@ -29,12 +29,22 @@ const resultSchema = z.object({
   structured_output: z.unknown().optional(),
   total_cost_usd: z.number().nullish(),
   usage: z.record(z.string(), z.unknown()).nullish(),
-  permission_denials: z.array(z.object({ tool_name: z.string() })).nullish().catch(null),
+  permission_denials: z
+    .array(z.object({ tool_name: z.string() }))
+    .nullish()
+    .catch(null),
 });
 
 const eventSchema = z.discriminatedUnion('type', [
-  z.object({ type: z.enum(['assistant', 'user']), message: z.object({ content: z.array(blockSchema) }), error: z.string().nullish() }),
-  z.object({ type: z.literal('rate_limit_event'), rate_limit_info: z.object({ status: z.string(), resetsAt: z.number().nullish() }) }),
+  z.object({
+    type: z.enum(['assistant', 'user']),
+    message: z.object({ content: z.array(blockSchema) }),
+    error: z.string().nullish(),
+  }),
+  z.object({
+    type: z.literal('rate_limit_event'),
+    rate_limit_info: z.object({ status: z.string(), resetsAt: z.number().nullish() }),
+  }),
   resultSchema,
 ]);
 
@@ -63,7 +73,8 @@ export class ClaudeStream {
     if (event.type === 'result') {
       this.result = event;
       const tokens = (name: string): number => Number(event.usage?.[name]) || 0;
-      const inputTokens = tokens('input_tokens') + tokens('cache_read_input_tokens') + tokens('cache_creation_input_tokens');
+      const inputTokens =
+        tokens('input_tokens') + tokens('cache_read_input_tokens') + tokens('cache_creation_input_tokens');
       this.run.reportUsage({ inputTokens, outputTokens: tokens('output_tokens'), usd: event.total_cost_usd ?? null });
     } else if (event.type === 'rate_limit_event') {
       const { status, resetsAt } = event.rate_limit_info;
@@ -75,7 +86,8 @@ export class ClaudeStream {
   });
 
   private describe({ type, text, name, input, content }: z.infer<typeof blockSchema>): string {
-    const shown = (value: unknown): string => this.run.redact(typeof value === 'string' ? value : (JSON.stringify(value) ?? ''));
+    const shown = (value: unknown): string =>
+      this.run.redact(typeof value === 'string' ? value : (JSON.stringify(value) ?? ''));
     if (type === 'tool_use') return `> ${name} ${oneLine(shown(input), 2000)}`;
     return type === 'tool_result' ? shorten(shown(content), 4000) : (text ?? '');
   }
@@ -87,7 +99,10 @@ export class ClaudeStream {
     if (result.subtype === 'error_max_structured_output_retries') return undefined;
     if (!result.is_error && ended.code === 0) return result.structured_output ?? trailingJson(result.result ?? '');
     const message = result.result ?? result.errors?.join('; ') ?? result.subtype ?? ended.description;
-    const refused = this.error === 'authentication_failed' || this.error === 'billing_error' || /^error_max_/.test(result.subtype ?? '');
+    const refused =
+      this.error === 'authentication_failed' ||
+      this.error === 'billing_error' ||
+      /^error_max_/.test(result.subtype ?? '');
     throw new AgentError(refused ? 'permanent' : kindOfHttpStatus(result.api_error_status), message, this.resetsAt);
   }
 

@@ -20,7 +20,10 @@ const itemSchema = z.object({
 
 const eventSchema = z.discriminatedUnion('type', [
   z.object({ type: z.enum(['item.started', 'item.completed']), item: itemSchema }),
-  z.object({ type: z.literal('turn.completed'), usage: z.object({ input_tokens: z.number(), output_tokens: z.number() }).optional().catch(undefined) }),
+  z.object({
+    type: z.literal('turn.completed'),
+    usage: z.object({ input_tokens: z.number(), output_tokens: z.number() }).optional().catch(undefined),
+  }),
   z.object({ type: z.literal('turn.failed'), error: z.object({ message: z.string() }) }),
   z.object({ type: z.literal('error'), message: z.string() }),
 ]);
@@ -47,7 +50,15 @@ function commandFor(run: ProgramRun, { model, args, sandbox, env }: ProgramSetti
     'shell_environment_policy.exclude': JSON.stringify(Object.keys({ ...run.env, ...env }).filter(isSecretName)),
   };
   return [
-    ...['codex', 'exec', '--json', '-s', run.role === 'worker' ? workerMode : 'read-only', '--ephemeral', '--ignore-rules'],
+    ...[
+      'codex',
+      'exec',
+      '--json',
+      '-s',
+      run.role === 'worker' ? workerMode : 'read-only',
+      '--ephemeral',
+      '--ignore-rules',
+    ],
     ...Object.entries(config).flatMap(([key, value]) => ['-c', `${key}=${value}`]),
     ...['--disable', 'hooks', '--disable', 'unbounded_connection_retries', '--output-schema', schemaFile],
     ...[...(model ? ['-m', model] : []), ...args, '-'],
@@ -77,7 +88,10 @@ export class CodexStream {
       }
       case 'turn.completed':
         this.completed = true;
-        return this.run.reportUsage({ inputTokens: event.usage?.input_tokens, outputTokens: event.usage?.output_tokens });
+        return this.run.reportUsage({
+          inputTokens: event.usage?.input_tokens,
+          outputTokens: event.usage?.output_tokens,
+        });
       case 'turn.failed':
         this.error = event.error.message;
         return;
@@ -91,12 +105,16 @@ export class CodexStream {
 
   reply(ended: Ended): unknown {
     if (this.completed && ended.code === 0) return trailingJson(this.lastMessage);
-    throw this.error ? new AgentError(kindOfError(this.error), this.error) : new AgentError('transient', ended.description);
+    throw this.error
+      ? new AgentError(kindOfError(this.error), this.error)
+      : new AgentError('transient', ended.description);
   }
 }
 
 export async function runCodex(run: ProgramRun, agent: ProgramSettings): Promise<unknown> {
   const stream = new CodexStream(run);
   const signal = AbortSignal.any([run.signal, stream.givenUp.signal]);
-  return stream.reply(await launch({ ...run, signal }, commandFor(run, agent), { ...run.env, ...agent.env }, stream.read));
+  return stream.reply(
+    await launch({ ...run, signal }, commandFor(run, agent), { ...run.env, ...agent.env }, stream.read),
+  );
 }

@@ -29,7 +29,12 @@ export async function invoke(job: Job, agent: Agent, assignment: Assignment, log
   log.keepPrompt(assignment.prompt);
 
   await withTimeout(job.signal, agent.timeoutMs, async (signal, timedOut) => {
-    const run: AgentRun = { ...assignment, signal, log: log.write, reportUsage: (usage) => takeUsage(result.usage, usage) };
+    const run: AgentRun = {
+      ...assignment,
+      signal,
+      log: log.write,
+      reportUsage: (usage) => takeUsage(result.usage, usage),
+    };
     const program: ProgramRun = {
       ...run,
       env: agentEnvironment(job.settings, run.role, run),
@@ -39,12 +44,18 @@ export async function invoke(job: Job, agent: Agent, assignment: Assignment, log
       },
     };
     try {
-      const reply = await (agent.kind === 'function' ? runFunction(run, agent.run, result) : runProgram(program, agent));
+      const reply = await (agent.kind === 'function'
+        ? runFunction(run, agent.run, result)
+        : runProgram(program, agent));
       // A program may exit 0 when it is told to stop, with its work half done.
       signal.throwIfAborted();
       result.reply = redactReply(job, reply);
     } catch (error) {
-      if (signal.aborted) result.error = new AgentError('transient', timedOut() ? `timed out after ${describeDuration(agent.timeoutMs)}` : 'stopped');
+      if (signal.aborted)
+        result.error = new AgentError(
+          'transient',
+          timedOut() ? `timed out after ${describeDuration(agent.timeoutMs)}` : 'stopped',
+        );
       else result.error = error instanceof AgentError ? error : new AgentError('transient', messageOf(error));
     }
   });
@@ -79,6 +90,7 @@ function takeUsage(usage: RunUsage, reported: Partial<RunUsage>): void {
 
 function redactReply({ redact }: Job, reply: unknown): unknown {
   // A secret that happens to be spelled like a verdict must not turn a good reply into a bad one.
-  const hide = (key: string, value: unknown): unknown => (typeof value === 'string' && key !== 'verdict' && key !== 'severity' ? redact(value) : value);
+  const hide = (key: string, value: unknown): unknown =>
+    typeof value === 'string' && key !== 'verdict' && key !== 'severity' ? redact(value) : value;
   return reply === undefined || reply === null ? undefined : JSON.parse(JSON.stringify(reply, hide));
 }

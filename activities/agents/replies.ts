@@ -1,3 +1,4 @@
+import type { z } from 'zod';
 import {
   type ArchitectReply,
   architectReplySchema,
@@ -13,7 +14,6 @@ import {
   type WorkerReply,
   workerReplySchema,
 } from '../../workflows/contract/index.js';
-import type { z } from 'zod';
 import { AgentError } from './errors.js';
 
 // Where an agent's reply is validated and bounded, before it enters the task's history.
@@ -31,7 +31,13 @@ export function readWorkerReply(reply: unknown): WorkerReply {
   const fields: Record<string, unknown> = Object(reply);
   const blocked = shape.blocked.safeParse(fields.blocked).data?.trim();
   const disputes = shape.disputes.safeParse(fields.disputes).data?.slice(0, LIMITS.findingsPerStage) ?? [];
-  const share = Math.min(LIMITS.causeBytes, fairShare(disputes.map(({ reason }) => reason), LIMITS.disputeBytes));
+  const share = Math.min(
+    LIMITS.causeBytes,
+    fairShare(
+      disputes.map(({ reason }) => reason),
+      LIMITS.disputeBytes,
+    ),
+  );
   return {
     summary: shorten(shape.summary.safeParse(fields.summary).data ?? '', LIMITS.summaryBytes),
     blocked: blocked && shorten(blocked, LIMITS.causeBytes),
@@ -43,15 +49,25 @@ export function readWorkerReply(reply: unknown): WorkerReply {
 export function readReviewerReply(reply: unknown, reviewers: number): ReviewerReply {
   const { verdict, summary, findings: all } = parse(reviewerReplySchema, reply);
   // Problems under a key that nobody reads must not pass as an approval.
-  const stray = Object.entries(reply as object).find(([key, value]) => key !== 'findings' && Array.isArray(value) && value.length > 0);
-  if (verdict === 'approved' && stray) throw new AgentError('bad_reply', `the reply has a list under "${oneLine(stray[0])}"; findings go under "findings"`);
+  const stray = Object.entries(reply as object).find(
+    ([key, value]) => key !== 'findings' && Array.isArray(value) && value.length > 0,
+  );
+  if (verdict === 'approved' && stray)
+    throw new AgentError(
+      'bad_reply',
+      `the reply has a list under "${oneLine(stray[0])}"; findings go under "findings"`,
+    );
 
   const most = Math.floor(LIMITS.findingsPerStage / reviewers);
   const blockers = all?.filter(({ severity }) => severity === 'blocker') ?? [];
-  if (blockers.length > most) throw new AgentError('bad_reply', `the reply has ${blockers.length} blockers; group them into at most ${most}`);
+  if (blockers.length > most)
+    throw new AgentError('bad_reply', `the reply has ${blockers.length} blockers; group them into at most ${most}`);
   let roomForNotes = most - blockers.length;
   const findings = all?.filter(({ severity }) => severity === 'blocker' || roomForNotes-- > 0) ?? [];
-  const share = fairShare(findings.map(({ message }) => message), LIMITS.findingBytesPerStage / reviewers);
+  const share = fairShare(
+    findings.map(({ message }) => message),
+    LIMITS.findingBytesPerStage / reviewers,
+  );
   const leftOut = roomForNotes < 0 ? ` [… ${-roomForNotes} notes left out …]` : '';
   return {
     verdict,

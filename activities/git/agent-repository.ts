@@ -6,13 +6,20 @@ import type { Store } from './store.js';
  * Gives a checkout a `.git` of its own, for agents and checks to read history with. It borrows the store's objects
  * and has no remote. The engine never reads it, and it is made anew for every run, so nothing left in it has effect.
  */
-export function resetAgentRepository(store: Store, dir: string, { commit, index, excludes }: { commit: string; index: string; excludes: string[] }): void {
+export function resetAgentRepository(
+  store: Store,
+  dir: string,
+  { commit, index, excludes }: { commit: string; index: string; excludes: string[] },
+): void {
   const gitDir = join(dir, '.git');
   // `modules` holds the submodules that `setup` fetched.
-  const stale = lstatSync(gitDir, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(gitDir).filter((name) => name !== 'modules') : [''];
+  const stale = lstatSync(gitDir, { throwIfNoEntry: false })?.isDirectory()
+    ? readdirSync(gitDir).filter((name) => name !== 'modules')
+    : [''];
   for (const name of stale) rmSync(join(gitDir, name), { recursive: true, force: true });
 
-  for (const folder of ['objects/info', 'refs', 'info', 'lastword']) mkdirSync(join(gitDir, folder), { recursive: true });
+  for (const folder of ['objects/info', 'refs', 'info', 'lastword'])
+    mkdirSync(join(gitDir, folder), { recursive: true });
   const format = commit.length === 64 ? '1\n[extensions]\nobjectformat = sha256' : '0';
   const files = {
     HEAD: commit,

@@ -50,7 +50,9 @@ async function lookAndMove(store: Store, patience: Patience, position: Position)
   const { taskId, head, baseBranch } = position;
   const branch = branchOf(taskId);
   const ref = `refs/heads/${branch}`;
-  const baseRefs = baseBranch ? ['heads', 'remotes', 'remotes/origin'].map((place) => `refs/${place}/${baseBranch}`) : [];
+  const baseRefs = baseBranch
+    ? ['heads', 'remotes', 'remotes/origin'].map((place) => `refs/${place}/${baseBranch}`)
+    : [];
   await store.fetch(patience);
   const refs = await readRefs(store, ref, ...baseRefs);
   const baseTips = [...new Set(baseRefs.flatMap((name) => refs.find((found) => found.name === name)?.commit ?? []))];
@@ -62,7 +64,8 @@ async function lookAndMove(store: Store, patience: Patience, position: Position)
   const tip = refs.find(({ name }) => name === ref);
   if (tip?.commit === head.commit) return null;
   const shared = tip && (await store.mergeBase(tip.commit, head.commit));
-  if (tip && shared === head.commit) return { kind: 'ahead', ...(await personsWork(store, position, tip.commit, baseTips)) };
+  if (tip && shared === head.commit)
+    return { kind: 'ahead', ...(await personsWork(store, position, tip.commit, baseTips)) };
   if (!tip || (shared === tip.commit && !tip.worktree)) {
     await store.moveRef(patience, ref, head.commit, tip?.commit ?? '');
     return null;
@@ -71,7 +74,10 @@ async function lookAndMove(store: Store, patience: Patience, position: Position)
   await keepCommit(store, patience, taskId, head.commit);
   const cannot = `The branch ${branch} cannot be moved to ${shortCommit(head.commit)}`;
   if (shared === tip.commit) {
-    return { kind: 'stuck', detail: `${cannot}: it is checked out in ${tip.worktree}. Switch to another branch there, then try again.` };
+    return {
+      kind: 'stuck',
+      detail: `${cannot}: it is checked out in ${tip.worktree}. Switch to another branch there, then try again.`,
+    };
   }
   const fetchFirst = store.url ? `git fetch origin ${keepPrefix(taskId)}/${head.commit} && ` : '';
   const detail = `${cannot}: it has diverged. Merge that commit into it (${fetchFirst}git merge ${head.commit}), or rename the branch to set your commits aside; then resume.`;
@@ -79,7 +85,12 @@ async function lookAndMove(store: Store, patience: Patience, position: Position)
 }
 
 /** A person may have merged the base branch in, and then its new commits are no part of the task's change. */
-async function personsWork(store: Store, position: Position, tip: string, baseTips: string[]): Promise<Pick<Position, 'head' | 'base'>> {
+async function personsWork(
+  store: Store,
+  position: Position,
+  tip: string,
+  baseTips: string[],
+): Promise<Pick<Position, 'head' | 'base'>> {
   const forkPoint = await store.git(['merge-base', tip, position.base.commit, ...baseTips], { allow: [1] });
   const base = (await store.resolve(forkPoint || position.base.commit)) as Revision;
   const revision = (await store.resolve(tip)) as Revision;

@@ -73,7 +73,11 @@ export class Checkout {
   }
 
   private git(args: string[], options?: Partial<GitOptions>): Promise<GitResult> {
-    return this.store.run(args, { cwd: this.dir, env: { GIT_WORK_TREE: this.dir, GIT_INDEX_FILE: this.index }, ...options });
+    return this.store.run(args, {
+      cwd: this.dir,
+      env: { GIT_WORK_TREE: this.dir, GIT_INDEX_FILE: this.index },
+      ...options,
+    });
   }
 
   async listFiles(...args: string[]): Promise<string[]> {
@@ -88,7 +92,11 @@ export class Checkout {
     if (cleanAt) this.note({ cleanAt: undefined });
     if (cleanAt !== commit) {
       await this.git(['read-tree', '--reset', '-u', commit]);
-      await this.git(['clean', '-ffdq', ...(this.kind === 'read' ? ['-x'] : excludes.map((glob) => `--exclude=${glob}`))]);
+      await this.git([
+        'clean',
+        '-ffdq',
+        ...(this.kind === 'read' ? ['-x'] : excludes.map((glob) => `--exclude=${glob}`)),
+      ]);
     }
     resetAgentRepository(this.store, this.dir, { commit, index: this.index, excludes });
   }
@@ -98,7 +106,8 @@ export class Checkout {
     // Git would run inside a submodule to look at it, under settings that the worker can write.
     const skipped = [...(this.notes.provided ?? []), ...submodules].map(literalGlob);
     const input = ['.', ...skipped.flatMap((glob) => [`:(exclude)${glob}`, `:(exclude)${glob}/*`])].join('\0');
-    const add = (allow: number[]): Promise<GitResult> => this.git(['add', '--all', '--pathspec-from-file=-', '--pathspec-file-nul'], { input, allow });
+    const add = (allow: number[]): Promise<GitResult> =>
+      this.git(['add', '--all', '--pathspec-from-file=-', '--pathspec-file-nul'], { input, allow });
 
     const { code, stderr } = await add([128]);
     if (code !== 0 || stderr.includes('embedded git repository')) {
@@ -113,7 +122,9 @@ export class Checkout {
   /** Scaffolding tools run `git init`. Git would record only a pointer to such a folder, and its files would be lost. */
   private async flattenRepositories(): Promise<void> {
     const excludes = (this.notes.provided ?? []).map((path) => `--exclude=/${literalGlob(path)}`);
-    const nested = (await this.listFiles('--others', '--exclude-standard', ...excludes)).filter((path) => path.endsWith('/'));
+    const nested = (await this.listFiles('--others', '--exclude-standard', ...excludes)).filter((path) =>
+      path.endsWith('/'),
+    );
     for (const path of nested) rmSync(join(this.dir, path, '.git'), { recursive: true });
     if (nested.length > 0) await this.flattenRepositories();
   }
@@ -124,7 +135,9 @@ export class Checkout {
     for (const path of submodules) {
       const dir = join(this.dir, path);
       if (existsSync(dir) && !existsSync(join(dir, '.git')) && readdirSync(dir).length > 0) {
-        throw new Error(`The worker wrote inside the submodule ${path}, which cannot be committed here. Its files are in ${dir}`);
+        throw new Error(
+          `The worker wrote inside the submodule ${path}, which cannot be committed here. Its files are in ${dir}`,
+        );
       }
     }
     await this.git(['update-index', '--remove', '-z', '--stdin'], { input: `${submodules.join('\0')}\0` });

@@ -21,7 +21,13 @@ export interface Excerpt {
 }
 
 /** Writes the whole diff to `file`, and returns as much as fits. One huge file does not crowd out the rest. */
-export async function excerptOfDiff(store: Store, from: string, to: string, file: string, maxLength: number): Promise<Excerpt> {
+export async function excerptOfDiff(
+  store: Store,
+  from: string,
+  to: string,
+  file: string,
+  maxLength: number,
+): Promise<Excerpt> {
   await store.git([...patchArgs(from, to), `--output=${file}`]);
   const unlisted = statSync(file).size > READ_BYTES;
   const files = (await text(createReadStream(file, { end: READ_BYTES }))).split(/^(?=diff --git )/m);

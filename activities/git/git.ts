@@ -47,7 +47,12 @@ export function runGit(args: readonly string[], { cwd, env, input, allow, signal
     const child = execFile('git', [...OVERRIDES, ...args], options, (error, stdout, stderr) => {
       const code = error ? error.code : 0;
       if (typeof code === 'number' && (code === 0 || allow?.includes(code))) resolve({ code, stdout, stderr });
-      else reject(new Error(`git ${args[0]} failed: ${stderr.trim() || (code === 'ENOENT' ? `git or ${cwd} is missing` : error?.message)}`));
+      else
+        reject(
+          new Error(
+            `git ${args[0]} failed: ${stderr.trim() || (code === 'ENOENT' ? `git or ${cwd} is missing` : error?.message)}`,
+          ),
+        );
     });
     child.stdin?.on('error', () => {}).end(input);
   });

@@ -22,7 +22,11 @@ async function patchIds(store: Store, key: string, lines: () => Promise<string[]
 }
 
 /** The latest commit of the task that has reached `baseTip`, by merge or by squash. An empty change never has. */
-export async function mergedCommit(store: Store, { base, commits }: Position, baseTip: string): Promise<string | undefined> {
+export async function mergedCommit(
+  store: Store,
+  { base, commits }: Position,
+  baseTip: string,
+): Promise<string | undefined> {
   if (baseTip === base.commit || commits.length === 0) return undefined;
   const range = `${base.commit}..${baseTip}`;
   const arrived = (await store.git(['rev-list', range])).split('\n');

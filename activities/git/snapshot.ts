@@ -17,20 +17,37 @@ const isTest = picomatch(
 /** As people write them: `dir`, `dir/`, `/dir` and `./dir` all protect what is inside. */
 function protectMatcher(globs: string[]): (path: string) => boolean {
   const bare = globs.map((glob) => glob.replace(/^\.?\/|\/$/g, ''));
-  return picomatch([...bare, ...bare.map((glob) => `${glob}/**`)], { dot: true, nocase: true, nonegate: true, flags: 'is' });
+  return picomatch([...bare, ...bare.map((glob) => `${glob}/**`)], {
+    dot: true,
+    nocase: true,
+    nonegate: true,
+    flags: 'is',
+  });
 }
 
 function listed(paths: string[]): string[] {
   const more = paths.length - LIMITS.listedPaths;
-  return [...paths.slice(0, LIMITS.listedPaths).map((path) => oneLine(path, 200)), ...(more > 0 ? [`… and ${more} more`] : [])];
+  return [
+    ...paths.slice(0, LIMITS.listedPaths).map((path) => oneLine(path, 200)),
+    ...(more > 0 ? [`… and ${more} more`] : []),
+  ];
 }
 
 /** How `revision` differs from the base. Renames are not followed: moving a file away is deleting it. */
-export async function snapshotOf(store: Store, { base, protect }: Pick<Position, 'base' | 'protect'>, revision: Revision): Promise<Snapshot> {
-  const entries = entriesOf(await store.git(['diff-tree', '-r', '-z', '--no-renames', '--raw', '--numstat', base.tree, revision.tree]));
+export async function snapshotOf(
+  store: Store,
+  { base, protect }: Pick<Position, 'base' | 'protect'>,
+  revision: Revision,
+): Promise<Snapshot> {
+  const entries = entriesOf(
+    await store.git(['diff-tree', '-r', '-z', '--no-renames', '--raw', '--numstat', base.tree, revision.tree]),
+  );
   // Each file has two entries in the raw part, and then one in the counts.
   const files = entries.length / 3;
-  const changes = Array.from({ length: files }, (_, index) => ({ status: entries[2 * index]?.at(-1), path: entries[2 * index + 1] ?? '' }));
+  const changes = Array.from({ length: files }, (_, index) => ({
+    status: entries[2 * index]?.at(-1),
+    path: entries[2 * index + 1] ?? '',
+  }));
   const total = (column: number): number =>
     entries.slice(2 * files).reduce((sum, line) => sum + (Number(line.split('\t')[column]) || 0), 0);
   const isProtected = protectMatcher(protect);

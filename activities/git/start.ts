@@ -6,7 +6,12 @@ import type { Patience, Store } from './store.js';
 export async function startingPosition(
   store: Store,
   patience: Patience,
-  { taskId, protect, base: givenBase, branch }: Pick<TaskInput, 'base' | 'branch'> & Pick<Position, 'taskId' | 'protect'>,
+  {
+    taskId,
+    protect,
+    base: givenBase,
+    branch,
+  }: Pick<TaskInput, 'base' | 'branch'> & Pick<Position, 'taskId' | 'protect'>,
 ): Promise<Position> {
   await store.fetch(patience);
   const baseName = givenBase ?? (await store.defaultBranch(patience));
@@ -14,16 +19,21 @@ export async function startingPosition(
   const [baseTip, existing, fullName, taken] = await Promise.all([
     store.resolve(givenBase || baseName === 'HEAD' ? baseName : `refs/heads/${baseName}`),
     branch ? store.resolve(branch) : undefined,
-    store.git(['rev-parse', '--symbolic-full-name', '--verify', '--quiet', '--end-of-options', baseName], { allow: [1, 128] }),
+    store.git(['rev-parse', '--symbolic-full-name', '--verify', '--quiet', '--end-of-options', baseName], {
+      allow: [1, 128],
+    }),
     store.git(['for-each-ref', '--format=%(refname) %(objectname)', 'refs/heads/lastwor[d]', `refs/heads/${own}`]),
   ]);
-  if (!baseTip && !givenBase) throw new Error('base: the repository has no commits yet. Make a first commit to start from.');
+  if (!baseTip && !givenBase)
+    throw new Error('base: the repository has no commits yet. Make a first commit to start from.');
   if (!baseTip) throw new Error(`base: "${baseName}" is not a branch, tag or commit of the repository`);
   if (branch && !existing) throw new Error(`branch: "${branch}" is not a branch, tag or commit of the repository`);
 
   const start = existing ?? baseTip;
   if (taken && taken !== `refs/heads/${own} ${start.commit}`) {
-    throw new Error(`id: the existing branch ${taken.replace(/^refs\/heads\/| [\s\S]*/g, '')} is in the way of ${own}. Rename it, or choose another id.`);
+    throw new Error(
+      `id: the existing branch ${taken.replace(/^refs\/heads\/| [\s\S]*/g, '')} is in the way of ${own}. Rename it, or choose another id.`,
+    );
   }
   const base = existing ? await forkPoint(store, baseTip, existing, `branch: "${branch}"`) : baseTip;
   return {
@@ -39,7 +49,8 @@ export async function startingPosition(
 async function forkPoint(store: Store, baseTip: Revision, work: Revision, field: string): Promise<Revision> {
   const commit = await store.mergeBase(baseTip.commit, work.commit);
   const base = commit && (await store.resolve(commit));
-  if (!base) throw new Error(`${field} shares no history with the base. In a shallow clone, run: git fetch --unshallow`);
+  if (!base)
+    throw new Error(`${field} shares no history with the base. In a shallow clone, run: git fetch --unshallow`);
   if (base.tree === work.tree) throw new Error(`${field} has no changes that the base lacks`);
   return base;
 }

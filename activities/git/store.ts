@@ -35,7 +35,9 @@ export class Store {
   }
 
   async resolve(name: string): Promise<Revision | undefined> {
-    const found = await this.git(['cat-file', '--batch-check=%(objectname)'], { input: `${name}^{commit}\n${name}^{tree}\n` });
+    const found = await this.git(['cat-file', '--batch-check=%(objectname)'], {
+      input: `${name}^{commit}\n${name}^{tree}\n`,
+    });
     const [commit = '', tree = ''] = found.split('\n');
     return /^[0-9a-f]+$/.test(commit) ? { commit, tree } : undefined;
   }
@@ -65,12 +67,21 @@ export class Store {
   async moveRef(patience: Patience, ref: string, commit: string | null, from?: string): Promise<void> {
     const { url } = this;
     if (!url) {
-      await this.git(['update-ref', '-m', 'lastword', ...(commit ? [ref, commit] : ['-d', ref]), ...(from === undefined ? [] : [from])]);
+      await this.git([
+        'update-ref',
+        '-m',
+        'lastword',
+        ...(commit ? [ref, commit] : ['-d', ref]),
+        ...(from === undefined ? [] : [from]),
+      ]);
       return;
     }
     // Status 1 is the remote's refusal, which waiting would not change.
     const push = (signal: AbortSignal): Promise<GitResult> =>
-      this.run(['push', '--quiet', '--no-verify', '--no-follow-tags', '--', url, `${commit ?? ''}:${ref}`], { signal, allow: [1] });
+      this.run(['push', '--quiet', '--no-verify', '--no-follow-tags', '--', url, `${commit ?? ''}:${ref}`], {
+        signal,
+        allow: [1],
+      });
     const { code, stderr } = await this.patiently(patience, push);
     if (code !== 0) throw new Error(`git push failed: ${stderr.trim()}`);
   }
@@ -91,7 +102,8 @@ const stores = new Map<string, Promise<Store>>();
 
 export function openStore({ repo, stateDir }: Pick<Settings, 'repo' | 'stateDir'>): Promise<Store> {
   const key = `${stateDir}\0${repo.location}`;
-  const store = stores.get(key) ?? (repo.kind === 'url' ? openMirror(repo.location, stateDir) : openRepository(repo.location));
+  const store =
+    stores.get(key) ?? (repo.kind === 'url' ? openMirror(repo.location, stateDir) : openRepository(repo.location));
   stores.set(key, store);
   store.catch(() => stores.delete(key));
   return store;

@@ -26,7 +26,8 @@ export class Tail {
     this.pieces.push(piece);
     this.length += piece.length;
     this.total += piece.length;
-    while (this.length - (this.pieces[0]?.length ?? 0) >= this.maxLength) this.length -= this.pieces.shift()?.length ?? 0;
+    while (this.length - (this.pieces[0]?.length ?? 0) >= this.maxLength)
+      this.length -= this.pieces.shift()?.length ?? 0;
   }
 
   toString(): string {

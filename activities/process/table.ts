@@ -23,7 +23,11 @@ function procFile(pid: number | string, name: string): string {
 }
 
 function ps(...args: string[]): string {
-  return spawnSync('ps', args, { encoding: 'utf8', maxBuffer: 2 ** 28, env: { ...process.env, LC_ALL: 'C', TZ: 'UTC' } }).stdout;
+  return spawnSync('ps', args, {
+    encoding: 'utf8',
+    maxBuffer: 2 ** 28,
+    env: { ...process.env, LC_ALL: 'C', TZ: 'UTC' },
+  }).stdout;
 }
 
 /** The live processes whose mark starts with `mark`. */

@@ -1,5 +1,12 @@
 import { join } from 'node:path';
-import { type Attempt, describeRemark, describeRound, describeStanding, type Finding, type Review } from '../../workflows/contract/index.js';
+import {
+  type Attempt,
+  describeRemark,
+  describeRound,
+  describeStanding,
+  type Finding,
+  type Review,
+} from '../../workflows/contract/index.js';
 import { attemptDiff } from '../git/diff.js';
 import type { Store } from '../git/store.js';
 import { describeDispute, describeOpenFinding, joinParts, type Part, quoted, section } from './parts.js';
@@ -37,7 +44,8 @@ export class Retelling {
     for (const [index, { from, review, workerSummary, outdated }] of attempts.entries()) {
       const shown = from !== review.commit && attempts.length - index <= DIFFS_SHOWN;
       const diff = shown && (await attemptDiff(store, from, review.commit, join(scratchDir, 'attempt.diff')));
-      const elsewhere = from === review.commit ? 'It changed nothing.' : `What it changed: git diff ${from} ${review.commit}`;
+      const elsewhere =
+        from === review.commit ? 'It changed nothing.' : `What it changed: git diff ${from} ${review.commit}`;
       parts.push(
         `## The attempt in ${describeRound(review)}${outdated ? ', under an earlier spec' : ''}`,
         diff ? `What it changed:\n${quoted(this.once(diff, '(The same change as before.)'), 'diff')}` : elsewhere,

@@ -9,7 +9,9 @@ const instructionCache = new Map<string, string>();
 
 /** One of the Markdown files beside this one. */
 export function instructions(name: string): string {
-  const text = instructionCache.get(name) ?? readFileSync(createRequire(import.meta.url).resolve(`#prompts/${name}.md`), 'utf8').trim();
+  const text =
+    instructionCache.get(name) ??
+    readFileSync(createRequire(import.meta.url).resolve(`#prompts/${name}.md`), 'utf8').trim();
   instructionCache.set(name, text);
   return text;
 }
@@ -32,7 +34,9 @@ export function guidanceSection({ guidance }: BaseFacts, baseCommit: string): Pa
   return section(
     "The repository's guidance, as it stands in the base commit",
     ...guidance.map(({ path, text }) =>
-      text === undefined ? `${path} is too long to include. Read it with: git show ${baseCommit}:${path}` : `${path}:\n${fenced(text)}`,
+      text === undefined
+        ? `${path} is too long to include. Read it with: git show ${baseCommit}:${path}`
+        : `${path}:\n${fenced(text)}`,
     ),
   );
 }
@@ -45,12 +49,17 @@ export function taskSections({ request, spec, comments }: Brief): Part[] {
   return [
     section('The request', quoted(request)),
     section('The spec', spec !== request && quoted(spec)),
-    section('What people have written on the task, oldest first', ...comments.map(({ by, signal, text }) => `${by} (${signal}):\n${fenced(text)}`)),
+    section(
+      'What people have written on the task, oldest first',
+      ...comments.map(({ by, signal, text }) => `${by} (${signal}):\n${fenced(text)}`),
+    ),
   ];
 }
 
 export function describeDispute({ dispute }: Finding): string {
-  return dispute ? `\nThe worker ${dispute.upheld ? 'disputed it, and the reviewer upheld it' : 'disputes it'}: ${dispute.reason}` : '';
+  return dispute
+    ? `\nThe worker ${dispute.upheld ? 'disputed it, and the reviewer upheld it' : 'disputes it'}: ${dispute.reason}`
+    : '';
 }
 
 export function describeOpenFinding(finding: Finding): string {

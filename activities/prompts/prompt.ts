@@ -5,7 +5,16 @@ import type { Store } from '../git/store.js';
 import { readLessons } from '../lessons.js';
 import type { Settings } from '../settings.js';
 import { Retelling } from './history.js';
-import { guidanceSection, instructions, joinParts, lessonsSection, type Part, quoted, section, taskSections } from './parts.js';
+import {
+  guidanceSection,
+  instructions,
+  joinParts,
+  lessonsSection,
+  type Part,
+  quoted,
+  section,
+  taskSections,
+} from './parts.js';
 import { reviewSections } from './review.js';
 
 /** What stays the same from round to round comes first, so that providers can cache it. */
@@ -18,7 +27,11 @@ export async function promptFor(settings: Settings, store: Store, brief: Brief, 
     brief.role !== 'reviewer' && rulesSection(settings, brief),
     ...taskSections(brief),
     ...(await roundSections(store, brief, scratchDirOf(checkoutDir))),
-    section('Your last reply could not be used', quoted(brief.complaint), brief.complaint && 'Answer again, in the form given under "Your reply".'),
+    section(
+      'Your last reply could not be used',
+      quoted(brief.complaint),
+      brief.complaint && 'Answer again, in the form given under "Your reply".',
+    ),
   );
   return `${prompt}\n`;
 }
@@ -28,7 +41,8 @@ function rulesSection({ checks }: Settings, { position }: Brief): Part {
   return section(
     'What every commit must pass',
     checks.length > 0 && `These checks:\n${quoted(checks.map(({ run }) => run).join('\n'), 'sh')}`,
-    position.protect.length > 0 && `These paths must stay as they are in the base:\n${quoted(position.protect.join('\n'))}`,
+    position.protect.length > 0 &&
+      `These paths must stay as they are in the base:\n${quoted(position.protect.join('\n'))}`,
   );
 }
 
@@ -55,9 +69,15 @@ async function workerSections(store: Store, brief: WorkerBrief, scratchDir: stri
     section(
       `Now: ${describeRound(brief)}`,
       instructions(phase === 'respec' && attempts.length > 0 ? 'phase-standard' : `phase-${phase}`),
-      phase === 'standard' && round === 0 && 'A person sent it back. Their latest request for changes, above, is what to fix; it overrides any finding.',
-      phase === 'initial' && hasWork && 'The request has been changed. Keep the work so far where it serves the new request, and remove the rest.',
-      hasWork ? `\`git diff ${position.base.commit}\` shows the work so far.` : "The working directory holds the base's files.",
+      phase === 'standard' &&
+        round === 0 &&
+        'A person sent it back. Their latest request for changes, above, is what to fix; it overrides any finding.',
+      phase === 'initial' &&
+        hasWork &&
+        'The request has been changed. Keep the work so far where it serves the new request, and remove the rest.',
+      hasWork
+        ? `\`git diff ${position.base.commit}\` shows the work so far.`
+        : "The working directory holds the base's files.",
     ),
   ];
 }

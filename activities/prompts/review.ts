@@ -31,10 +31,19 @@ export async function reviewSections(store: Store, brief: ReviewerBrief, scratch
     section('What changed since that review', since),
     section(
       'Tests of the base that the change deletes or alters',
-      head.touchedTests.length > 0 && 'Make sure that the request calls for each, and that none was weakened in order to pass.',
+      head.touchedTests.length > 0 &&
+        'Make sure that the request calls for each, and that none was weakened in order to pass.',
       quoted(head.touchedTests.join('\n')),
     ),
-    section('Notes already taken, not to be repeated', quoted(followUps.slice(-30).map(({ message }) => oneLine(message, 200)).join('\n'))),
+    section(
+      'Notes already taken, not to be repeated',
+      quoted(
+        followUps
+          .slice(-30)
+          .map(({ message }) => oneLine(message, 200))
+          .join('\n'),
+      ),
+    ),
     section("The worker's account", quoted(brief.workerSummary)),
     section('The open findings', quoted(findings.map(describeOpenFinding).join('\n\n'))),
     section(

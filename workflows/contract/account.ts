@@ -1,7 +1,14 @@
 import type { DecisionName } from './decisions.js';
 import { type Finding, type Hold, isResumable, type TaskState } from './state.js';
 import { indent, oneLine, plural, printable, shortCommit, shorten } from './text.js';
-import { describeChange, describeCheck, describeRemark, describeRound, describeStanding, describeUsage } from './wording.js';
+import {
+  describeChange,
+  describeCheck,
+  describeRemark,
+  describeRound,
+  describeStanding,
+  describeUsage,
+} from './wording.js';
 
 /** What a person needs to know of a task, and in a hold to decide it. It is plain text: a renderer escapes it. */
 export interface Account {
@@ -62,7 +69,9 @@ export function accountOf(state: TaskState): Account {
 
 function describeFinding(finding: Finding): string {
   const { dispute } = finding;
-  const answer = dispute ? `\nThe worker disputes it${dispute.upheld ? ' (heard, and upheld)' : ''}: ${dispute.reason}` : '';
+  const answer = dispute
+    ? `\nThe worker disputes it${dispute.upheld ? ' (heard, and upheld)' : ''}: ${dispute.reason}`
+    : '';
   return `${describeRemark(finding)}\n(${describeStanding(finding)})${answer}`;
 }
 
@@ -89,5 +98,7 @@ export function accountText({ title, sections, choices }: Account): string {
   const width = Math.max(0, ...choices.map(({ effect }) => effect.length));
   const commands = choices.map(({ effect, command }) => `${effect.padEnd(width)}  ${command}`);
   const blocks = [...sections, ...(commands.length > 0 ? [{ heading: 'Choices', items: commands }] : [])];
-  return [printable(title), ...blocks.map(({ heading, items }) => `${heading}\n${indent(items.join('\n'))}`)].join('\n\n');
+  return [printable(title), ...blocks.map(({ heading, items }) => `${heading}\n${indent(items.join('\n'))}`)].join(
+    '\n\n',
+  );
 }

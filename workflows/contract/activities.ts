@@ -121,8 +121,7 @@ export type RunResult =
   | { kind: 'failed'; failure: Failure; retry: RetrySettings; usage: RunUsage | null };
 
 export type CheckResult =
-  | { kind: 'checked'; report: CheckReport; output: string }
-  | { kind: 'setup_failed'; detail: string };
+  { kind: 'checked'; report: CheckReport; output: string } | { kind: 'setup_failed'; detail: string };
 
 export interface Prepared {
   kind: 'prepared';

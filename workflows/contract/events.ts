@@ -17,7 +17,12 @@ function event<const Type extends string, Shape extends z.ZodRawShape>(type: Typ
 
 const round = { round: z.int(), phase: z.enum(PHASES) };
 const run = { run: z.int(), role: z.enum(ROLES), agent: z.string() };
-const decision = { signal: z.string(), by: z.string().optional(), hold: z.int().optional(), requestId: z.string().optional() };
+const decision = {
+  signal: z.string(),
+  by: z.string().optional(),
+  hold: z.int().optional(),
+  requestId: z.string().optional(),
+};
 
 export const taskEventSchema = z.discriminatedUnion('type', [
   event('task.started', { baseCommit: z.string(), baseBranch: z.string().nullable(), maxAgentRuns: z.int() }),
@@ -48,4 +53,7 @@ export const taskEventSchema = z.discriminatedUnion('type', [
 export type TaskEvent = z.infer<typeof taskEventSchema>;
 export type EventType = TaskEvent['type'];
 
-export const EVENT_TYPES = taskEventSchema.options.map((option) => option.shape.type.value) as [EventType, ...EventType[]];
+export const EVENT_TYPES = taskEventSchema.options.map((option) => option.shape.type.value) as [
+  EventType,
+  ...EventType[],
+];

@@ -66,9 +66,7 @@ export function textSchema(maxBytes: number): z.ZodString {
 }
 
 /** One of `values`, in any letter case. */
-export function wordSchema<const T extends readonly [string, ...string[]]>(
-  values: T,
-): z.ZodType<T[number], T[number]> {
+export function wordSchema<const T extends readonly [string, ...string[]]>(values: T): z.ZodType<T[number], T[number]> {
   const fold = (value: T[number]): unknown => (typeof value === 'string' ? value.trim().toLowerCase() : value);
   return z.preprocess(fold, z.enum(values));
 }
@@ -77,7 +75,11 @@ export function wordSchema<const T extends readonly [string, ...string[]]>(
 export function describeIssues(error: z.ZodError): string {
   const lines = error.issues.slice(0, 5).map((issue) => {
     const at = (...path: PropertyKey[]): string => oneLine(z.core.toDotPath([...issue.path, ...path]));
-    if (issue.code === 'unrecognized_keys') return `${issue.keys.slice(0, 5).map((key) => at(key)).join(', ')}: unknown key`;
+    if (issue.code === 'unrecognized_keys')
+      return `${issue.keys
+        .slice(0, 5)
+        .map((key) => at(key))
+        .join(', ')}: unknown key`;
     const message = issue.code === 'invalid_key' ? issue.issues[0]?.message : issue.message;
     return issue.path.length > 0 ? `${at()}: ${message}` : message;
   });

@@ -29,7 +29,8 @@ export const reviewerReplySchema = z
   .superRefine(({ verdict, findings }, context) => {
     const blocks = findings?.some((finding) => finding.severity === 'blocker');
     if (verdict === 'approved' && blocks) context.addIssue('the verdict is "approved", but a finding is a blocker');
-    if (verdict === 'needs_work' && !blocks) context.addIssue('the verdict is "needs_work", but no finding is a blocker');
+    if (verdict === 'needs_work' && !blocks)
+      context.addIssue('the verdict is "needs_work", but no finding is a blocker');
   });
 export type ReviewerReply = z.infer<typeof reviewerReplySchema>;
 

@@ -127,7 +127,10 @@ export const taskStateSchema = z.object({
   workerSummary: z.string().nullable(),
   rootCause: z.string().nullable(),
   /** How the checks stand at `commit`. `none`: the configuration has no checks. */
-  checks: z.object({ status: z.enum(['none', 'not_run', 'passed', 'failed']), results: checkReportSchema.shape.results }),
+  checks: z.object({
+    status: z.enum(['none', 'not_run', 'passed', 'failed']),
+    results: checkReportSchema.shape.results,
+  }),
   passes: z.array(passSchema),
   usage: usageSchema,
   startedAt: z.iso.datetime(),

@@ -8,7 +8,8 @@ export function usageOfRun(run: RunUsage): Usage {
 
 /** A figure that nobody reported stays unknown: it does not become 0. */
 export function addUsage(a: Usage, b: Usage): Usage {
-  const known = (x: number | null, y: number | null): number | null => (x === null && y === null ? null : (x ?? 0) + (y ?? 0));
+  const known = (x: number | null, y: number | null): number | null =>
+    x === null && y === null ? null : (x ?? 0) + (y ?? 0);
   return {
     runs: a.runs + b.runs,
     unpricedRuns: a.unpricedRuns + b.unpricedRuns,

@@ -16,7 +16,10 @@ export function assigneeKey(userId: string): string {
 }
 
 /** A task's row in a list. It is kept in the memo, so that lists need no worker. */
-export type TaskSummary = Pick<TaskState, 'id' | 'status' | 'phase' | 'round' | 'usage' | 'startedAt' | 'endedAt' | 'waitedMs'> & {
+export type TaskSummary = Pick<
+  TaskState,
+  'id' | 'status' | 'phase' | 'round' | 'usage' | 'startedAt' | 'endedAt' | 'waitedMs'
+> & {
   title: string;
   /** Runs of the worker so far, across every human decision. */
   rounds: number;

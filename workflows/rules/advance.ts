@@ -1,12 +1,4 @@
-import {
-  type Brief,
-  type CheckResult,
-  type News,
-  type Prepared,
-  type RunResult,
-  type Stuck,
-  type Synced,
-} from '../contract/index.js';
+import type { Brief, CheckResult, News, Prepared, RunResult, Stuck, Synced } from '../contract/index.js';
 import { afterRun, begin } from './answers.js';
 import { adoptCommit, endAsMerged, recordCommit } from './commits.js';
 import { afterVerifying, close, receiveSignal } from './decisions.js';
@@ -40,7 +32,9 @@ export function advance(before: Task, happening: Happening, nowMs: number): Task
   if (task.step.kind === 'done' && happening.kind !== 'archived') return task;
   switch (happening.kind) {
     case 'outcome':
-      return happening.turn === task.turn ? afterStep(task, happening.outcome) : afterAbandonedStep(task, happening.outcome);
+      return happening.turn === task.turn
+        ? afterStep(task, happening.outcome)
+        : afterAbandonedStep(task, happening.outcome);
     case 'signal':
       return receiveSignal(task, happening.name, happening.payload);
     case 'cancelled':
@@ -131,7 +125,8 @@ function afterSync(task: Task, news: News | null): Task {
 
 function beforeHold(task: Task, cause: Cause, news: Exclude<News, { kind: 'merged' }> | null): Task {
   if (!news) return openHold(task, cause);
-  if (news.kind === 'ahead') return cause.reason === 'approval' ? judge(adoptCommit(task, news)) : openHold(task, cause);
+  if (news.kind === 'ahead')
+    return cause.reason === 'approval' ? judge(adoptCommit(task, news)) : openHold(task, cause);
   if (cause.reason === 'budget' || cause.reason === 'agent_failed' || cause.reason === 'approval') {
     return openHold(task, { reason: 'blocked', detail: news.detail, retry: task.step });
   }

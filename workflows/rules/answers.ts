@@ -22,7 +22,11 @@ export function afterRun(task: Task, panel: Panel, seat: Seat, result: RunResult
       const { reply } = result;
       const state: Seat['state'] =
         reply.verdict === 'blocked'
-          ? { kind: 'stopped', reason: 'blocked', detail: `The reviewer ${seat.agent} asks for a person: ${reply.summary}` }
+          ? {
+              kind: 'stopped',
+              reason: 'blocked',
+              detail: `The reviewer ${seat.agent} asks for a person: ${reply.summary}`,
+            }
           : { kind: 'answered', reply };
       return settleSeat(task, panel, { ...seat, state });
     }
@@ -43,7 +47,9 @@ function settleSeat(task: Task, { role, seats: before }: Panel, settled: Seat): 
     const reason = stopped.some((state) => state.reason === 'blocked') ? 'blocked' : 'agent_failed';
     return hold(task, { reason, detail: stopped.map((state) => state.detail).join('\n'), retry: step });
   }
-  const opinions = seats.flatMap(({ agent, state }) => (state.kind === 'answered' ? [{ reviewer: agent, reply: state.reply }] : []));
+  const opinions = seats.flatMap(({ agent, state }) =>
+    state.kind === 'answered' ? [{ reviewer: agent, reply: state.reply }] : [],
+  );
   return opinions.length === seats.length ? afterReview(task, opinions) : runPanel(task, step.panel);
 }
 
@@ -54,7 +60,10 @@ function afterWork(before: Task, reply: WorkerReply, head: Snapshot): Task {
 
   const dispute: Cause | undefined =
     disputes.again.length > 0 && assigneesOf(task).length > 0
-      ? { reason: 'dispute', detail: `The worker disputes ${disputes.again.join(', ')} again, after the reviewer upheld it.` }
+      ? {
+          reason: 'dispute',
+          detail: `The worker disputes ${disputes.again.join(', ')} again, after the reviewer upheld it.`,
+        }
       : undefined;
   const rejectedBy = disputes.fresh ? undefined : task.rejectedTrees[head.tree];
   if (isEmpty(task) || rejectedBy === 'other') return reject(task, stallReport(task), dispute);

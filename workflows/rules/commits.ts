@@ -8,7 +8,16 @@ export function recordCommit(task: Task, head: Snapshot, author: 'worker' | 'per
   const commits = isNew ? [...position.commits, head.commit].slice(-LIMITS.keptCommits) : position.commits;
   return emit(
     { ...task, startOver: false, position: { ...position, head, commits } },
-    { type: 'commit', round, phase, author, commit: head.commit, previous: position.head.commit, change: head.change, summary },
+    {
+      type: 'commit',
+      round,
+      phase,
+      author,
+      commit: head.commit,
+      previous: position.head.commit,
+      change: head.change,
+      summary,
+    },
   );
 }
 

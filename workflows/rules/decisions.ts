@@ -48,7 +48,8 @@ function envelopeOf(name: string, payload: unknown): Envelope {
 function decide(task: Task, decision: Decision): Task {
   const { step, held } = task;
   if (isRepeat(task, decision)) return task;
-  if (step.kind === 'finish' || step.kind === 'done') return refuse(task, decision, `the task has ended as ${step.status}`);
+  if (step.kind === 'finish' || step.kind === 'done')
+    return refuse(task, decision, `the task has ended as ${step.status}`);
   if (decision.signal === 'close') {
     const outcome = withComment(`Closed${decision.merged ? ' as merged' : ''}`, decision);
     return close(accept(task, decision), decision.merged ? 'merged' : 'closed', outcome);
@@ -74,7 +75,8 @@ function describeHoldNumber(task: Task, number: number): string {
 function objectionTo(task: Task, hold: Hold, { signal, by, hold: number }: HoldDecision): string | undefined {
   if (number !== hold.number) return `${describeHoldNumber(task, number)}; the open hold is ${hold.number}`;
   const allowed = signal === 'reassign' ? [...hold.assignees, ...task.policy.admins] : hold.assignees;
-  if (!allowed.some((user) => sameUser(user, by))) return `${by} is not an assignee; the hold waits for ${hold.assignees.join(' or ')}`;
+  if (!allowed.some((user) => sameUser(user, by)))
+    return `${by} is not an assignee; the hold waits for ${hold.assignees.join(' or ')}`;
   if (signal === 'resume' && !isResumable(hold.reason)) return `a hold for ${hold.reason} has no step to resume`;
   return undefined;
 }
@@ -141,12 +143,17 @@ export function afterVerifying(task: Task, step: Verifying, hold: Hold, news: Ne
   return step.queue.reduce(decide, judged);
 }
 
-function objectionToApproval({ position }: Task, { commit, comment }: Decision<'approve'>, news: News | null): string | undefined {
+function objectionToApproval(
+  { position }: Task,
+  { commit, comment }: Decision<'approve'>,
+  news: News | null,
+): string | undefined {
   if (news?.kind === 'stuck') return news.detail;
   if (news?.kind === 'merged') return undefined;
   const { head, base } = news ?? position;
   const tip = shortCommit(head.commit);
-  if (commit === undefined && news) return `the branch has moved to ${tip} since the hold opened; to approve that, name it as the commit (--commit ${tip})`;
+  if (commit === undefined && news)
+    return `the branch has moved to ${tip} since the hold opened; to approve that, name it as the commit (--commit ${tip})`;
   if (commit !== undefined && !head.commit.startsWith(commit)) return `the branch is at ${tip}, not at ${commit}`;
   if (head.tree === base.tree && !comment) return 'the commit changes nothing; approving that needs a comment';
   return undefined;

@@ -27,7 +27,9 @@ export function stallReport(task: Task, ...details: string[]): Report {
 
 function protectedPathsReport({ position }: Task): string[] {
   const paths = position.head.protectedPaths;
-  return paths.length > 0 ? [`These paths are protected, and must be as they are in the base:\n${paths.join('\n')}`] : [];
+  return paths.length > 0
+    ? [`These paths are protected, and must be as they are in the base:\n${paths.join('\n')}`]
+    : [];
 }
 
 /** Takes the head commit to whatever has yet to pass it, cheapest first. The only way to `approved` is through here. */
@@ -61,7 +63,8 @@ export function approveAsPerson(task: Task, stage: string, by: string): Task {
 }
 
 export function afterChecks(before: Task, step: CheckStep, result: CheckResult): Task {
-  if (result.kind === 'setup_failed') return hold(before, { reason: 'agent_failed', detail: result.detail, retry: step });
+  if (result.kind === 'setup_failed')
+    return hold(before, { reason: 'agent_failed', detail: result.detail, retry: step });
   const { report, output } = result;
   const task = emit({ ...before, checks: report }, { type: 'checks', ...report });
   if (step.approval) {

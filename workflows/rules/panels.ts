@@ -10,7 +10,10 @@ export function convene(task: Task, role: Role, agents: readonly string[]): Task
 
 /** Takes a panel up again after a hold. An answer that was already paid for is kept. */
 export function reconvene(task: Task, { role, seats }: Panel): Task {
-  return runPanel(task, { role, seats: seats.map((seat) => (seat.state.kind === 'answered' ? seat : freshSeat(seat.name))) });
+  return runPanel(task, {
+    role,
+    seats: seats.map((seat) => (seat.state.kind === 'answered' ? seat : freshSeat(seat.name))),
+  });
 }
 
 /** Starts every try that is due, or waits for the first. All agent runs begin here, so the budget is looked at here. */
@@ -43,7 +46,8 @@ export function runPanel(task: Task, panel: Panel): Task {
 function budgetOverrun({ policy: { budget }, budgetUsed }: Task): string | undefined {
   const spent = (limit: string): string => `The budget of ${limit} is spent: ${describeUsage(budgetUsed)}.`;
   if (budget.usd !== undefined && (budgetUsed.usd ?? 0) >= budget.usd) return spent(`$${budget.usd}`);
-  if (budget.minutes !== undefined && budgetUsed.ms >= budget.minutes * 60_000) return spent(`${budget.minutes} minutes`);
+  if (budget.minutes !== undefined && budgetUsed.ms >= budget.minutes * 60_000)
+    return spent(`${budget.minutes} minutes`);
   return undefined;
 }
 

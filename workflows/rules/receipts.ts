@@ -26,14 +26,18 @@ function fileVerdict(task: Task, envelope: Envelope, refusal: string | null): Ta
 
 export function isRepeat(task: Task, decision: Decision): boolean {
   const fingerprint = fingerprintOf(decision);
-  return task.receipts.some((verdict) => verdict.requestId === decision.requestId && verdict.fingerprint === fingerprint);
+  return task.receipts.some(
+    (verdict) => verdict.requestId === decision.requestId && verdict.fingerprint === fingerprint,
+  );
 }
 
 export function receiptOf(task: Task, requestId: string): Receipt {
   const queued = task.step.kind === 'verify' ? [task.step.approval, ...task.step.queue] : [];
   const verdict = task.receipts.findLast((candidate) => candidate.requestId === requestId);
   if (!verdict || queued.some((decision) => decision.requestId === requestId)) return { status: 'pending', requestId };
-  return verdict.refusal === null ? { status: 'accepted', requestId } : { status: 'refused', requestId, reason: verdict.refusal };
+  return verdict.refusal === null
+    ? { status: 'accepted', requestId }
+    : { status: 'refused', requestId, reason: verdict.refusal };
 }
 
 export function refuse(task: Task, envelope: Envelope, why: string): Task {

@@ -49,7 +49,8 @@ function recordRejection(task: Task, review: Review): Task {
   const changesRequestedCount = task.changesRequestedCount + 1;
   const attempt = { from: task.roundStart, workerSummary: task.workerSummary, review, outdated: false };
   const earlier = task.rejectedTrees[tree];
-  const onlyByChecks = review.source === 'stall' ? earlier === 'checks' : review.source === 'checks' && earlier !== 'other';
+  const onlyByChecks =
+    review.source === 'stall' ? earlier === 'checks' : review.source === 'checks' && earlier !== 'other';
   return emit(
     {
       ...task,

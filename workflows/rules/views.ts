@@ -59,5 +59,17 @@ export function stateOf(task: Task): TaskState {
 export function summaryOf(task: Task): TaskSummary {
   const { id, status, phase, round, usage, startedAt, endedAt, waitedMs, request, hold } = stateOf(task);
   const brief = hold && { ...hold, detail: oneLine(hold.detail, 200) };
-  return { id, status, phase, round, usage, startedAt, endedAt, waitedMs, title: oneLine(request), rounds: task.rounds, hold: brief };
+  return {
+    id,
+    status,
+    phase,
+    round,
+    usage,
+    startedAt,
+    endedAt,
+    waitedMs,
+    title: oneLine(request),
+    rounds: task.rounds,
+    hold: brief,
+  };
 }

@@ -1,0 +1,61 @@
+import type { DecisionName, DecisionPayload, Task } from '../../client/index.js';
+import { refuseInsideAgent } from '../../client/task.js';
+import { describeTask } from '../account.js';
+import type { Action } from '../options.js';
+import { notice, print } from '../output.js';
+import { ask, describeReceipt, onTerminal } from '../questions.js';
+import { whoAmI, withLastword } from '../session.js';
+
+interface DecideOptions {
+  message?: string;
+  hold?: number;
+  commit?: string;
+  to?: string;
+  merged?: boolean;
+}
+
+const NEEDS_MESSAGE: Record<string, string> = { 'request-changes': 'what to change', rescope: 'the new request' };
+
+export function decide(command: string): Action<DecideOptions> {
+  const signal = (command === 'request-changes' ? 'requestChanges' : command) as DecisionName;
+  return async (options, id) => {
+    refuseInsideAgent();
+    const { message, commit, to, merged } = options;
+    if (NEEDS_MESSAGE[command] && !message?.trim())
+      throw new Error(`${command} needs -m, with ${NEEDS_MESSAGE[command]}`);
+
+    await withLastword(options, async (lastword) => {
+      const task = lastword.task(id);
+      const hold = signal === 'close' ? undefined : (options.hold ?? (await confirmHold(task, command)));
+      const fields = {
+        by: whoAmI(options),
+        hold,
+        commit,
+        to,
+        merged,
+        [signal === 'rescope' ? 'request' : 'comment']: message,
+      };
+      const given = Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
+      const receipt = await task.decide(signal, given as DecisionPayload<DecisionName>);
+      if (receipt.status === 'refused') {
+        process.exitCode = 1;
+        notice(describeReceipt(receipt));
+      }
+      if (options.json || receipt.status !== 'refused') print(receipt, () => describeReceipt(receipt));
+    });
+  };
+}
+
+/** Nobody decides a hold that they have not seen: it is either named, or shown and confirmed. */
+async function confirmHold(task: Task, command: string): Promise<number> {
+  const state = await task.state();
+  const { hold } = state;
+  if (!hold) throw new Error(`Nothing is held: the task ${task.id} is ${state.status}`);
+  if (!onTerminal())
+    throw new Error(
+      `--hold is required off a terminal. The open hold is ${hold.number}; see it with: lastword show ${task.id}`,
+    );
+  process.stderr.write(`${describeTask(state)}\n\n`);
+  if (!/^y(es)?$/i.test(await ask(`${command} hold ${hold.number}? [y/N] `))) throw new Error('Nothing was sent');
+  return hold.number;
+}

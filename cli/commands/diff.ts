@@ -1,0 +1,48 @@
+import colors from 'picocolors';
+import type { Task } from '../../client/index.js';
+import { diffBetween } from '../../worker/local.js';
+import { findProject } from '../../worker/project.js';
+import { printable } from '../../workflows/contract/text.js';
+import type { Action, CommonOptions } from '../options.js';
+import { print } from '../output.js';
+import { withLastword } from '../session.js';
+
+interface Range {
+  from: string;
+  to: string;
+}
+
+export const diff: Action<{ round?: number }> = (options, id) =>
+  withLastword(options, async (lastword) => {
+    const task = lastword.task(id);
+    const { from, to } = options.round === undefined ? await wholeChange(task) : await roundChange(task, options.round);
+    const patch = await diffText(options, from, to);
+    if (options.json) print({ from, to, patch }, String);
+    else process.stdout.write(patch);
+  });
+
+/** Exact when piped, so that it applies. On a terminal it is coloured, and cannot drive the screen. */
+export async function diffText({ config, json }: CommonOptions, from: string, to: string): Promise<string> {
+  const patch = await diffBetween(findProject(config), from, to);
+  if (json || !process.stdout.isTTY) return patch;
+  return printable(patch)
+    .replace(/^\+.*/gm, colors.green)
+    .replace(/^-.*/gm, colors.red)
+    .replace(/^diff .*/gm, colors.bold);
+}
+
+async function wholeChange(task: Task): Promise<Range> {
+  const { baseCommit, commit } = await task.state();
+  if (!baseCommit || !commit) throw new Error(`The task ${task.id} has no commit yet`);
+  return { from: baseCommit, to: commit };
+}
+
+async function roundChange(task: Task, round: number): Promise<Range> {
+  let range: Range | undefined;
+  for await (const event of task.events({ follow: false })) {
+    if (event.type === 'commit' && event.author === 'worker' && event.round === round)
+      range = { from: event.previous, to: event.commit };
+  }
+  if (!range) throw new Error(`--round: the task ${task.id} has no finished round ${round}`);
+  return range;
+}

@@ -1,0 +1,101 @@
+import { existsSync } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
+import { type Lastword, NoWorkerError, type StartOptions, type Task, TaskNotFoundError } from '../../client/index.js';
+import { checkStart, newTaskId } from '../../client/lastword.js';
+import { decodeText, hasUncommittedChanges, preflight, readTextFile } from '../../worker/local.js';
+import { findProject, type Project } from '../../worker/project.js';
+import { branchOf, type Policy } from '../../workflows/contract/index.js';
+import { describeEvent } from '../describe-event.js';
+import type { Action, CommonOptions } from '../options.js';
+import { notice, print, progressStream } from '../output.js';
+import { linkTo, outsideAddress, whoAmI, withLastword } from '../session.js';
+import { attend } from './watch.js';
+
+interface RunOptions
+  extends Pick<StartOptions, 'id' | 'spec' | 'plan' | 'base' | 'branch'>,
+    Partial<Pick<Policy, 'strategy' | 'maxFixRounds' | 'maxReviewRounds'>> {
+  file?: string;
+  respec: boolean;
+  responsible?: string;
+  unattended?: boolean;
+  detach?: boolean;
+}
+
+export const run: Action<RunOptions> = async (options, request) => {
+  const input = checkStart(await inputOf(options, request));
+  const project = findProject(options.config);
+  const id = input.id ?? (await newTaskId(input.request));
+  const [objection, dirty] = await Promise.all([objectionTo(project, id, input), hasUncommittedChanges(project)]);
+  // A task that exists already has its branch, and is to be returned whatever has become of its base.
+  if (objection && !input.id) throw objection;
+
+  await withLastword(options, async (lastword, endpoint) => {
+    if (objection && !(await exists(lastword, id))) throw objection;
+    const task = await lastword.start({ ...input, id });
+    if (dirty) notice('Your uncommitted changes are left out: a task starts from what is committed.');
+    const link = linkTo(endpoint, id);
+    progressStream().write(`Task ${id}, on the branch ${branchOf(id)}\n${link ? `Temporal UI: ${link}\n` : ''}`);
+    await (options.detach ? detach(task) : attend(task, options));
+  });
+};
+
+/** Only the embedded worker is sure to have this configuration, this repository, and no agents beyond them. */
+async function objectionTo(project: Project, id: string, input: StartOptions): Promise<Error | undefined> {
+  return outsideAddress()
+    ? undefined
+    : ((await preflight(project, id, input).catch((error: Error) => error)) ?? undefined);
+}
+
+function exists(lastword: Lastword, id: string): Promise<boolean> {
+  return lastword
+    .task(id)
+    .progress()
+    .then(
+      () => true,
+      (error: unknown) => (error instanceof TaskNotFoundError ? false : Promise.reject(error)),
+    );
+}
+
+/** Returns once a worker has taken the task on, so that one that it refuses is not reported as started. */
+async function detach(task: Task): Promise<void> {
+  try {
+    await task.state();
+  } catch (error) {
+    if (!(error instanceof NoWorkerError)) throw error;
+    return print(
+      { id: task.id, status: 'running', branch: branchOf(task.id) },
+      () => `It will begin when a worker runs. Start one with: lastword worker`,
+    );
+  }
+  const { value: first } = await task.events().next();
+  const state = await task.state();
+  if (state.status === 'failed') throw new Error(state.outcome ?? 'The task failed');
+  print(state, () => `${first ? `${describeEvent(first)}\n` : ''}Follow it with: lastword watch ${task.id}`);
+}
+
+async function inputOf(options: RunOptions & CommonOptions, request: string | undefined): Promise<StartOptions> {
+  const { id, file, spec, plan, base, branch, strategy, maxFixRounds, maxReviewRounds, responsible, unattended } =
+    options;
+  if ((request === undefined) === (file === undefined))
+    throw new Error('Give the request either as one quoted argument or with --file');
+  if (unattended && responsible) throw new Error('--unattended has no person, so it cannot go with --responsible');
+  return {
+    id,
+    request:
+      file === '-'
+        ? decodeText(await buffer(process.stdin), 'Standard input')
+        : (request ?? readFile('--file', file ?? '')),
+    spec: spec !== undefined && (existsSync(spec) || /^\S+\.(md|txt)$/i.test(spec)) ? readFile('--spec', spec) : spec,
+    plan,
+    base,
+    branch,
+    policy: { strategy, maxFixRounds, maxReviewRounds, respec: options.respec ? undefined : false },
+    responsibleUserId: responsible,
+    createdByUserId: unattended ? undefined : whoAmI(options),
+  };
+}
+
+function readFile(flag: string, path: string): string {
+  if (!existsSync(path)) throw new Error(`${flag}: ${path} does not exist`);
+  return readTextFile(path);
+}

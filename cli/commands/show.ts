@@ -1,0 +1,26 @@
+import colors from 'picocolors';
+import { indent, printable } from '../../workflows/contract/text.js';
+import { describeTask } from '../account.js';
+import type { Action } from '../options.js';
+import { print } from '../output.js';
+import { linkTo, withLastword } from '../session.js';
+
+export const show: Action = (options, id) =>
+  withLastword(options, async (lastword, endpoint) => {
+    const task = lastword.task(id);
+    const [state, undelivered] = await Promise.all([task.state(), task.undelivered()]);
+    const lines = undelivered.map(
+      ({ event, target, error, retrying }) =>
+        `${event} to ${target}: ${error} (${retrying ? 'still trying' : 'given up'})`,
+    );
+    const link = linkTo(endpoint, id);
+    print({ ...state, undelivered }, () =>
+      [
+        describeTask(state),
+        lines.length > 0 && `${colors.bold('Notifications not delivered')}\n${indent(printable(lines.join('\n')))}`,
+        link && `Temporal UI: ${link}`,
+      ]
+        .filter(Boolean)
+        .join('\n\n'),
+    );
+  });

@@ -1,0 +1,54 @@
+import type { DecisionPayload, Status, Task } from '../../client/index.js';
+import { sameUser } from '../../workflows/contract/index.js';
+import { describeTask } from '../account.js';
+import { follow } from '../follow.js';
+import type { Action, CommonOptions } from '../options.js';
+import { notice, print, progressStream } from '../output.js';
+import { askDecision, describeReceipt, onTerminal } from '../questions.js';
+import { whoAmI, withLastword } from '../session.js';
+
+const EXIT_STATUS: Record<Status, number> = {
+  approved: 0,
+  merged: 0,
+  failed: 1,
+  running: 1,
+  needs_work: 2,
+  rejected: 2,
+  closed: 2,
+  waiting: 3,
+};
+
+export const watch: Action = (options, id) => withLastword(options, (lastword) => attend(lastword.task(id), options));
+
+/** Follows a task and, on a terminal, asks its assignee for each decision. */
+export async function attend(task: Task, options: CommonOptions): Promise<void> {
+  const by = whoAmI(options);
+  const out = progressStream();
+  let state = await follow(task, 0);
+  let told = 0;
+  while (onTerminal() && state.hold?.assignees.some((user) => sameUser(user, by))) {
+    const { hold } = state;
+    if (told !== hold.number) out.write(`\n${describeTask(state)}\n`);
+    told = hold.number;
+    const answer = await askDecision(state, async () => {
+      out.write(await (await import('./diff.js')).diffText(options, state.baseCommit ?? '', hold.commit));
+    });
+    if (!answer) break;
+    const receipt = await task.decide(answer.signal, {
+      by,
+      hold: hold.number,
+      ...answer.fields,
+    } as DecisionPayload<'resume'>);
+    if (receipt.status === 'pending') {
+      notice(describeReceipt(receipt));
+      break;
+    }
+    state = await follow(task, state.seq);
+  }
+
+  process.exitCode = EXIT_STATUS[state.status];
+  if (state.status === 'failed') notice(`error: ${state.outcome}`);
+  // A task that never started has no account beyond its error.
+  const hasAccount = state.commit !== null && state.hold?.number !== told;
+  if (options.json || hasAccount) print(state, () => `\n${describeTask(state)}`);
+}

@@ -1,0 +1,9 @@
+import { findProject } from '../../worker/project.js';
+import { serve } from '../../worker/serve.js';
+import type { Action } from '../options.js';
+import { findEndpoint } from '../session.js';
+
+export const worker: Action<{ metrics?: string }> = async (options) => {
+  const { configPath } = findProject(options.config);
+  await serve({ config: configPath, metrics: options.metrics, ...(await findEndpoint(options)) });
+};

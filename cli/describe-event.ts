@@ -1,0 +1,80 @@
+import colors from 'picocolors';
+import {
+  describeChange,
+  describeCheck,
+  describeDuration,
+  describeRemark,
+  describeRound,
+  describeRunUsage,
+  indent,
+  oneLine,
+  plural,
+  printable,
+  type Review,
+  shortCommit,
+  shorten,
+  type TaskEvent,
+} from '../workflows/contract/index.js';
+
+const brief = (text: string): string => oneLine(text, 300);
+
+function describeReview(review: Review & { changesRequestedCount: number }): string {
+  const judge = { reviewers: brief(review.stage), checks: 'checks', protect: 'protect', stall: 'stall' }[review.source];
+  const verdict =
+    review.verdict === 'approved'
+      ? colors.green('approved')
+      : `${colors.yellow('needs work')} (${plural(review.changesRequestedCount, 'rejection')} in a row)`;
+  const summary = review.source === 'reviewers' ? brief(review.summary) : printable(shorten(review.summary, 600));
+  const findings = review.findings.map((remark) => `${remark.severity} ${brief(describeRemark(remark))}`);
+  return `${judge}: ${verdict}\n${indent([summary, ...findings].filter(Boolean).join('\n'))}`.trimEnd();
+}
+
+/** One event for a terminal. Whatever an agent or a person wrote in it is made harmless. */
+export function describeEvent(event: TaskEvent): string {
+  switch (event.type) {
+    case 'task.started':
+      return `Started from ${brief(event.baseBranch ?? 'the base')} at ${shortCommit(event.baseCommit)}: at most ${event.maxAgentRuns} agent runs before it ends or asks.`;
+    case 'phase':
+      return colors.bold(describeRound(event).replace('r', 'R'));
+    case 'run.started':
+      return `${event.role} ${event.agent} started (run ${event.run})`;
+    case 'run.finished': {
+      const usage = event.usage ? ` in ${describeRunUsage(event.usage)}` : '';
+      return `${event.role} ${event.agent} ${event.failure ? `${colors.red('failed')}${usage}: ${brief(event.failure)}` : `finished${usage}`}`;
+    }
+    case 'run.waiting':
+      return `waiting ${describeDuration(Date.parse(event.until) - Date.parse(event.at))} to try ${event.agent} again`;
+    case 'spec':
+      return `new spec${event.startOver ? ', starting over from the base' : ''}${event.rootCause ? `; root cause: ${brief(event.rootCause)}` : ''}`;
+    case 'commit': {
+      const whose = event.author === 'person' ? "a person's commit" : 'commit';
+      const what =
+        event.commit === event.previous
+          ? 'no file changed'
+          : `${whose} ${shortCommit(event.commit)} (${describeChange(event.change)})`;
+      return `${what}${event.summary && `: ${brief(event.summary)}`}`;
+    }
+    case 'dispute':
+      return `the worker disputes ${event.id}: ${brief(event.reason)}`;
+    case 'checks':
+      return event.results
+        .map((result) => `check ${describeCheck(result)} (${describeDuration(result.ms)})`)
+        .join('\n');
+    case 'review':
+      return describeReview(event);
+    case 'stage.passed':
+      return `stage ${brief(event.stage)} passed by ${brief(event.by.join(' and '))} at ${shortCommit(event.commit)}`;
+    case 'hold.opened':
+      return colors.bold(
+        `Hold ${event.hold.number} (${event.hold.reason}), for ${brief(event.hold.assignees.join(' or '))}`,
+      );
+    case 'hold.reminder':
+      return `reminded ${brief(event.assignees.join(' and '))} of hold ${event.hold}`;
+    case 'decision.accepted':
+      return `${event.signal}${event.to ? ` to ${brief(event.to)}` : ''} by ${brief(event.by ?? '')}${event.comment ? `: ${brief(event.comment)}` : ''}`;
+    case 'decision.refused':
+      return `${event.signal} by ${brief(event.by ?? 'nobody')} ${colors.red('refused')}: ${event.reason}`;
+    case 'task.ended':
+      return colors.bold(`Ended as ${event.status}`);
+  }
+}

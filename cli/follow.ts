@@ -1,0 +1,57 @@
+import colors from 'picocolors';
+import { NoWorkerError, type Task, type TaskEvent, type TaskState } from '../client/index.js';
+import { indent, oneLine } from '../workflows/contract/index.js';
+import { describeEvent } from './describe-event.js';
+import { notice, progressStream } from './output.js';
+
+const PROGRESS_EVERY_MS = 1000;
+const HEADINGS: TaskEvent['type'][] = ['task.started', 'phase', 'hold.opened', 'task.ended'];
+
+/** The task's events after `after`, until it ends or has caught up with an open hold. Returns the state that it stopped in. */
+export async function untilEndOrHold(
+  task: Task,
+  after: number,
+  onEvent: (event: TaskEvent) => void,
+): Promise<TaskState> {
+  const look = (): Promise<TaskState | undefined> =>
+    task.state().catch((error: unknown) => {
+      if (!(error instanceof NoWorkerError)) throw error;
+      notice(`${error.message}\nWaiting for one.`);
+      return undefined;
+    });
+  let state = await look();
+  if (state?.hold && state.seq <= after) return state;
+  for await (const event of task.events({ after })) {
+    onEvent(event);
+    if (event.type === 'hold.opened' && event.seq > (state?.seq ?? 0)) state = await look();
+    if (state?.hold && event.seq >= state.seq) return state;
+  }
+  return await task.result();
+}
+
+/** Prints each round as it happens, and in between what the agents are doing. */
+export async function follow(task: Task, after: number): Promise<TaskState> {
+  const out = progressStream();
+  const clear = out.isTTY ? '\r\x1b[K' : '';
+  let shown = '';
+  const showProgress = async (): Promise<void> => {
+    const line = (await task.progress()).map(({ who, doing }) => `${who}: ${doing}`).join(' | ');
+    if (!line || line === shown || !timer.hasRef()) return;
+    shown = line;
+    out.write(
+      out.isTTY
+        ? `${clear}  ${colors.dim(`… ${oneLine(line, Math.max(out.columns - 6, 20))}`)}`
+        : `  … ${oneLine(line, 200)}\n`,
+    );
+  };
+  const timer = setInterval(() => showProgress().catch(() => {}), PROGRESS_EVERY_MS);
+  try {
+    return await untilEndOrHold(task, after, (event) => {
+      shown = '';
+      out.write(`${clear}${HEADINGS.includes(event.type) ? describeEvent(event) : indent(describeEvent(event))}\n`);
+    });
+  } finally {
+    clearInterval(timer.unref());
+    out.write(clear);
+  }
+}

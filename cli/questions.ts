@@ -1,0 +1,56 @@
+import { createInterface } from 'node:readline/promises';
+import { accountOf, type DecisionName, type Receipt, type TaskState } from '../client/index.js';
+import type { Choice } from '../workflows/contract/index.js';
+
+export function onTerminal(): boolean {
+  return process.stdin.isTTY === true && process.stdout.isTTY === true;
+}
+
+/** Ctrl-C and Ctrl-D answer with nothing. */
+export async function ask(question: string): Promise<string> {
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const closed = new Promise<string>((resolve) => terminal.on('close', () => resolve('')));
+  try {
+    return (await Promise.race([terminal.question(question).catch(() => ''), closed])).trim();
+  } finally {
+    terminal.close();
+  }
+}
+
+/** The fields that a person types, and how to ask for each. */
+const QUESTIONS: Record<string, string> = { comment: 'Comment', request: 'The new request', to: 'To whom' };
+
+const wordFor = ({ command }: Choice): string => command.split(' ')[1] ?? '';
+
+export interface Answer {
+  signal: DecisionName;
+  fields: Record<string, string>;
+}
+
+/** Asks for a decision. Nothing is chosen by default: an empty answer leaves the hold open. */
+export async function askDecision(state: TaskState, showDiff: () => Promise<void>): Promise<Answer | undefined> {
+  const { choices } = accountOf(state);
+  for (;;) {
+    const typed = (await ask(`\n${choices.map(wordFor).join(', ')}, diff, or Enter to decide later: `)).toLowerCase();
+    if (!typed) return undefined;
+    const [choice, ...others] = choices.filter((candidate) => wordFor(candidate).startsWith(typed));
+    if ('diff'.startsWith(typed)) await showDiff();
+    if (!choice || others.length > 0) continue;
+
+    const [field, question] = Object.entries(QUESTIONS).find(([name]) => name in choice.payload) ?? [];
+    if (!field) return { signal: choice.signal, fields: {} };
+    const text = await ask(`${question}: `);
+    if (text) return { signal: choice.signal, fields: { [field]: text } };
+  }
+}
+
+export function describeReceipt(receipt: Receipt): string {
+  switch (receipt.status) {
+    case 'accepted':
+      return 'Accepted.';
+    case 'refused':
+      return `Refused: ${receipt.reason}`;
+    case 'pending':
+      return 'Delivered, but not yet judged: no worker has answered. One will judge it when it runs; see the verdict with: lastword events';
+  }
+}

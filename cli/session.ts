@@ -1,0 +1,56 @@
+import { execFileSync } from 'node:child_process';
+import { userInfo } from 'node:os';
+import { loadClientConfigProfile } from '@temporalio/envconfig';
+import type { Lastword } from '../client/index.js';
+import { findProject, lookForProject } from '../worker/project.js';
+import type { CommonOptions } from './options.js';
+import { notice } from './output.js';
+
+export interface Endpoint {
+  taskQueue?: string;
+  /** Set for the embedded server only. */
+  address?: string;
+  uiUrl?: string;
+}
+
+export function outsideAddress(): string | undefined {
+  return loadClientConfigProfile().address || undefined;
+}
+
+/** The outside Temporal that the environment names or else the project's embedded one, which is started if need be. */
+export async function findEndpoint({ config }: CommonOptions): Promise<Endpoint> {
+  if (!outsideAddress())
+    return await (await import('../worker/embedded/control.js')).ensureEmbedded(findProject(config), notice);
+  // Someone who only looks and decides needs no configuration.
+  const project = lookForProject(config);
+  if (!project) return {};
+  const { readConfig, requireTaskQueue } = await import('../worker/config/read.js');
+  return { taskQueue: requireTaskQueue(readConfig(project.configPath), project.configPath) };
+}
+
+export async function withLastword<T>(
+  options: CommonOptions,
+  use: (lastword: Lastword, endpoint: Endpoint) => Promise<T>,
+): Promise<T> {
+  const [endpoint, { connect }] = await Promise.all([findEndpoint(options), import('../client/index.js')]);
+  const { taskQueue, address } = endpoint;
+  const lastword = await connect({ taskQueue, ...(address && { address, namespace: 'default' }) });
+  try {
+    return await use(lastword, endpoint);
+  } finally {
+    await lastword.close();
+  }
+}
+
+export function whoAmI(options: CommonOptions): string {
+  const cwd = lookForProject(options.config)?.dir;
+  return (
+    options.as ??
+    (execFileSync('git', ['config', '--default', '', 'user.email'], { cwd, encoding: 'utf8' }).trim() ||
+      userInfo().username)
+  );
+}
+
+export function linkTo({ uiUrl }: Endpoint, taskId: string): string | undefined {
+  return uiUrl && `${uiUrl}/namespaces/default/workflows/${taskId}`;
+}

@@ -1,0 +1,115 @@
+import { createRequire } from 'node:module';
+import { loadClientConnectConfig } from '@temporalio/envconfig';
+import { NativeConnection, Runtime, Worker } from '@temporalio/worker';
+import { createActivities } from '../activities/index.js';
+import type { AgentFunction } from '../activities/settings.js';
+import { durationMs, messageOf, quickQueueOf } from '../workflows/contract/index.js';
+import { inFile, parseConfig, readConfig, requireTaskQueue } from './config/read.js';
+import type { ConfigInput } from './config/schema.js';
+import { watchSettings, workerSettings } from './config/source.js';
+import { tidyStateDir } from './janitor.js';
+import { findProject, makeStateDir, projectAt } from './project.js';
+import { ensureSearchAttributes } from './search-attributes.js';
+
+export interface WorkerOptions {
+  /** The path of a configuration file, or its contents. Default: the nearest `lastword.yaml`. */
+  config?: string | ConfigInput;
+  /** Agents as functions, by name. An entry of that name in the configuration may set its timeout, attempts and fallback. */
+  agents?: Record<string, AgentFunction>;
+  /** Default: a connection of its own, from Temporal's usual environment variables and profiles. */
+  connection?: NativeConnection;
+  /** Default: from the environment or profile, else `default`. */
+  namespace?: string;
+  /** Default: the configuration's. */
+  taskQueue?: string;
+  /** For checkouts and logs. Default: a folder in the user's state directory, or in `LASTWORD_STATE_DIR`. */
+  stateDir?: string;
+  /** How long running agents get to finish after `shutdown`. Default: the configuration's `drainTime`. */
+  drainMs?: number;
+}
+
+export interface LastwordWorker {
+  readonly taskQueue: string;
+  /** Takes steps until `shutdown`, or until the process gets SIGINT or SIGTERM. */
+  run(): Promise<void>;
+  /** Takes no new step, and lets `run` return once the running ones have ended. */
+  shutdown(): void;
+}
+
+const TIDY_EVERY_MS = 3600 * 1000;
+
+export async function createWorker(options: WorkerOptions = {}): Promise<LastwordWorker> {
+  const given = options.config;
+  const found = typeof given === 'object' ? projectAt('configuration') : findProject(given);
+  const project = { ...found, stateDir: options.stateDir ?? found.stateDir };
+  const config =
+    typeof given === 'object' ? inFile('config', () => parseConfig(given)) : readConfig(project.configPath);
+  const fixed = typeof given === 'object' && { settings: workerSettings(config, project, options.agents) };
+  const activities = createActivities(fixed ? () => fixed : watchSettings(project, options.agents));
+  const taskQueue = options.taskQueue ?? requireTaskQueue(config, project.configPath);
+  makeStateDir(project.stateDir);
+
+  const usual = loadClientConnectConfig();
+  const namespace = options.namespace ?? usual.namespace ?? 'default';
+  const connection =
+    options.connection ??
+    (await NativeConnection.connect(usual.connectionOptions).catch((error: unknown) => {
+      throw new Error(
+        `Cannot reach Temporal at ${usual.connectionOptions.address ?? 'localhost:7233'}: ${messageOf(error)}`,
+      );
+    }));
+  const disconnect = async (): Promise<void> => (options.connection ? undefined : connection.close());
+  await ensureSearchAttributes(connection, namespace).catch(async (error: unknown) => {
+    await disconnect();
+    throw error;
+  });
+
+  const common = {
+    connection,
+    namespace,
+    // Cancellation reaches an activity only with a heartbeat.
+    maxHeartbeatThrottleInterval: 1000,
+    shutdownGraceTime: options.drainMs ?? durationMs(config.drainTime),
+  };
+  const workers = await Promise.all([
+    Worker.create({
+      ...common,
+      taskQueue,
+      activities: activities.slow,
+      maxConcurrentActivityTaskExecutions: config.concurrency,
+      workflowBundle: { codePath: createRequire(import.meta.url).resolve('#workflow-bundle') },
+      // A held task needs no memory: it is replayed when a decision comes.
+      maxCachedWorkflows: 200,
+      // How long a task waits for the worker that last had it, which may be dead.
+      stickyQueueScheduleToStartTimeout: '2s',
+    }),
+    Worker.create({
+      ...common,
+      taskQueue: quickQueueOf(taskQueue),
+      activities: activities.quick,
+      maxConcurrentActivityTaskExecutions: 500,
+    }),
+  ]);
+
+  const shutdown = (): void => {
+    for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
+  };
+  const tidy = (): void => {
+    tidyStateDir(project.stateDir, durationMs(config.keepLogs)).catch((error: unknown) =>
+      Runtime.instance().logger.warn('Could not tidy the state directory', { error }),
+    );
+  };
+  return {
+    taskQueue,
+    shutdown,
+    async run() {
+      const janitor = setInterval(tidy, TIDY_EVERY_MS);
+      const running = workers.map((worker) => worker.run().finally(shutdown));
+      tidy();
+      await Promise.allSettled(running);
+      clearInterval(janitor);
+      await disconnect();
+      await Promise.all(running);
+    },
+  };
+}

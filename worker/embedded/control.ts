@@ -1,0 +1,80 @@
+import { spawn } from 'node:child_process';
+import { openSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { setTimeout as delay } from 'node:timers/promises';
+import { sendSignal } from '../../activities/process/sweep.js';
+import { identityOf, isAlive, pidOf } from '../../activities/process/table.js';
+import { makeStateDir, type Project } from '../project.js';
+import { type DaemonRecord, daemonLog, type Embedded, readRecord, writeRecord } from './record.js';
+
+const START_TIMEOUT_MS = 60_000;
+const STOP_TIMEOUT_MS = 20_000;
+
+const isRunning = ({ identity }: DaemonRecord): boolean => identity !== undefined && isAlive(identity);
+
+export function runningEmbedded({ stateDir }: Project): Embedded | undefined {
+  const record = readRecord(stateDir);
+  return isRunning(record) ? record.ready : undefined;
+}
+
+/** The project's embedded server and worker, started in the background if they are not running. */
+export async function ensureEmbedded(project: Project, say: (message: string) => void): Promise<Embedded> {
+  const running = runningEmbedded(project);
+  if (running) return running;
+  const { stateDir } = project;
+  let started = false;
+  for (const deadline = Date.now() + START_TIMEOUT_MS; Date.now() < deadline; await delay(20)) {
+    const alive = isRunning(readRecord(stateDir));
+    const { ready, error } = readRecord(stateDir);
+    if (alive && ready) {
+      if (started)
+        say(
+          `Started Temporal (${ready.address}, UI at ${ready.uiUrl}) and a worker in the background. Stop them with: lastword down`,
+        );
+      return ready;
+    }
+    if (!alive && started)
+      throw new Error(error ?? `The embedded server stopped as it started. See ${daemonLog(stateDir)}`);
+    if (!alive) started = await startDaemon(project, say);
+  }
+  throw new Error(`The embedded server did not start in a minute. See ${daemonLog(stateDir)}`);
+}
+
+/** Of two commands that race to start it, one does, and the other finds it started. */
+async function startDaemon({ stateDir, configPath }: Project, say: (message: string) => void): Promise<boolean> {
+  const [{ lock }, { ensureTemporalCli }] = await Promise.all([import('proper-lockfile'), import('./temporal-cli.js')]);
+  const cli = await ensureTemporalCli(say);
+  makeStateDir(stateDir);
+  const unlock = await lock(stateDir, {
+    lockfilePath: `${stateDir}/start.lock`,
+    stale: 5000,
+    retries: { retries: 400, factor: 1, minTimeout: 25 },
+  });
+  try {
+    const record = readRecord(stateDir);
+    if (isRunning(record)) return false;
+    const log = openSync(daemonLog(stateDir), 'w', 0o600);
+    const script = createRequire(import.meta.url).resolve('#daemon');
+    const daemon = spawn(process.execPath, [script, configPath, stateDir, cli], {
+      cwd: stateDir,
+      detached: true,
+      stdio: ['ignore', log, log],
+    });
+    daemon.unref();
+    writeRecord(stateDir, { identity: identityOf(daemon.pid as number), ports: record.ports });
+    return true;
+  } finally {
+    await unlock();
+  }
+}
+
+/** Returns whether there was anything to stop. */
+export async function stopEmbedded({ stateDir }: Project): Promise<boolean> {
+  const { identity } = readRecord(stateDir);
+  if (!identity || !isAlive(identity)) return false;
+  sendSignal(pidOf(identity), 'SIGTERM');
+  for (const deadline = Date.now() + STOP_TIMEOUT_MS; isAlive(identity); await delay(20)) {
+    if (Date.now() > deadline) sendSignal(pidOf(identity), 'SIGKILL');
+  }
+  return true;
+}

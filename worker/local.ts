@@ -1,0 +1,44 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { patchArgs } from '../activities/git/diff.js';
+import { openStore } from '../activities/git/store.js';
+import { prepare } from '../activities/prepare.js';
+import { redactorFor } from '../activities/secrets.js';
+import type { Job } from '../activities/settings.js';
+import type { TaskInput } from '../workflows/contract/index.js';
+import { readConfig } from './config/read.js';
+import { resolveSettings } from './config/settings.js';
+import type { Project } from './project.js';
+
+// What the command line does in its own process, with the repository and the configuration.
+
+export { decodeText, readTextFile } from '../activities/text-file.js';
+
+export function localJob(project: Project): Job {
+  const { settings } = resolveSettings(readConfig(project.configPath), project);
+  return { settings, signal: new AbortController().signal, redact: redactorFor(settings), report: () => {} };
+}
+
+/** Throws what the worker would fail the task with, before its id is used up. */
+export async function preflight(project: Project, taskId: string, input: TaskInput): Promise<void> {
+  const job = localJob(project);
+  await prepare(job.settings, job, taskId, input);
+}
+
+export async function hasUncommittedChanges(project: Project): Promise<boolean> {
+  const { repo } = localJob(project).settings;
+  if (repo.kind !== 'path') return false;
+  const args = ['--no-optional-locks', 'status', '--porcelain', '--', ':/', ':(exclude,glob)**/lastword.*'];
+  // A bare repository has no status, and no changes.
+  const { stdout } = await promisify(execFile)('git', args, { cwd: repo.location, maxBuffer: 2 ** 28 }).catch(() => ({
+    stdout: '',
+  }));
+  return stdout !== '';
+}
+
+export async function diffBetween(project: Project, from: string, to: string): Promise<string> {
+  const job = localJob(project);
+  const store = await openStore(job.settings);
+  await store.fetch(job);
+  return (await store.run(patchArgs(from, to))).stdout;
+}

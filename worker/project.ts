@@ -1,0 +1,60 @@
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, realpathSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { up } from 'empathic/find';
+import envPaths from 'env-paths';
+
+export const CONFIG_NAME = 'lastword.yaml';
+
+/** One configuration file: one repository, one task queue and one state directory. */
+export interface Project {
+  configPath: string;
+  dir: string;
+  stateDir: string;
+}
+
+const paths = envPaths('lastword', { suffix: '' });
+
+export const userDirs = { cache: paths.cache, config: paths.config };
+
+export function repositoryRoot(cwd = process.cwd()): string | undefined {
+  const git = up('.git', { cwd });
+  return git && dirname(git);
+}
+
+/** The named configuration, or the nearest one up to the repository's root. */
+export function lookForProject(config?: string): Project | undefined {
+  if (config && !existsSync(config)) throw new Error(`--config: ${resolve(config)} does not exist`);
+  const found = config ?? up(CONFIG_NAME, { last: repositoryRoot() ?? process.cwd() });
+  return found ? projectAt(found) : undefined;
+}
+
+export function findProject(config?: string): Project {
+  const project = lookForProject(config);
+  if (project) return project;
+  const root = requireRepositoryRoot();
+  throw new Error(`${root} has no ${CONFIG_NAME}. Write one with: lastword init`);
+}
+
+export function requireRepositoryRoot(): string {
+  const root = repositoryRoot();
+  if (!root)
+    throw new Error(
+      `${process.cwd()} is not a git repository, or inside one. Go to yours, or name a configuration with --config.`,
+    );
+  return root;
+}
+
+export function projectAt(file: string): Project {
+  const dir = realpathSync(dirname(resolve(file)));
+  const configPath = join(dir, basename(file));
+  // On Linux `log` is the XDG state directory. Elsewhere it is a place that gets cleaned.
+  const root = process.env.LASTWORD_STATE_DIR || (process.platform === 'linux' ? paths.log : paths.data);
+  const name = `${basename(dir).replace(/[^\w-]/g, '_')}-${createHash('sha256').update(configPath).digest('hex').slice(0, 10)}`;
+  return { configPath, dir, stateDir: resolve(root, name) };
+}
+
+/** It holds prompts, transcripts and copies of the code, so only its owner may look in. */
+export function makeStateDir(stateDir: string): void {
+  mkdirSync(stateDir, { recursive: true, mode: 0o700 });
+}

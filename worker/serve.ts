@@ -1,0 +1,28 @@
+import { NativeConnection } from '@temporalio/worker';
+import { createWorker } from './create-worker.js';
+import { drainOnSignal, installRuntime } from './runtime.js';
+
+export interface ServeOptions {
+  config: string;
+  taskQueue?: string;
+  /** The embedded server's. Default: Temporal's usual settings. */
+  address?: string;
+  metrics?: string;
+}
+
+/** Runs a worker as the whole of this process, until it is told to stop. */
+export async function serve({ config, taskQueue, address, metrics }: ServeOptions): Promise<void> {
+  const { logger } = installRuntime({ metrics });
+  const connection = address ? await NativeConnection.connect({ address }) : undefined;
+  try {
+    const worker = await createWorker({ config, taskQueue, connection, namespace: connection && 'default' });
+    drainOnSignal(() => {
+      logger.info('Draining: running agents may finish, and a second signal stops them now');
+      worker.shutdown();
+    });
+    logger.info('Worker ready', { taskQueue: worker.taskQueue });
+    await worker.run();
+  } finally {
+    await connection?.close();
+  }
+}
