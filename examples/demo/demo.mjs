@@ -1,0 +1,73 @@
+// One task through every phase to a hold, on real Temporal and real git, in a scratch folder that is removed afterwards.
+import { spawnSync } from 'node:child_process';
+import { cpSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+const scratch = mkdtempSync(join(tmpdir(), 'lastword-demo-'));
+const repo = join(scratch, 'shop');
+
+// The demo keeps to its own embedded server, whatever Temporal this shell is set up for.
+const inherited = Object.entries(process.env).filter(
+  ([name]) => !/^(GIT_|LASTWORD_|NODE_TEST|TEMPORAL_(?!CLI_PATH))/.test(name),
+);
+const env = {
+  ...Object.fromEntries(inherited),
+  LASTWORD_STATE_DIR: join(scratch, 'state'),
+  TEMPORAL_CONFIG_FILE: join(scratch, 'none.toml'),
+};
+
+const run = (program, args, stdio = 'inherit') => spawnSync(program, args, { cwd: repo, env, stdio }).status;
+const lastword = (args, stdio) =>
+  run(process.execPath, [here('../../dist/cli/main.js'), '--as', 'you', ...args], stdio);
+const git = (...args) =>
+  run('git', [
+    '-c',
+    'user.name=demo',
+    '-c',
+    'user.email=demo@localhost',
+    '-c',
+    'commit.gpgSign=false',
+    '-c',
+    'core.hooksPath=/dev/null',
+    ...args,
+  ]);
+
+function makeRepository() {
+  cpSync(here('shop'), repo, { recursive: true });
+  const config = {
+    checks: ['node --test --test-reporter=dot'],
+    agents: { scripted: { command: [process.execPath, here('agent.mjs')] } },
+    policy: { worker: 'scripted', maxFixRounds: 2 },
+  };
+  writeFileSync(join(repo, 'lastword.yaml'), JSON.stringify(config));
+  git('init', '--quiet', '--initial-branch=main');
+  git('add', '--all');
+  git('commit', '--quiet', '--message=Start the shop');
+}
+
+function demonstrate() {
+  console.log('Temporal, git and the tests are real. The agents are scripts, so no key or model is used.\n');
+  const status = lastword(['run', 'Add a date filter for orders', '--id', 'date-filter']);
+  if (status === 1 || status === null) return 1;
+  if (process.stdin.isTTY && process.stdout.isTTY) {
+    console.log('\nTemporal UI is still up. Press Enter to stop it and clean up.');
+    run('sh', ['-c', 'read _']);
+    return 0;
+  }
+  console.log('\nThere is no terminal to ask on, so the demo sends approve itself.');
+  return lastword(['approve', 'date-filter', '--hold', '1']) || lastword(['show', 'date-filter']);
+}
+
+// Ctrl-C ends the command that is running, and the clean-up below still happens.
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => {});
+try {
+  makeRepository();
+  process.exitCode = demonstrate();
+} finally {
+  lastword(['down'], 'ignore');
+  rmSync(scratch, { recursive: true, force: true });
+  console.log('\nThe demo has stopped its server and removed its files.');
+}

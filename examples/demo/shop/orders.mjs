@@ -1,0 +1,3 @@
+export function totalOf(orders) {
+  return orders.reduce((sum, order) => sum + order.cents, 0);
+}
