@@ -8,10 +8,11 @@ export const LIMITS = {
   requestBytes: 200 * KB,
   specBytes: 200 * KB,
   metadataBytes: 32 * KB,
+  metadataDepth: 32,
   commentBytes: 32 * KB,
   stages: 10,
   reviewersPerStage: 8,
-  peoplePerList: 50,
+  peoplePerList: 25,
   /** A stage's reviewers share these two. */
   findingsPerStage: 400,
   findingBytesPerStage: 96 * KB,
