@@ -1,0 +1,56 @@
+import { expect, test } from 'vitest';
+import { blocker, inTurn, needsWork } from '../support/agents.ts';
+import { approval, rejects, Simulation } from './simulate.ts';
+
+const pair = { stages: [{ name: 'review', reviewers: ['a', 'b'] }] };
+const disputing = (more) => ({ round, run }) => (round === 0 ? { files: 'first' } : { disputes: [{ id: 'f1', reason: 'It is right' }], ...more?.(run) });
+
+test('a finding keeps its id while it is repeated, and one that is not repeated is resolved', () => {
+  const reviewer = inTurn(needsWork(blocker('One'), blocker('Two')), needsWork(blocker('Still two', { id: 'F2' }), blocker('Three')));
+  const { findings } = new Simulation({ policy: { maxReviewRounds: 2 }, reviewer }).state;
+  expect(findings).toMatchObject([
+    { id: 'F2', message: 'Still two', roundsStood: 2, late: false },
+    { id: 'F3', message: 'Three', roundsStood: 1, late: true, raisedInRound: 1 },
+  ]);
+});
+
+test("ids are the engine's: two reviewers who both number a finding F1 lose neither", () => {
+  const { state } = new Simulation({ policy: { ...pair, maxReviewRounds: 1 }, reviewer: ({ agent }) => rejects(`From ${agent}`, 'F1') });
+  expect(state.findings.map(({ id, message }) => `${id} ${message}`)).toEqual(['F1 From a', 'F2 From b']);
+  expect(state.changesRequestedCount).toBe(1);
+});
+
+test('a finding stays a blocker while any reviewer holds it to be one', () => {
+  const demote = { ...approval, findings: [{ id: 'F1', severity: 'note', message: 'Minor' }] };
+  const { state } = new Simulation({ policy: { ...pair, maxReviewRounds: 2 }, reviewer: inTurn(rejects(), approval, rejects('Major', 'F1'), demote) });
+  expect([state.findings.map(({ id }) => id), state.followUps]).toEqual([['F1'], []]);
+});
+
+test('a dispute is heard on unchanged files, and can win', () => {
+  const { runs, state, briefs } = new Simulation({ worker: disputing(), reviewer: inTurn(rejects(), approval) });
+  expect([runs, state.status]).toEqual(['i0 R s1 R', 'approved']);
+  expect(briefs.at(-1).findings[0].dispute).toEqual({ reason: 'It is right', upheld: false });
+});
+
+test.each([
+  ['unchanged', undefined, 'i0 R s1 R s2*'],
+  ['changed', (run) => ({ files: `files ${run}` }), 'i0 R s1 R s2'],
+])('disputing an upheld finding again, with the files %s, goes to a person', (_, more, runs) => {
+  const simulation = new Simulation({ worker: disputing(more), reviewer: () => rejects('Wrong', 'F1') });
+  expect([simulation.runs, simulation.state.hold.reason]).toEqual([runs, 'dispute']);
+});
+
+test('with no person, a second dispute changes nothing', () => {
+  const { runs } = new Simulation({
+    policy: { strategy: 'standard' },
+    input: { responsibleUserId: undefined },
+    worker: disputing(),
+    reviewer: () => rejects('Wrong', 'F1'),
+  });
+  expect(runs).toBe('i0 R s1 R s2* s3*');
+});
+
+test('disputing a finding that does not exist is a stall', () => {
+  const worker = () => ({ files: 'same', disputes: [{ id: 'F99', reason: 'No' }] });
+  expect(new Simulation({ policy: { maxReviewRounds: 2 }, worker }).runs).toBe('i0 R s1*');
+});
