@@ -7,7 +7,6 @@ import {
   setHandler,
   workflowInfo,
 } from '@temporalio/workflow';
-import { z } from 'zod';
 import {
   decisionSchemas,
   describeIssues,
@@ -15,8 +14,7 @@ import {
   receiptQuery,
   stateQuery,
   type TaskResult,
-  taskIdSchema,
-  taskInputSchema,
+  workflowStartSchema,
 } from './contract/index.js';
 import { Journal } from './journal.js';
 import { newTask } from './rules/new-task.js';
@@ -46,10 +44,8 @@ export async function reviewLoop(input: unknown, carried?: Task): Promise<TaskRe
   });
 }
 
-const startSchema = z.object({ id: taskIdSchema, input: taskInputSchema });
-
 function begin(input: unknown): Task {
-  const parsed = startSchema.safeParse({ id: workflowInfo().workflowId, input });
+  const parsed = workflowStartSchema.safeParse({ id: workflowInfo().workflowId, input });
   if (!parsed.success) throw ApplicationFailure.nonRetryable(describeIssues(parsed.error), 'InvalidInput');
   return newTask(parsed.data.id, parsed.data.input, Date.now());
 }

@@ -27,7 +27,7 @@ export const run: Action<RunOptions> = async (options, request) => {
   const id = input.id ?? (await newTaskId(input.request));
   const [objection, dirty] = await Promise.all([objectionTo(project, id, input), hasUncommittedChanges(project)]);
   // A task that exists already has its branch, and is to be returned whatever has become of its base.
-  if (objection && !input.id) throw objection;
+  if (objection && !(input.id && existsSync(project.stateDir))) throw objection;
 
   await withLastword(options, async (lastword, endpoint) => {
     if (objection && !(await exists(lastword, id))) throw objection;

@@ -10,7 +10,9 @@ test('run follows each round, and its exit status and JSON say how the task stan
   const { cli, repo } = embeddedProject();
   const easy = await cli('run', 'Add a date filter');
   expect(easy.code).toBe(0);
-  expect(easy.stdout).toMatch(/Task add-a-date-filter-\w+.*at most 17 agent runs.*Round 0.*worker script finished in.*review: approved/s);
+  expect(easy.stdout).toMatch(
+    /Task add-a-date-filter-\w+.*at most 17 agent runs.*Round 0.*worker script finished in.*review: approved/s,
+  );
 
   const waiting = await cli('run', 'STUBBORN', '--id', 'hard', '--strategy', 'handoff', '--json');
   expect([waiting.code, waiting.json().hold.assignees]).toEqual([3, ['me@example.com']]);
@@ -21,14 +23,23 @@ test('run follows each round, and its exit status and JSON say how the task stan
   expect((await cli('diff', 'hard')).stdout).toContain('+round 0\n+round 1\n+round 2\n');
   expect((await cli('diff', 'hard', '--round', '1')).stdout).toContain(' round 0\n+round 1\n');
 
-  expect(await cli('approve', 'hard')).toMatchObject({ code: 1, stderr: expect.stringContaining('--hold is required') });
-  expect(await cli('approve', 'hard', '--hold', '1', '--as', 'stranger')).toMatchObject({ code: 1, stderr: expect.stringContaining('not an assignee') });
+  expect(await cli('approve', 'hard')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('--hold is required'),
+  });
+  expect(await cli('approve', 'hard', '--hold', '1', '--as', 'stranger')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('not an assignee'),
+  });
   expect((await cli('request-changes', 'hard', '--hold', '1', '-m', '--json')).stdout).toBe('Accepted.\n');
   expect((await cli('watch', 'hard')).code).toBe(3);
   await cli('rescope', 'hard', '--hold', '2', '-m', 'Something easy');
   expect((await cli('watch', 'hard')).code).toBe(0);
   expect((await cli('run', 'STUBBORN', '--id', 'hard', '--strategy', 'handoff')).code).toBe(0);
-  expect(await cli('run', 'Other', '--id', 'hard')).toMatchObject({ code: 1, stderr: expect.stringContaining('another input') });
+  expect(await cli('run', 'Other', '--id', 'hard')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('another input'),
+  });
 
   expect((await cli('run', 'STUBBORN', '--unattended', '--max-fix-rounds', '0', '--no-respec')).code).toBe(2);
   const { id } = (await cli('run', 'Later', '--detach', '--json')).json();
@@ -39,7 +50,10 @@ test.runIf(process.platform === 'linux')('on a terminal, a hold is shown and the
   const { cwd, env, cli } = embeddedProject();
   /** Types each answer when its question appears. `script` gives the command a real terminal. */
   const converse = async (args, ...exchanges) => {
-    const child = spawn('script', ['-qec', `"${process.execPath}" "${MAIN}" ${args}`, '/dev/null'], { cwd, env: { ...process.env, ...env } });
+    const child = spawn('script', ['-qec', `"${process.execPath}" "${MAIN}" ${args}`, '/dev/null'], {
+      cwd,
+      env: { ...process.env, ...env },
+    });
     const ended = once(child, 'close');
     let screen = '';
     child.stdout.on('data', (text) => {

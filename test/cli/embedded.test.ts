@@ -32,8 +32,18 @@ test('commands that race start one server; tasks outlast it, even when its ports
   expect(processesIn(env.LASTWORD_STATE_DIR)).toHaveLength(2);
   expect(address).toMatch(/^127\.0\.0\.1:/);
   expect(await (await fetch(uiUrl)).text()).toContain('<html');
-  const namespace = execFileSync(inject('temporal').cli, ['operator', 'namespace', 'describe', '--address', address, '-o', 'json']);
-  expect(Number.parseInt(JSON.parse(namespace).config.workflowExecutionRetentionTtl, 10)).toBeGreaterThan(99 * 365 * 24 * 3600);
+  const namespace = execFileSync(inject('temporal').cli, [
+    'operator',
+    'namespace',
+    'describe',
+    '--address',
+    address,
+    '-o',
+    'json',
+  ]);
+  expect(Number.parseInt(JSON.parse(namespace).config.workflowExecutionRetentionTtl, 10)).toBeGreaterThan(
+    99 * 365 * 24 * 3600,
+  );
 
   expect((await cli('run', 'Easy', '--id', 'easy')).code).toBe(0);
   expect((await cli('run', 'STUBBORN', '--id', 'hard', '--max-review-rounds', '1')).code).toBe(3);
@@ -71,7 +81,9 @@ test("the CLI is taken out of an archive shaped like Temporal's download", async
   const [source, target] = [scratch(), scratch()];
   writeFiles(source, { temporal: 'the program', LICENSE: 'text' });
   const port = await listen(0, (request, response) =>
-    request.url === '/cli' ? create({ cwd: source, gzip: true }, ['LICENSE', 'temporal']).pipe(response) : response.writeHead(404).end(),
+    request.url === '/cli'
+      ? create({ cwd: source, gzip: true }, ['LICENSE', 'temporal']).pipe(response)
+      : response.writeHead(404).end(),
   );
   expect(await fetchArchive(`http://127.0.0.1:${port}/cli`, target)).toBe(join(target, 'temporal'));
   expect(readFileSync(join(target, 'temporal'), 'utf8')).toBe('the program');
@@ -80,8 +92,20 @@ test("the CLI is taken out of an archive shaped like Temporal's download", async
 
 test('the demo climbs every phase to a hold, approves it off a terminal, and leaves nothing running', () => {
   const dir = scratch();
-  const env = { ...process.env, TMPDIR: dir, TEMPORAL_CLI_PATH: inject('temporal').cli, TEMPORAL_ADDRESS: '127.0.0.1:1' };
-  const output = execFileSync(process.execPath, ['examples/demo/demo.mjs'], { env, encoding: 'utf8', stdio: 'pipe', timeout: 100_000 });
-  expect(output).toMatch(/Temporal UI: http.*first attempt.*standard fix.*deep fix.*rewritten spec.*Hold 1.*sends approve itself.*date-filter: approved/s);
+  const env = {
+    ...process.env,
+    TMPDIR: dir,
+    TEMPORAL_CLI_PATH: inject('temporal').cli,
+    TEMPORAL_ADDRESS: '127.0.0.1:1',
+  };
+  const output = execFileSync(process.execPath, ['examples/demo/demo.mjs'], {
+    env,
+    encoding: 'utf8',
+    stdio: 'pipe',
+    timeout: 100_000,
+  });
+  expect(output).toMatch(
+    /Temporal UI: http.*first attempt.*standard fix.*deep fix.*rewritten spec.*Hold 1.*sends approve itself.*date-filter: approved/s,
+  );
   expect(processesIn(dir)).toEqual([]);
 });

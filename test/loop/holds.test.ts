@@ -4,7 +4,10 @@ import { approves, changesFiles, inTurn, neverApproves, writes } from '../suppor
 import { eventsOf, held, world } from '../support/world.ts';
 
 async function holding({ config = {}, agents, input } = {}) {
-  const made = await world({ config: { ...config, policy: { maxReviewRounds: 1, ...config.policy } }, agents: { critic: neverApproves, ...agents } });
+  const made = await world({
+    config: { ...config, policy: { maxReviewRounds: 1, ...config.policy } },
+    agents: { critic: neverApproves, ...agents },
+  });
   const task = await made.start(input);
   return { ...made, task, state: await held(task) };
 }
@@ -31,8 +34,19 @@ test("a hold is unmoved by other people's, stale, early and malformed signals, a
   });
 
   expect(await task.state()).toEqual({ ...before, seq: before.seq + 8 });
-  const reasons = [/not an assignee/, /1 has already been decided/, /3 has not opened/, /no step to resume/, /malformed: hold/, /malformed: comment/, /no such signal/, /malformed/];
-  expect((await eventsOf(task, 'decision.refused')).map(({ reason }) => reason)).toEqual(reasons.map((reason) => expect.stringMatching(reason)));
+  const reasons = [
+    /not an assignee/,
+    /1 has already been decided/,
+    /3 has not opened/,
+    /no step to resume/,
+    /malformed: hold/,
+    /malformed: comment/,
+    /no such signal/,
+    /malformed/,
+  ];
+  expect((await eventsOf(task, 'decision.refused')).map(({ reason }) => reason)).toEqual(
+    reasons.map((reason) => expect.stringMatching(reason)),
+  );
 
   // The early approval was not kept for the hold that it named.
   await task.requestChanges({ by: 'lead', hold: 2, comment: 'Once more' });
@@ -66,14 +80,29 @@ test("a person's approval passes the held commit, whatever the case of their id,
 test("an approval sent with Temporal's own CLI works", async () => {
   const { task } = await holding();
   const { cli, address } = inject('temporal');
-  execFileSync(cli, ['workflow', 'signal', '--address', address, '-w', task.id, '--name', 'approve', '--input', '{"by":"lead","hold":1}']);
+  execFileSync(cli, [
+    'workflow',
+    'signal',
+    '--address',
+    address,
+    '-w',
+    task.id,
+    '--name',
+    'approve',
+    '--input',
+    '{"by":"lead","hold":1}',
+  ]);
   expect((await task.result()).status).toBe('approved');
 });
 
 test('of decisions that race, one wins and the others are told; repeating the winner changes nothing', async () => {
   const { task } = await holding();
   const send = (signal, requestId) => task.decide(signal, { by: 'lead', hold: 1, requestId });
-  const racers = [['approve', 'one'], ['approve', 'two'], ['reject', 'three']];
+  const racers = [
+    ['approve', 'one'],
+    ['approve', 'two'],
+    ['reject', 'three'],
+  ];
   const receipts = await Promise.all(racers.map((racer) => send(...racer)));
   expect(receipts.map(({ status }) => status).sort()).toEqual(['accepted', 'refused', 'refused']);
 
@@ -88,7 +117,16 @@ test("a person's changes reset the count and the ladder, and are in every later 
   await task.requestChanges({ by: 'lead', hold: 1, comment: 'USE THE SHOP TIME ZONE' });
   expect(await held(task, 2)).toMatchObject({ changesRequestedCount: 2, round: 1 });
   expect(trace()).toBe('i0 R s1 R s0 R s1 R');
-  expect(runs.map(({ prompt }) => prompt.includes('USE THE SHOP TIME ZONE'))).toEqual([false, false, false, false, true, true, true, true]);
+  expect(runs.map(({ prompt }) => prompt.includes('USE THE SHOP TIME ZONE'))).toEqual([
+    false,
+    false,
+    false,
+    false,
+    true,
+    true,
+    true,
+    true,
+  ]);
 });
 
 test('files that come back unchanged after a request for changes are reviewed, and the reviewer is told', async () => {
@@ -100,7 +138,10 @@ test('files that come back unchanged after a request for changes are reviewed, a
 
 test('a rescope replaces the request and the spec, drops the findings, and builds on the work so far', async () => {
   const coder = inTurn(writes({ 'first.txt': '1' }), writes({ 'second.txt': '2' }));
-  const { task, trace, prompts, repo } = await holding({ agents: { coder, critic: inTurn(neverApproves, approves) }, input: { spec: 'OLD SPEC' } });
+  const { task, trace, prompts, repo } = await holding({
+    agents: { coder, critic: inTurn(neverApproves, approves) },
+    input: { spec: 'OLD SPEC' },
+  });
   await task.rescope({ by: 'lead', hold: 1, request: 'NEW REQUEST' });
   const result = await task.result();
   expect([result.status, result.request, result.spec, trace()]).toEqual(['approved', 'NEW REQUEST', null, 'i0 R i0 R']);
@@ -114,7 +155,10 @@ test('a rejection ends the task, and its branch stays', async () => {
   await task.reject({ by: 'lead', hold: 1, comment: 'Wrong idea' });
   expect(await task.result()).toMatchObject({ status: 'rejected', outcome: 'Rejected by lead: Wrong idea' });
   expect(repo.git('rev-parse', state.branch)).toBe(state.commit);
-  expect(await task.approve({ by: 'lead', hold: 1 })).toMatchObject({ status: 'refused', reason: 'the task has ended as rejected' });
+  expect(await task.approve({ by: 'lead', hold: 1 })).toMatchObject({
+    status: 'refused',
+    reason: 'the task has ended as rejected',
+  });
 });
 
 test('an admin may reassign but not decide, and the new person is responsible from then on', async () => {
@@ -133,12 +177,19 @@ test('an admin may reassign but not decide, and the new person is responsible fr
 test('an approval in spite of failed checks says so', async () => {
   const { task } = await holding({ config: { checks: ['false'] } });
   await task.approve({ by: 'lead', hold: 1 });
-  expect(await task.result()).toMatchObject({ status: 'approved', checks: { status: 'failed' }, outcome: expect.stringContaining('its checks failed') });
+  expect(await task.result()).toMatchObject({
+    status: 'approved',
+    checks: { status: 'failed' },
+    outcome: expect.stringContaining('its checks failed'),
+  });
 });
 
 test('nothing to change is approved only with a comment', async () => {
   const { task } = await holding({ agents: { coder: () => ({ summary: 'It is there already.' }) } });
-  expect(await task.approve({ by: 'lead', hold: 1 })).toMatchObject({ status: 'refused', reason: expect.stringContaining('needs a comment') });
+  expect(await task.approve({ by: 'lead', hold: 1 })).toMatchObject({
+    status: 'refused',
+    reason: expect.stringContaining('needs a comment'),
+  });
   await task.approve({ by: 'lead', hold: 1, comment: 'So it is' });
   expect(await task.result()).toMatchObject({ status: 'approved', outcome: 'Approved as nothing to change.' });
 });

@@ -5,14 +5,20 @@ import { held, world } from '../support/world.ts';
 const marks = (prompt) => (prompt.match(/\b[A-Z]+-\d\b/g) ?? []).join(' ');
 
 test('each phase has its own context in its prompt, once, and after what never changes', async () => {
-  const coder = (run) => writes({ [`${run.round}.txt`]: `CODE-${run.round}\n`, 'AGENTS.md': 'planted\n' }, { summary: `SAID-${run.round}` })(run);
-  const critic = ({ role, round }) => (role === 'architect' ? { spec: 'SPEC-2' } : needsWork(blocker(`FOUND-${round}`)));
+  const coder = (run) =>
+    writes(
+      { [`${run.round}.txt`]: `CODE-${run.round}\n`, 'AGENTS.md': 'planted\n' },
+      { summary: `SAID-${run.round}` },
+    )(run);
+  const critic = ({ role, round }) =>
+    role === 'architect' ? { spec: 'SPEC-2' } : needsWork(blocker(`FOUND-${round}`));
   const files = { 'AGENTS.md': 'GUIDE-1\n', 'CLAUDE.md': 'GUIDE-1\n', 'lib/CLAUDE.md': 'GUIDE-2\n' };
   const { start, prompts } = await world({ files, config: { policy: { maxFixRounds: 4 } }, agents: { coder, critic } });
   await held(await start({ request: 'REQUEST-1', spec: 'SPEC-1' }));
 
   const stable = 'GUIDE-1 GUIDE-2 REQUEST-1';
-  const attempts = (count) => Array.from({ length: count }, (_, round) => `CODE-${round} SAID-${round} FOUND-${round}`).join(' ');
+  const attempts = (count) =>
+    Array.from({ length: count }, (_, round) => `CODE-${round} SAID-${round} FOUND-${round}`).join(' ');
   // The guidance comes again only as a line that the worker's own diff removes.
   const told = (role) => prompts(role).map((prompt) => marks(prompt.replace('-GUIDE-1', '')));
   expect(told('worker')).toEqual([
@@ -30,7 +36,10 @@ test('each phase has its own context in its prompt, once, and after what never c
 });
 
 test('a finding that is repeated word for word is told once, with how long it has stood', async () => {
-  const { start, prompts } = await world({ config: { policy: { maxReviewRounds: 4 } }, agents: { critic: () => needsWork(blocker('FOUND-1')) } });
+  const { start, prompts } = await world({
+    config: { policy: { maxReviewRounds: 4 } },
+    agents: { critic: () => needsWork(blocker('FOUND-1')) },
+  });
   await held(await start());
   expect(marks(prompts('worker')[3])).toBe('FOUND-1');
   expect(prompts('worker')[3]).toMatch(/F1.*has stood for 3 rounds/);
@@ -39,5 +48,10 @@ test('a finding that is repeated word for word is told once, with how long it ha
 test("with plan, the worker builds from the architect's spec, and the reviewer sees it beside the request", async () => {
   const { start, trace, runs } = await world({ agents: { critic: inTurn({ spec: 'SPEC-1' }, approves) } });
   expect((await (await start({ request: 'REQUEST-1', plan: true })).result()).spec).toBe('SPEC-1');
-  expect([trace(), ...runs.map(({ prompt }) => marks(prompt))]).toEqual(['A i0 R', 'REQUEST-1', 'REQUEST-1 SPEC-1', 'REQUEST-1 SPEC-1']);
+  expect([trace(), ...runs.map(({ prompt }) => marks(prompt))]).toEqual([
+    'A i0 R',
+    'REQUEST-1',
+    'REQUEST-1 SPEC-1',
+    'REQUEST-1 SPEC-1',
+  ]);
 });

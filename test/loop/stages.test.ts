@@ -68,13 +68,20 @@ test('notes on an approval start no fix: the approved commit is the one that was
 });
 
 test('a finding that the worker declines is disputed, heard once, and then goes to a person with both sides', async () => {
-  const coder = inTurn(changesFiles, { summary: 'No change.', disputes: [{ id: 'F1', reason: 'THE REQUEST NEVER ASKED' }] });
-  const { start, trace, prompts, cli } = await world({ agents: { coder, critic: () => needsWork(blocker('ADD CACHING', { id: 'F1' })) } });
+  const coder = inTurn(changesFiles, {
+    summary: 'No change.',
+    disputes: [{ id: 'F1', reason: 'THE REQUEST NEVER ASKED' }],
+  });
+  const { start, trace, prompts, cli } = await world({
+    agents: { coder, critic: () => needsWork(blocker('ADD CACHING', { id: 'F1' })) },
+  });
   const task = await start();
   expect((await held(task)).hold.reason).toBe('dispute');
   expect(trace()).toBe('i0 R s1 R s2');
   expect(prompts('reviewer')[1]).toMatch(/ADD CACHING[\s\S]*THE REQUEST NEVER ASKED/);
-  expect((await cli('show', task.id)).stdout).toMatch(/F1: ADD CACHING\n.*has stood for 3 rounds.*\n.*upheld.*THE REQUEST NEVER ASKED/);
+  expect((await cli('show', task.id)).stdout).toMatch(
+    /F1: ADD CACHING\n.*has stood for 3 rounds.*\n.*upheld.*THE REQUEST NEVER ASKED/,
+  );
 });
 
 test("starting over begins from the base's files, and the branch keeps every attempt", async () => {
@@ -85,7 +92,12 @@ test("starting over begins from the base's files, and the branch keeps every att
   };
   const { start, repo, runs } = await world({
     config: { policy: { maxFixRounds: 0, deepWorker: 'strong', architect: 'planner' } },
-    agents: { coder: writes({ 'old.txt': 'old' }), strong: fresh, planner: () => ({ spec: 'Anew', startOver: true }), critic: inTurn(neverApproves, approves) },
+    agents: {
+      coder: writes({ 'old.txt': 'old' }),
+      strong: fresh,
+      planner: () => ({ spec: 'Anew', startOver: true }),
+      critic: inTurn(neverApproves, approves),
+    },
   });
   const { status, branch } = await (await start()).result();
   expect([status, order(runs), sawOldWork]).toEqual(['approved', 'coder critic planner strong critic', false]);
@@ -98,7 +110,10 @@ test.each([
   [{ worker: 'nobody' }, 'policy.worker: unknown agent "nobody"'],
 ])('an unknown agent fails the task at its start: %j', async (policy, outcome) => {
   const { start, runs } = await world();
-  expect(await (await start({ policy })).result()).toMatchObject({ status: 'failed', outcome: expect.stringContaining(outcome) });
+  expect(await (await start({ policy })).result()).toMatchObject({
+    status: 'failed',
+    outcome: expect.stringContaining(outcome),
+  });
   expect(runs).toEqual([]);
 });
 

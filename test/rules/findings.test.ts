@@ -3,10 +3,16 @@ import { blocker, inTurn, needsWork } from '../support/agents.ts';
 import { approval, rejects, Simulation } from './simulate.ts';
 
 const pair = { stages: [{ name: 'review', reviewers: ['a', 'b'] }] };
-const disputing = (more) => ({ round, run }) => (round === 0 ? { files: 'first' } : { disputes: [{ id: 'f1', reason: 'It is right' }], ...more?.(run) });
+const disputing =
+  (more) =>
+  ({ round, run }) =>
+    round === 0 ? { files: 'first' } : { disputes: [{ id: 'f1', reason: 'It is right' }], ...more?.(run) };
 
 test('a finding keeps its id while it is repeated, and one that is not repeated is resolved', () => {
-  const reviewer = inTurn(needsWork(blocker('One'), blocker('Two')), needsWork(blocker('Still two', { id: 'F2' }), blocker('Three')));
+  const reviewer = inTurn(
+    needsWork(blocker('One'), blocker('Two')),
+    needsWork(blocker('Still two', { id: 'F2' }), blocker('Three')),
+  );
   const { findings } = new Simulation({ policy: { maxReviewRounds: 2 }, reviewer }).state;
   expect(findings).toMatchObject([
     { id: 'F2', message: 'Still two', roundsStood: 2, late: false },
@@ -15,14 +21,20 @@ test('a finding keeps its id while it is repeated, and one that is not repeated 
 });
 
 test("ids are the engine's: two reviewers who both number a finding F1 lose neither", () => {
-  const { state } = new Simulation({ policy: { ...pair, maxReviewRounds: 1 }, reviewer: ({ agent }) => rejects(`From ${agent}`, 'F1') });
+  const { state } = new Simulation({
+    policy: { ...pair, maxReviewRounds: 1 },
+    reviewer: ({ agent }) => rejects(`From ${agent}`, 'F1'),
+  });
   expect(state.findings.map(({ id, message }) => `${id} ${message}`)).toEqual(['F1 From a', 'F2 From b']);
   expect(state.changesRequestedCount).toBe(1);
 });
 
 test('a finding stays a blocker while any reviewer holds it to be one', () => {
   const demote = { ...approval, findings: [{ id: 'F1', severity: 'note', message: 'Minor' }] };
-  const { state } = new Simulation({ policy: { ...pair, maxReviewRounds: 2 }, reviewer: inTurn(rejects(), approval, rejects('Major', 'F1'), demote) });
+  const { state } = new Simulation({
+    policy: { ...pair, maxReviewRounds: 2 },
+    reviewer: inTurn(rejects(), approval, rejects('Major', 'F1'), demote),
+  });
   expect([state.findings.map(({ id }) => id), state.followUps]).toEqual([['F1'], []]);
 });
 

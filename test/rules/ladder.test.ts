@@ -40,7 +40,12 @@ test('each phase is given exactly its context', () => {
   const { briefs } = new Simulation({ policy: { deepWorker: 'strong' }, input: { spec: 'Old spec' } });
   const given = briefs
     .filter(({ role }) => role !== 'reviewer')
-    .map(({ agent, spec, attempts, findings }) => [agent, spec, attempts.map(({ review }) => review.round).join(''), findings.length]);
+    .map(({ agent, spec, attempts, findings }) => [
+      agent,
+      spec,
+      attempts.map(({ review }) => review.round).join(''),
+      findings.length,
+    ]);
   expect(given).toEqual([
     ['coder', 'Old spec', '', 0],
     ['coder', 'Old spec', '0', 1],
@@ -58,5 +63,9 @@ test('each phase is given exactly its context', () => {
 test('after a rewrite and a person, a deep fix sees only the reviews under the current spec', () => {
   const { briefs } = new Simulation({ policy: { maxFixRounds: 1 } }).decide('requestChanges', { comment: 'More' });
   const deep = briefs.findLast(({ role, phase }) => role === 'worker' && phase === 'deep');
-  expect(deep.attempts.map(({ review }) => `${review.phase} ${review.round}`)).toEqual(['respec 2', 'respec 3', 'standard 0']);
+  expect(deep.attempts.map(({ review }) => `${review.phase} ${review.round}`)).toEqual([
+    'respec 2',
+    'respec 3',
+    'standard 0',
+  ]);
 });

@@ -19,13 +19,20 @@ const policies = fc
     ...policy,
     stages: [
       ...panels.map((reviewers, index) => ({ name: `agents ${index}`, reviewers })),
-      ...Array.from({ length: panels.length > 0 ? signOffs : 1 }, (_, index) => ({ name: `people ${index}`, approvers: [`owner ${index}`] })),
+      ...Array.from({ length: panels.length > 0 ? signOffs : 1 }, (_, index) => ({
+        name: `people ${index}`,
+        approvers: [`owner ${index}`],
+      })),
     ],
   }));
 
 /** Behaviour that repeats for ever, mostly from `usual`. */
 const script = (usual, rare) =>
-  fc.array(fc.oneof({ arbitrary: usual, weight: 12 }, { arbitrary: rare, weight: 1 }), { minLength: 1, maxLength: 25, size: 'max' });
+  fc.array(fc.oneof({ arbitrary: usual, weight: 12 }, { arbitrary: rare, weight: 1 }), {
+    minLength: 1,
+    maxLength: 25,
+    size: 'max',
+  });
 const inCycle = (steps) => {
   let calls = 0;
   return (brief) => {
@@ -40,19 +47,32 @@ const repeatsFirst = ({ findings }) => rejects('Again', findings[0]?.id);
 
 const setups = fc.record({
   policy: policies,
-  input: fc.record({ responsibleUserId: fc.constantFrom('lead', undefined), plan: fc.boolean(), branch: fc.constantFrom(undefined, undefined, 'mine') }),
+  input: fc.record({
+    responsibleUserId: fc.constantFrom('lead', undefined),
+    plan: fc.boolean(),
+    branch: fc.constantFrom(undefined, undefined, 'mine'),
+  }),
   worker: script(
     fc.constantFrom(newFiles, newFiles, newFiles, newFiles, {}, { files: 'old' }, disputesAll),
     fc.constantFrom({ files: 'base' }, { files: 'protected' }, { blocked: 'Help' }, ...failures),
   ),
-  reviewer: script(fc.constantFrom(approval, approval, rejects(), repeatsFirst), fc.constantFrom({ verdict: 'blocked', summary: '' }, ...failures)),
+  reviewer: script(
+    fc.constantFrom(approval, approval, rejects(), repeatsFirst),
+    fc.constantFrom({ verdict: 'blocked', summary: '' }, ...failures),
+  ),
   architect: script(fc.constantFrom({ spec: 'New' }, { spec: 'New', startOver: true }), fc.constantFrom(...failures)),
   checks: fc.option(script(fc.constantFrom(true, true, false), fc.constant(false)), { nil: undefined }),
   retry: fc.record({ fallback: fc.constantFrom(null, 'spare') }),
 });
 
 const simulate = ({ worker, reviewer, architect, checks, ...setup }) =>
-  new Simulation({ ...setup, worker: inCycle(worker), reviewer: inCycle(reviewer), architect: inCycle(architect), checks: checks && inCycle(checks) });
+  new Simulation({
+    ...setup,
+    worker: inCycle(worker),
+    reviewer: inCycle(reviewer),
+    architect: inCycle(architect),
+    checks: checks && inCycle(checks),
+  });
 
 const decisions = fc.array(
   fc.constantFrom(
@@ -76,8 +96,11 @@ function play(setup, moves) {
 function documentedBound({ strategy, maxFixRounds: n, maxReviewRounds, respec, stages }, { plan, branch }) {
   const panels = stages.filter((stage) => stage.reviewers);
   const rewrite = strategy === 'escalate' && respec ? 1 : 0;
-  const rounds = strategy === 'handoff' ? Math.max(n, maxReviewRounds ?? 3) * Math.max(panels.length, 1) : n + 2 * rewrite;
-  return (rounds + 1) * (1 + panels.flatMap((stage) => stage.reviewers).length) + rewrite + (plan ? 1 : 0) - (branch ? 1 : 0);
+  const rounds =
+    strategy === 'handoff' ? Math.max(n, maxReviewRounds ?? 3) * Math.max(panels.length, 1) : n + 2 * rewrite;
+  return (
+    (rounds + 1) * (1 + panels.flatMap((stage) => stage.reviewers).length) + rewrite + (plan ? 1 : 0) - (branch ? 1 : 0)
+  );
 }
 
 test('for any policy and any agents, the loop ends or holds within the documented bound', () => {
@@ -91,7 +114,18 @@ test('for any policy and any agents, the loop ends or holds within the documente
     }),
   );
   // The generators reach every way of stopping, or the property would prove little.
-  expect([...ends].sort()).toEqual(['agent_failed', 'approval', 'approved', 'blocked', 'budget', 'cap', 'dispute', 'exhausted', 'failed', 'needs_work']);
+  expect([...ends].sort()).toEqual([
+    'agent_failed',
+    'approval',
+    'approved',
+    'blocked',
+    'budget',
+    'cap',
+    'dispute',
+    'exhausted',
+    'failed',
+    'needs_work',
+  ]);
 });
 
 test("two reviewers who undo each other's demands reach a person within the bound, side by side or in two stages", () => {
@@ -131,8 +165,12 @@ test("nothing is approved unless every stage had its reviewers' verdicts on that
         const pass = state.passes[index];
         if (reviewers && pass.kind === 'person') continue;
         expect([pass.commit, pass.kind]).toEqual([state.commit, reviewers ? 'agents' : 'person']);
-        const last = verdicts.filter((given) => given.stage === name && given.commit === state.commit && given.verdict && given.verdict !== 'blocked');
-        if (reviewers) expect(last.slice(-reviewers.length).map(({ verdict }) => verdict)).toEqual(reviewers.map(() => 'approved'));
+        const last = verdicts.filter(
+          (given) =>
+            given.stage === name && given.commit === state.commit && given.verdict && given.verdict !== 'blocked',
+        );
+        if (reviewers)
+          expect(last.slice(-reviewers.length).map(({ verdict }) => verdict)).toEqual(reviewers.map(() => 'approved'));
       }
       if (decided.length === 0) {
         expect(task.position.head.tree).not.toMatch(/^(base|protected)/);
@@ -150,7 +188,8 @@ test('the count follows the events, never passes the cap with a person to ask, a
       let count = 0;
       for (const { type, verdict, signal } of task.events) {
         if (type === 'review' && verdict === 'needs_work') count++;
-        if (type === 'stage.passed' || (type === 'decision.accepted' && ['requestChanges', 'rescope'].includes(signal))) count = 0;
+        if (type === 'stage.passed' || (type === 'decision.accepted' && ['requestChanges', 'rescope'].includes(signal)))
+          count = 0;
         if (setup.input.responsibleUserId) expect(count).toBeLessThanOrEqual(capOf(task.policy) ?? count);
       }
       expect(state.changesRequestedCount).toBe(count);

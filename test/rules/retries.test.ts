@@ -37,5 +37,8 @@ test('resuming asks only the reviewer that had failed', () => {
     policy: { stages: [{ name: 'review', reviewers: ['a', 'b'] }] },
     reviewer: ({ agent }) => (agent === 'a' ? approval : b()),
   }).decide('resume');
-  expect([simulation.briefs.map(({ agent }) => agent), simulation.state.status]).toEqual([['coder', 'a', 'b', 'b'], 'approved']);
+  expect([simulation.briefs.map(({ agent }) => agent), simulation.state.status]).toEqual([
+    ['coder', 'a', 'b', 'b'],
+    'approved',
+  ]);
 });

@@ -7,7 +7,11 @@ import { stateOf } from '../../workflows/rules/views.js';
 const USAGE = { ms: 60_000, inputTokens: 10, outputTokens: 1, usd: 1 };
 const MOST_STEPS = 20_000;
 
-export const rejects = (message = 'Wrong', id) => ({ verdict: 'needs_work', summary: '', findings: [{ id, severity: 'blocker', message }] });
+export const rejects = (message = 'Wrong', id) => ({
+  verdict: 'needs_work',
+  summary: '',
+  findings: [{ id, severity: 'blocker', message }],
+});
 export const approval = { verdict: 'approved', summary: '' };
 export const failure = (kind, more = {}) => ({ failure: { kind, message: 'scripted', ...more } });
 
@@ -57,7 +61,8 @@ export class Simulation {
     for (let steps = 0; this.task.step.kind !== 'hold' && this.task.step.kind !== 'done'; steps++) {
       if (steps > MOST_STEPS) throw new Error('The loop does not end');
       const { turn, seq } = this.task;
-      for (const outcome of this.outcomes()) this.task = advance(this.task, { kind: 'outcome', turn, outcome }, this.now);
+      for (const outcome of this.outcomes())
+        this.task = advance(this.task, { kind: 'outcome', turn, outcome }, this.now);
       const stalled = this.task.events.slice(seq).some(({ source }) => source === 'stall');
       if (stalled) this.trace.push(`${this.trace.pop()}*`);
     }
@@ -76,12 +81,28 @@ export class Simulation {
       case 'prepare': {
         const base = this.snapshot('base');
         const head = step.input.branch ? this.snapshot('existing') : base;
-        return [{ kind: 'prepared', policy: this.policy, position: { ...position, base, head }, hasChecks: !!this.checks, notifyOn: [] }];
+        return [
+          {
+            kind: 'prepared',
+            policy: this.policy,
+            position: { ...position, base, head },
+            hasChecks: !!this.checks,
+            notifyOn: [],
+          },
+        ];
       }
       case 'agents':
-        return step.panel.seats.filter(({ state }) => state.kind === 'running').map((seat) => this.run(briefFor(this.task, step.panel.role, seat)));
+        return step.panel.seats
+          .filter(({ state }) => state.kind === 'running')
+          .map((seat) => this.run(briefFor(this.task, step.panel.role, seat)));
       case 'check':
-        return [{ kind: 'checked', output: 'Failed', report: { commit: position.head.commit, passed: this.checks(this.task), results: [] } }];
+        return [
+          {
+            kind: 'checked',
+            output: 'Failed',
+            report: { commit: position.head.commit, passed: this.checks(this.task), results: [] },
+          },
+        ];
       case 'wait':
         this.now = step.untilMs;
         return [{ kind: 'slept' }];
@@ -98,6 +119,10 @@ export class Simulation {
     if (failure) return ran({ kind: 'failed', failure, retry: this.retry });
     this.trace.push({ reviewer: 'R', architect: 'A' }[role] ?? `${phase[0]}${round}`);
     if (role !== 'worker') return ran({ kind: role === 'reviewer' ? 'reviewed' : 'designed', reply });
-    return ran({ kind: 'worked', reply: { summary: '', ...reply }, head: files === position.head.tree ? position.head : this.snapshot(files) });
+    return ran({
+      kind: 'worked',
+      reply: { summary: '', ...reply },
+      head: files === position.head.tree ? position.head : this.snapshot(files),
+    });
   }
 }

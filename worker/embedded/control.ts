@@ -41,8 +41,15 @@ export async function ensureEmbedded(project: Project, say: (message: string) =>
 }
 
 /** Of two commands that race to start it, one does, and the other finds it started. */
-async function startDaemon({ stateDir, configPath }: Project, say: (message: string) => void): Promise<boolean> {
-  const [{ lock }, { ensureTemporalCli }] = await Promise.all([import('proper-lockfile'), import('./temporal-cli.js')]);
+async function startDaemon(project: Project, say: (message: string) => void): Promise<boolean> {
+  const { stateDir, configPath } = project;
+  const [{ lock }, { ensureTemporalCli }, { watchSettings }] = await Promise.all([
+    import('proper-lockfile'),
+    import('./temporal-cli.js'),
+    import('../config/source.js'),
+  ]);
+  // A configuration that the worker would refuse is reported before anything is fetched or started.
+  watchSettings(project);
   const cli = await ensureTemporalCli(say);
   makeStateDir(stateDir);
   const unlock = await lock(stateDir, {

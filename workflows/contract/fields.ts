@@ -10,12 +10,16 @@ export const taskIdSchema = z
     'must be 1 to 100 letters, digits, "-", "_" or ".", start with a letter or digit, and make a valid git branch name',
   );
 
-export const userIdSchema = z
+// Spelled as ranges, since these patterns go into the JSON Schemas, and Python has no \p{Cc}.
+const CONTROL = '\\x00-\\x1f\\x7f-\\x9f';
+
+export const lineSchema = z
   .string()
   .trim()
   .min(1, 'must not be empty')
-  .max(254)
-  .regex(/^\P{Cc}*$/u, 'must not hold control characters');
+  .regex(new RegExp(`^[^${CONTROL}]*$`), 'must not hold control characters');
+
+export const userIdSchema = lineSchema.max(254);
 
 export function sameUser(a: string, b: string): boolean {
   return foldUser(a) === foldUser(b);
@@ -31,10 +35,7 @@ export const agentNameSchema = z
   .toLowerCase()
   .regex(/^[A-Za-z0-9][\w.-]{0,63}$/, 'must be the name of an agent: up to 64 letters, digits, "-", "_" or "."');
 
-export const revisionSchema = z
-  .string()
-  .trim()
-  .regex(/^[^-\s\p{Cc}][^\s\p{Cc}]{0,254}$/u, 'must be a branch, tag or commit');
+export const revisionSchema = lineSchema.max(255).regex(/^[^-\s]\S*$/, 'must be a branch, tag or commit');
 
 const DURATION_RULE = 'must be a duration with a unit, such as 90s, 30m, 24h or 7d';
 const YEAR_MS = 366 * 24 * 3600 * 1000;

@@ -1,13 +1,23 @@
 import { z } from 'zod';
-import { revisionSchema, sizeRule, textSchema, userIdSchema } from './fields.js';
+import { revisionSchema, sizeRule, taskIdSchema, textSchema, userIdSchema } from './fields.js';
 import { LIMITS } from './limits.js';
 import { policyOverridesSchema } from './policy.js';
 import { jsonBytes } from './text.js';
 
 export const requestSchema = textSchema(LIMITS.requestBytes).min(1, 'must not be empty');
 
+/** Depth is looked at first: a cycle or a deep nest would overflow the stack of whatever measured it. */
+function isShallowJson(value: unknown, depth: number): boolean {
+  if (typeof value !== 'object' || value === null) return typeof value !== 'bigint';
+  return depth > 0 && Object.values(value).every((field) => isShallowJson(field, depth - 1));
+}
+
 export const metadataSchema = z
   .record(z.string(), z.unknown())
+  .refine((value) => isShallowJson(value, LIMITS.metadataDepth), {
+    message: `must be JSON, nested at most ${LIMITS.metadataDepth} deep`,
+    abort: true,
+  })
   .refine((value) => jsonBytes(value) <= LIMITS.metadataBytes, sizeRule(LIMITS.metadataBytes));
 
 export const taskInputSchema = z.strictObject({
@@ -30,6 +40,8 @@ export const taskInputSchema = z.strictObject({
   metadata: metadataSchema.optional(),
 });
 export type TaskInput = z.infer<typeof taskInputSchema>;
+
+export const workflowStartSchema = z.object({ id: taskIdSchema, input: taskInputSchema });
 
 export function branchOf(taskId: string): string {
   return `lastword/${taskId}`;

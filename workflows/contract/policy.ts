@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { agentNameSchema, durationSchema, userIdSchema, wordSchema } from './fields.js';
+import { agentNameSchema, durationSchema, lineSchema, userIdSchema, wordSchema } from './fields.js';
 import { LIMITS } from './limits.js';
 
 export const STRATEGIES = ['escalate', 'standard', 'handoff'] as const;
@@ -11,10 +11,7 @@ const distinct = (names: string[]): boolean => new Set(names.map((name) => name.
 
 export const stageSchema = z
   .strictObject({
-    name: z
-      .string()
-      .trim()
-      .regex(/^\P{Cc}{1,64}$/u, 'must be 1 to 64 characters on one line'),
+    name: lineSchema.max(64),
     /** Agents that review side by side. The stage passes when all approve. */
     reviewers: z
       .array(agentNameSchema)

@@ -1,6 +1,7 @@
 import { defineSearchAttributeKey } from '@temporalio/common';
 import { foldUser } from './fields.js';
 import type { Hold, TaskState } from './state.js';
+import { jsonBytes } from './text.js';
 
 /** What lists and Temporal UI filter by. A namespace has room for few, so these are all. */
 export const ATTRIBUTES = {
@@ -10,9 +11,16 @@ export const ATTRIBUTES = {
   heldSince: defineSearchAttributeKey('LastwordHeldSince', 'DATETIME'),
 } as const;
 
-/** A user id as it is indexed: in one letter case, and with nothing that a query could read as syntax. */
+/** One attribute takes 2 KB, which a stage's approvers share. */
+const MAX_KEY_BYTES = 72;
+
+/** A user id as it is indexed: in one letter case, short, and with nothing that a query could read as syntax. */
 export function assigneeKey(userId: string): string {
-  return foldUser(userId).replace(/[^\p{L}\p{N}@._+-]/gu, (character) => `%${character.codePointAt(0)?.toString(16)}`);
+  const code = (character: string): number => character.codePointAt(0) ?? 0;
+  const key = foldUser(userId).replace(/[^\p{L}\p{N}@._+-]/gu, (character) => `%${code(character).toString(16)}`);
+  if (jsonBytes(key) <= MAX_KEY_BYTES) return key;
+  const hash = [...key].reduce((sum, character) => (Math.imul(sum, 31) + code(character)) >>> 0, 0);
+  return `${[...key].slice(0, 15).join('')}%${hash.toString(16)}`;
 }
 
 /** A task's row in a list. It is kept in the memo, so that lists need no worker. */
