@@ -5,6 +5,7 @@ import {
   WorkflowClient,
   type WorkflowExecutionDescription,
   WorkflowFailedError,
+  type WorkflowHandle,
   WorkflowNotFoundError,
 } from '@temporalio/client';
 import { defaultPayloadConverter, type QueryDefinition, TerminatedFailure } from '@temporalio/common';
@@ -13,6 +14,9 @@ import { grpcCauseOf, NoWorkerError, rethrowTyped, TaskAbortedError, TaskNotFoun
 
 /** gRPC's CANCELLED, DEADLINE_EXCEEDED, RESOURCE_EXHAUSTED and FAILED_PRECONDITION: how an unanswered query ends. */
 const UNANSWERED = [1, 4, 8, 9];
+const NOT_FOUND = 5;
+
+type HistoryEvent = NonNullable<Awaited<ReturnType<WorkflowHandle['fetchHistory']>>['events']>[number];
 
 /** Reads one task from Temporal: an open one by query, and a finished one from its result, which needs no worker. */
 export class TaskReader {
@@ -76,7 +80,7 @@ export class TaskReader {
   async withArchived(afterSeq: number, recent: TaskEvent[]): Promise<TaskEvent[]> {
     let events = recent;
     for (let runId: string | undefined; (events[0]?.seq ?? 0) > afterSeq + 1; ) {
-      const history = (await this.workflows.getHandle(this.id, runId).fetchHistory().catch(this.rethrow)).events ?? [];
+      const history = await this.historyOf(runId);
       const archived = history.flatMap(({ activityTaskScheduledEventAttributes: activity }) => {
         const page = activity?.activityType?.name === 'archiveEvents' && activity.input?.payloads?.[0];
         return page ? defaultPayloadConverter.fromPayload<TaskEvent[]>(page) : [];
@@ -87,5 +91,14 @@ export class TaskReader {
       if (!runId) break;
     }
     return events.filter(({ seq }) => seq > afterSeq);
+  }
+
+  /** A long task outlives the namespace's retention of its first runs, whose histories are then empty. */
+  private async historyOf(runId: string | undefined): Promise<HistoryEvent[]> {
+    try {
+      return (await this.workflows.getHandle(this.id, runId).fetchHistory()).events ?? [];
+    } catch (error) {
+      return runId && grpcCauseOf(error)?.code === NOT_FOUND ? [] : this.rethrow(error);
+    }
   }
 }

@@ -1,3 +1,4 @@
+import { WorkflowExecutionAlreadyStartedError } from '@temporalio/common';
 import { condition, ParentClosePolicy, startChild, workflowInfo } from '@temporalio/workflow';
 import {
   escapeMarkdown,
@@ -18,6 +19,8 @@ import { stateOf } from './rules/views.js';
 export class Journal {
   private readonly outbox: { event: TaskEvent; task: Task }[] = [];
   private eventBytes: number;
+  /** The signals that this run has received. */
+  signalCount = 0;
 
   constructor(public task: Task) {
     this.eventBytes = jsonBytes(task.events);
@@ -28,9 +31,12 @@ export class Journal {
     const before = this.task;
     const task = advance(before, happening, Date.now());
     this.task = task;
+    if (happening.kind === 'signal') this.signalCount++;
     for (const event of task.events.slice(task.events.length - (task.seq - before.seq))) {
       this.eventBytes += jsonBytes(event);
-      if (task.notifyOn.includes(event.type)) this.outbox.push({ event, task });
+      // Anyone can cause refusals faster than they can be sent, and an outbox that never empties stops continue-as-new.
+      const flooded = event.type === 'decision.refused' && this.outbox.length >= LIMITS.queuedRefusals;
+      if (task.notifyOn.includes(event.type) && !flooded) this.outbox.push({ event, task });
     }
     display(before, task);
   }
@@ -66,6 +72,9 @@ export class Journal {
       args: [notification],
       parentClosePolicy: ParentClosePolicy.ABANDON,
       staticSummary: escapeMarkdown(`${event.type} of ${workflowId}`),
+    }).catch((error: unknown) => {
+      // After an operator resets the workflow, the same delivery may still be under way.
+      if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
     });
     this.outbox.shift();
   }

@@ -1,7 +1,6 @@
 import {
   ApplicationFailure,
   CancellationScope,
-  continueAsNew,
   defineSignal,
   setDefaultSignalHandler,
   setHandler,
@@ -16,6 +15,7 @@ import {
   type TaskResult,
   workflowStartSchema,
 } from './contract/index.js';
+import { type Handover, handOverIfDue, takeOver } from './handover.js';
 import { Journal } from './journal.js';
 import { newTask } from './rules/new-task.js';
 import { receiptOf } from './rules/receipts.js';
@@ -24,19 +24,17 @@ import { stateOf } from './rules/views.js';
 import { takeStep } from './steps.js';
 
 /** The loop. The rules name the next step, this takes it, and what came of it goes back to the rules. */
-export async function reviewLoop(input: unknown, carried?: Task): Promise<TaskResult> {
-  // Only a run of this workflow may hand over a state. From anyone else it could hold a forged approval.
-  const journal = new Journal(workflowInfo().continuedFromExecutionRunId && carried ? carried : begin(input));
+export async function reviewLoop(input: unknown, handover?: Handover): Promise<TaskResult> {
+  // A schedule would give each of its runs the caller's arguments, as if they had been handed over.
+  if (workflowInfo().cronSchedule) throw invalidInput('a task cannot have a cron schedule');
+  const journal = new Journal(takeOver(handover) ?? begin(input));
   listen(journal);
 
   // Cancellation is one more thing that happens to the task: the rules still have to end it in order.
   return await CancellationScope.nonCancellable(async () => {
     journal.startSending();
     while (journal.task.step.kind !== 'done') {
-      if (workflowInfo().continueAsNewSuggested) {
-        await journal.sent();
-        await continueAsNew<typeof reviewLoop>(null, journal.task);
-      }
+      await handOverIfDue(journal);
       await takeStep(journal);
     }
     await journal.sent();
@@ -46,8 +44,13 @@ export async function reviewLoop(input: unknown, carried?: Task): Promise<TaskRe
 
 function begin(input: unknown): Task {
   const parsed = workflowStartSchema.safeParse({ id: workflowInfo().workflowId, input });
-  if (!parsed.success) throw ApplicationFailure.nonRetryable(describeIssues(parsed.error), 'InvalidInput');
+  if (!parsed.success) throw invalidInput(describeIssues(parsed.error));
   return newTask(parsed.data.id, parsed.data.input, Date.now());
+}
+
+/** Any other kind of error would leave the workflow hanging. */
+function invalidInput(message: string): ApplicationFailure {
+  return ApplicationFailure.nonRetryable(message, 'InvalidInput');
 }
 
 /** Handlers are synchronous and set before the first await, so no signal is ever buffered for later. */

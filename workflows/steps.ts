@@ -5,9 +5,9 @@ import {
   isCancellation,
   rootCause,
   sleep,
-  workflowInfo,
 } from '@temporalio/workflow';
-import { type Brief, describeRound, escapeMarkdown, jsonBytes, oneLine } from './contract/index.js';
+import { type Brief, describeRound, jsonBytes, oneLine } from './contract/index.js';
+import { mustGiveWay } from './handover.js';
 import type { Journal } from './journal.js';
 import { quick, slow } from './proxies.js';
 import type { Outcome } from './rules/advance.js';
@@ -21,26 +21,25 @@ const TOGETHER_BYTES = 1024 * 1024;
 
 /** Takes the task's current step, and records what comes of it. If the task moves on meanwhile, the step is stopped. */
 export async function takeStep(journal: Journal): Promise<void> {
-  const { turn, step } = journal.task;
+  const { turn } = journal.task;
   const scope = new CancellationScope();
   const settle = async (effect: () => Promise<Outcome>): Promise<void> => {
     try {
-      journal.record({ kind: 'outcome', turn, outcome: await scope.run(effect) });
+      const outcome = await scope.run(effect);
+      // An agent that was stopped for a new run of the workflow has not failed: that run starts it again.
+      const gaveWay = scope.consideredCancelled && journal.task.turn === turn;
+      if (gaveWay && outcome.kind === 'ran' && outcome.result.kind === 'failed') return;
+      journal.record({ kind: 'outcome', turn, outcome });
     } catch (error) {
       if (isCancellation(error)) return;
       if (!(error instanceof ActivityFailure)) throw error;
+      if (scope.consideredCancelled) return;
       const detail = `No worker could finish the step: ${oneLine(rootCause(error) ?? error.message, 500)}`;
       journal.record({ kind: 'outcome', turn, outcome: { kind: 'stuck', detail } });
     }
   };
   const effects = Promise.all(effectsOf(journal.task).map(settle));
-
-  // Signals make the history grow while a task only waits, so a wait gives way to continue-as-new.
-  const waits = step.kind === 'hold' || step.kind === 'wait';
-  await Promise.race([
-    effects,
-    condition(() => journal.task.turn !== turn || (waits && workflowInfo().continueAsNewSuggested)),
-  ]);
+  await Promise.race([effects, condition(() => journal.task.turn !== turn || mustGiveWay(journal))]);
   scope.cancel();
   await effects;
 }
@@ -78,8 +77,13 @@ function effectsOf(task: Task): (() => Promise<Outcome>)[] {
 function agentRuns(task: Task, { role, seats }: Panel): (() => Promise<Outcome>)[] {
   const briefs = seats.filter((seat) => seat.state.kind === 'running').map((seat) => briefFor(task, role, seat));
   const tooLarge = briefs.length > 1 && jsonBytes(briefs) > TOGETHER_BYTES;
+  // Each timer starts when the one before has fired, so no two fire together however late the worker is.
+  let inLine = Promise.resolve();
   return briefs.map((brief, index) => async () => {
-    if (tooLarge && index > 0) await sleep(index * 1500, { summary: 'start large reviews one by one' });
+    if (tooLarge && index > 0) {
+      inLine = inLine.then(() => sleep(1, { summary: 'start large reviews one by one' }));
+      await inLine;
+    }
     const result = await slow(describeRun(brief)).runAgent(brief);
     return 'usage' in result ? { kind: 'ran', by: { run: brief.run, role, agent: brief.agent }, result } : result;
   });
@@ -90,7 +94,7 @@ function describeRun(brief: Brief): string {
     case 'worker':
       return `${describeRound(brief)}, ${brief.agent}`;
     case 'reviewer':
-      return `round ${brief.round}, ${escapeMarkdown(oneLine(brief.stage, 24))}, ${brief.agent}`;
+      return `round ${brief.round}, ${oneLine(brief.stage, 24)}, ${brief.agent}`;
     case 'architect':
       return `${brief.phase === 'respec' ? 'rewrite' : 'write'} the spec, ${brief.agent}`;
   }

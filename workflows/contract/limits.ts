@@ -29,5 +29,7 @@ export const LIMITS = {
   keptFollowUpBytes: 96 * KB,
   keptCommits: 500,
   keptReceipts: 200,
+  /** A refusal is not notified while this many notifications wait to be sent. */
+  queuedRefusals: 10,
   eventPageBytes: 128 * KB,
 } as const;

@@ -1,0 +1,56 @@
+import { expect } from 'vitest';
+
+export const KB = 1024;
+
+export const range = (first, last) => Array.from({ length: last - first + 1 }, (_, index) => first + index);
+
+/** Every run of a workflow, oldest first. */
+export async function runsOf(temporal, id) {
+  const runs = [];
+  let runId;
+  do {
+    const { events } = await temporal.workflow.getHandle(id, runId).fetchHistory();
+    const started = events[0].workflowExecutionStartedEventAttributes;
+    runs.unshift({ runId: started.originalExecutionRunId, events });
+    runId = started.continuedExecutionRunId;
+  } while (runId);
+  return runs;
+}
+
+const bytesOf = (payloads) => (payloads?.payloads ?? []).reduce((sum, { data }) => sum + (data?.length ?? 0), 0);
+
+/** Asserts that no run came near a limit at which Temporal ends a workflow, and returns the largest figures. */
+export async function expectWithinTemporalLimits(temporal, id) {
+  const runs = await runsOf(temporal, id);
+  const described = await Promise.all(runs.map(({ runId }) => temporal.workflow.getHandle(id, runId).describe()));
+  const payloads = runs
+    .flatMap(({ events }) => events)
+    .map((event) => event[event.attributes])
+    .map(({ input, result }) => bytesOf(input ?? result));
+  const figures = {
+    runs: runs.length,
+    historyEvents: Math.max(...described.map(({ historyLength }) => historyLength)),
+    historyKB: Math.ceil(Math.max(...described.map(({ historySize }) => historySize)) / KB),
+    payloadKB: Math.ceil(payloads.reduce((a, b) => Math.max(a, b)) / KB),
+  };
+  expect(figures.historyEvents).toBeLessThan(40_000);
+  expect(figures.historyKB).toBeLessThan(45 * KB);
+  expect(figures.payloadKB).toBeLessThan(2 * KB);
+  return figures;
+}
+
+/** An agent that says when it has started, and goes on as `agent` when it is let go or stopped. */
+export function gated(agent) {
+  const gate = {};
+  const opened = new Promise((resolve) => {
+    gate.open = resolve;
+  });
+  gate.reached = new Promise((reach) => {
+    gate.agent = async (run) => {
+      reach();
+      await Promise.race([opened, new Promise((resolve) => run.signal.addEventListener('abort', resolve))]);
+      return agent(run);
+    };
+  });
+  return gate;
+}
