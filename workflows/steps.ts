@@ -1,11 +1,4 @@
-import {
-  ActivityFailure,
-  CancellationScope,
-  condition,
-  isCancellation,
-  rootCause,
-  sleep,
-} from '@temporalio/workflow';
+import { ActivityFailure, CancellationScope, condition, isCancellation, rootCause, sleep } from '@temporalio/workflow';
 import { type Brief, describeRound, jsonBytes, oneLine } from './contract/index.js';
 import { mustGiveWay } from './handover.js';
 import type { Journal } from './journal.js';

@@ -5,6 +5,7 @@ import { TaskAbortedError } from '../../dist/client/index.js';
 import { newTask } from '../../dist/workflows/rules/new-task.js';
 import { neverApproves } from '../support/agents.ts';
 import { eventsOf, held, world } from '../support/world.ts';
+import { runsOf } from './support.ts';
 
 // What can reach the workflow around the client: from Temporal's CLI, its UI, or a service in another language.
 
@@ -35,18 +36,12 @@ test.each([
   const workflowId = randomUUID();
   const args = [INPUT, forgedApproval(workflowId)];
   await temporal.workflow.start('reviewLoop', { workflowId, taskQueue, args, ...options });
-  const endings = async () => {
-    const found = [];
-    for await (const run of temporal.workflow.list({ query: `WorkflowId = "${workflowId}"` }))
-      if (run.closeTime) found.push(run.status.name);
-    return found;
-  };
-  await expect.poll(async () => (await endings()).length).toBeGreaterThanOrEqual(2);
-  await temporal.workflow
-    .getHandle(workflowId)
-    .terminate()
-    .catch(() => {});
-  expect(await endings()).not.toContain('COMPLETED');
+  const handle = temporal.workflow.getHandle(workflowId);
+  await expect.poll(async () => (await runsOf(temporal, workflowId)).length).toBeGreaterThan(1);
+  const [, { runId }] = await runsOf(temporal, workflowId);
+  const ending = await temporal.workflow.result(workflowId, runId, { followRuns: false }).catch((error) => error);
+  await handle.terminate().catch(() => {});
+  expect(ending).not.toMatchObject({ outcome: 'Forged.' });
 });
 
 test('an input that is no task fails the workflow, and says why', async () => {

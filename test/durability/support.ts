@@ -7,12 +7,11 @@ export const range = (first, last) => Array.from({ length: last - first + 1 }, (
 /** Every run of a workflow, oldest first. */
 export async function runsOf(temporal, id) {
   const runs = [];
-  let runId;
+  let { runId } = await temporal.workflow.getHandle(id).describe();
   do {
     const { events } = await temporal.workflow.getHandle(id, runId).fetchHistory();
-    const started = events[0].workflowExecutionStartedEventAttributes;
-    runs.unshift({ runId: started.originalExecutionRunId, events });
-    runId = started.continuedExecutionRunId;
+    runs.unshift({ runId, events });
+    runId = events[0].workflowExecutionStartedEventAttributes.continuedExecutionRunId;
   } while (runId);
   return runs;
 }

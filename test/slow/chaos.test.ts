@@ -64,10 +64,8 @@ async function play(lastword, id, noisy) {
   );
   const [events, receipts] = [[], []];
   const send = async (signal, decision) => {
-    let receipt;
-    do receipt = await throughOutages(() => task.decide(signal, { by: 'lead', ...decision }));
-    while (receipt.status === 'pending');
-    receipts.push(receipt);
+    const receipt = await throughOutages(() => task.decide(signal, { by: 'lead', ...decision }));
+    return receipt.status === 'pending' ? await send(signal, decision) : receipts.push(receipt);
   };
   await throughOutages(async () => {
     for await (const event of task.events({ after: events.length })) {
@@ -105,7 +103,9 @@ function digestOf({ events, result }, repo) {
 const triesIn = (text) => text.match(/[\w/-]+#\d+/g) ?? [];
 const stepOf = (signed) => signed.split('#')[0];
 
-test(`${TASKS} tasks end as they do undisturbed, through ${KILLS} kills`, { timeout: 200_000 + TASKS * 10_000 }, async () => {
+test(`${TASKS} tasks end as they do undisturbed, through ${KILLS} kills`, {
+  timeout: 200_000 + TASKS * 10_000,
+}, async () => {
   const dir = scratch();
   const repo = makeRepository(undefined, join(dir, 'shop'));
   const [config, ledger] = [join(repo.dir, 'lastword.yaml'), join(dir, 'ledger')];

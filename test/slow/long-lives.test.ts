@@ -6,7 +6,9 @@ import { blocker, changesFiles, needsWork, neverApproves } from '../support/agen
 import { eventsOf, held, world } from '../support/world.ts';
 
 const FULL = process.env.LONG_LIVES === 'full';
-const SIZE = FULL ? { reminders: 5000, signals: 5000, humanRounds: 200 } : { reminders: 30, signals: 4200, humanRounds: 40 };
+const SIZE = FULL
+  ? { reminders: 5000, signals: 5000, humanRounds: 200 }
+  : { reminders: 30, signals: 4200, humanRounds: 40 };
 const PATIENT = { timeout: FULL ? 3_600_000 : 300_000 };
 
 const HELD_AT_ONCE = { policy: { maxReviewRounds: 1 } };
@@ -61,7 +63,9 @@ test('50 fix rounds of 30 KB reviews', PATIENT, async () => {
 
   await task.approve({ by: 'lead', hold: 1 });
   expect((await expectWhole(place, task, live)).runs).toBeGreaterThan(1);
-  expect((await eventsOf(task, 'review')).filter(({ findings }) => findings[0].message.length > 30 * KB)).toHaveLength(51);
+  expect((await eventsOf(task, 'review')).filter(({ findings }) => findings[0].message.length > 30 * KB)).toHaveLength(
+    51,
+  );
 });
 
 test(`a hold with ${SIZE.reminders} reminders`, PATIENT, async () => {
@@ -142,15 +146,16 @@ test('a task outlives the retention of its first run, and only the events archiv
   const task = await place.start(HELD_AT_ONCE);
   await held(task);
   const handle = place.temporal.workflow.getHandle(task.id);
-  for (const _ of range(1, 12))
-    await task.reassign({ by: 'lead', hold: 1, to: 'lead', comment: text(30 * KB) });
+  for (const _ of range(1, 12)) await task.reassign({ by: 'lead', hold: 1, to: 'lead', comment: text(30 * KB) });
   for (const _ of range(1, 5)) await handle.signal('junk', text(KB * KB));
   await expect.poll(async () => (await runsOf(place.temporal, task.id)).length).toBe(2);
   const [{ runId }] = await runsOf(place.temporal, task.id);
   const workflowExecution = { workflowId: task.id, runId };
   await place.temporal.workflowService.deleteWorkflowExecution({ namespace: 'default', workflowExecution });
   const firstRun = place.temporal.workflow.getHandle(task.id, runId);
-  await expect.poll(() => firstRun.describe().catch(({ name }) => name), { timeout: 200_000 }).toBe('WorkflowNotFoundError');
+  await expect
+    .poll(() => firstRun.describe().catch(({ name }) => name), { timeout: 200_000 })
+    .toBe('WorkflowNotFoundError');
 
   await task.approve({ by: 'lead', hold: 1 });
   const seqs = await seqsOf(task.events());
