@@ -1,10 +1,10 @@
-import { cpSync, existsSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync, existsSync, lstatSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { type Brief, LIMITS, type Position, shorten } from '../workflows/contract/index.js';
 import { shellEnvironment } from './environment.js';
+import { nameOrigin } from './git/agent-repository.js';
 import { baseFacts } from './git/base-facts.js';
 import type { Checkout } from './git/checkout.js';
-import { patchArgs } from './git/diff.js';
 import type { Store } from './git/store.js';
 import { RunLog } from './run-log.js';
 import { copySource } from './secrets.js';
@@ -23,27 +23,33 @@ export async function openWorkspace(
   place: Place,
   commit: string,
 ): Promise<void> {
-  const { setup, copy } = job.settings;
-  await keepLeftovers(store, checkout, place.position);
-  await checkout.open(commit);
+  const { setup } = job.settings;
+  const { taskId, base } = place.position;
+  const open = async (): Promise<void> => {
+    await checkout.open(commit);
+    const maybe = checkout.notes.submodules || existsSync(join(checkout.dir, '.gitmodules'));
+    if (maybe || (await baseFacts(store, base.commit)).submodules.length > 0) await checkout.restoreSubmodules();
+  };
+  await checkout.keepUnsaved();
+  await open();
   await copyFiles(job, checkout);
   if (!setup || checkout.notes.setup === setup.run) return;
 
-  const { taskId, base } = place.position;
+  if (checkout.notes.submodules) nameOrigin(checkout.dir, await store.origin());
   const log = new RunLog(job, taskId, 'setup', 'setup');
   const env = shellEnvironment(job.settings, 'setup', { ...place, taskId }, base.commit);
   const { failure, output } = await runShellLine(job, log, setup, checkout.dir, env).finally(() => log.close());
   if (failure)
     throw new SetupError(shorten(job.redact(`setup (${setup.run}) ${failure}\n${output}`), LIMITS.causeBytes));
 
-  const created = await checkout.listFiles('--others', '--exclude-standard', '--directory', '--no-empty-directory');
-  checkout.note({ setup: setup.run, provided: [...new Set([...copy, ...created])] });
+  await checkout.noteProvided();
   // What it did to tracked files, such as a lock file, is no part of the worker's change.
-  await checkout.open(commit);
+  await open();
+  checkout.note({ setup: setup.run });
 }
 
 async function copyFiles({ settings }: Job, checkout: Checkout): Promise<void> {
-  const { provided = [] } = checkout.notes;
+  const { provided } = checkout;
   const added = settings.copy.filter((path) => !provided.includes(path));
   if (added.length > 0) {
     const [tracked] = await checkout.listFiles('--', ...added.map((path) => `:(literal)${path}`));
@@ -53,20 +59,20 @@ async function copyFiles({ settings }: Job, checkout: Checkout): Promise<void> {
   for (const path of settings.copy) {
     const [source, target] = [copySource(settings, path), join(checkout.dir, path)];
     if (!existsSync(source)) throw new SetupError(`copy: ${source} does not exist`);
+    if (isBehindLink(checkout.dir, path))
+      throw new SetupError(`copy: ${path} cannot be put in the checkout, where its folder is a link or a file`);
     rmSync(target, { recursive: true, force: true });
     cpSync(source, target, { recursive: true, dereference: true });
   }
 }
 
-/** Saves what a failed, stopped or killed try left as a patch beside its log. Returns the patch's path, if there was any. */
-export async function keepLeftovers(store: Store, checkout: Checkout, { base }: Position): Promise<string | undefined> {
-  const { unsaved } = checkout.notes;
-  if (!unsaved) return undefined;
-  const tree =
-    existsSync(checkout.dir) &&
-    (await checkout.writeTree(unsaved.from, (await baseFacts(store, base.commit)).submodules));
-  const changed = tree && tree !== (await store.resolve(unsaved.from))?.tree;
-  if (changed) await store.git([...patchArgs(unsaved.from, tree), '--binary', `--output=${unsaved.patchFile}`]);
-  checkout.note({ unsaved: undefined });
-  return changed ? unsaved.patchFile : undefined;
+/** Through a link, a copy would land outside the checkout, or where it would be committed. */
+function isBehindLink(dir: string, path: string): boolean {
+  const folder = dirname(path);
+  if (folder === '.') return false;
+  return isBehindLink(dir, folder) || lstatSync(join(dir, folder), { throwIfNoEntry: false })?.isDirectory() === false;
+}
+
+export function keepLeftovers(_store: Store, checkout: Checkout, _position: Position): Promise<string | undefined> {
+  return checkout.keepUnsaved();
 }

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { patchArgs } from '../activities/git/diff.js';
-import { openStore } from '../activities/git/store.js';
+import { openStore, RemoteError } from '../activities/git/store.js';
 import { prepare } from '../activities/prepare.js';
 import { redactorFor } from '../activities/secrets.js';
 import type { Job } from '../activities/settings.js';
@@ -22,7 +22,10 @@ export function localJob(project: Project): Job {
 /** Throws what the worker would fail the task with, before its id is used up. */
 export async function preflight(project: Project, taskId: string, input: TaskInput): Promise<void> {
   const job = localJob(project);
-  await prepare(job.settings, job, taskId, input);
+  await prepare(job.settings, { ...job, once: true }, taskId, input).catch((error: unknown) => {
+    // The worker waits for a remote that is down, and says so.
+    if (!(error instanceof RemoteError)) throw error;
+  });
 }
 
 export async function hasUncommittedChanges(project: Project): Promise<boolean> {
@@ -39,6 +42,6 @@ export async function hasUncommittedChanges(project: Project): Promise<boolean> 
 export async function diffBetween(project: Project, from: string, to: string): Promise<string> {
   const job = localJob(project);
   const store = await openStore(job.settings);
-  await store.fetch(job);
+  if (!(await store.resolve(to))) await store.fetch({ ...job, once: true });
   return (await store.run(patchArgs(from, to))).stdout;
 }

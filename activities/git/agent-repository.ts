@@ -1,4 +1,13 @@
-import { copyFileSync, existsSync, lstatSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  copyFileSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import type { Store } from './store.js';
 
@@ -31,6 +40,12 @@ export function resetAgentRepository(
   copyFileSync(index, join(gitDir, 'index'));
   const shallow = join(store.commonDir, 'shallow');
   if (existsSync(shallow)) copyFileSync(shallow, join(gitDir, 'shallow'));
+}
+
+/** For `setup` alone, since a submodule's URL may be relative to it. A password would be left for agents to read. */
+export function nameOrigin(dir: string, url: string): void {
+  const bare = url.replace(/^(https?:\/\/)[^/]*@/, '$1');
+  appendFileSync(join(dir, '.git', 'config'), `[remote "origin"]\nurl = ${JSON.stringify(bare)}\n`);
 }
 
 /** A folder for the engine's own files that an agent confined to its checkout can read, and that is never committed. */

@@ -10,6 +10,8 @@ interface Ref {
   worktree: string;
 }
 
+type PersonsWork = Pick<Position, 'head' | 'base'>;
+
 async function readRefs(store: Store, ...args: string[]): Promise<Ref[]> {
   const lines = await store.git(['for-each-ref', '--format=%(refname)%00%(objectname)%00%(worktreepath)', ...args]);
   return lines
@@ -56,16 +58,17 @@ async function lookAndMove(store: Store, patience: Patience, position: Position)
   await store.fetch(patience);
   const refs = await readRefs(store, ref, ...baseRefs);
   const baseTips = [...new Set(baseRefs.flatMap((name) => refs.find((found) => found.name === name)?.commit ?? []))];
-  for (const baseTip of baseTips) {
-    const commit = await mergedCommit(store, position, baseTip);
-    if (commit) return { kind: 'merged', commit };
-  }
-
   const tip = refs.find(({ name }) => name === ref);
-  if (tip?.commit === head.commit) return null;
-  const shared = tip && (await store.mergeBase(tip.commit, head.commit));
-  if (tip && shared === head.commit)
-    return { kind: 'ahead', ...(await personsWork(store, position, tip.commit, baseTips)) };
+  const shared = tip?.commit === head.commit ? head.commit : tip && (await store.mergeBase(tip.commit, head.commit));
+  const theirs = tip && shared !== tip.commit ? await personsWork(store, position, tip.commit, baseTips) : undefined;
+
+  const merged = await mergedWork(store, position, theirs, baseTips);
+  if (merged) {
+    // A round that ended after the merge is no part of it, and is not lost either.
+    if (merged !== head.commit && shared !== head.commit) await keepCommit(store, patience, taskId, head.commit);
+    return { kind: 'merged', commit: merged };
+  }
+  if (shared === head.commit) return theirs ? { kind: 'ahead', ...theirs } : null;
   if (!tip || (shared === tip.commit && !tip.worktree)) {
     await store.moveRef(patience, ref, head.commit, tip?.commit ?? '');
     return null;
@@ -73,24 +76,36 @@ async function lookAndMove(store: Store, patience: Patience, position: Position)
 
   await keepCommit(store, patience, taskId, head.commit);
   const cannot = `The branch ${branch} cannot be moved to ${shortCommit(head.commit)}`;
-  if (shared === tip.commit) {
+  if (!theirs) {
     return {
       kind: 'stuck',
-      detail: `${cannot}: it is checked out in ${tip.worktree}. Switch to another branch there, then try again.`,
+      detail: `${cannot}: it is checked out in ${tip.worktree}. Switch to another branch there, then resume.`,
     };
   }
   const fetchFirst = store.url ? `git fetch origin ${keepPrefix(taskId)}/${head.commit} && ` : '';
   const detail = `${cannot}: it has diverged. Merge that commit into it (${fetchFirst}git merge ${head.commit}), or rename the branch to set your commits aside; then resume.`;
-  return { kind: 'diverged', detail, ...(await personsWork(store, position, tip.commit, baseTips)) };
+  return { kind: 'diverged', detail, ...theirs };
+}
+
+/** A person may add commits of their own to the branch, and squash the whole. */
+async function mergedWork(
+  store: Store,
+  position: Position,
+  theirs: PersonsWork | undefined,
+  baseTips: string[],
+): Promise<string | undefined> {
+  const theirChange = theirs && theirs.head.tree !== theirs.base.tree;
+  for (const work of [...(theirChange ? [{ base: theirs.base, commits: [theirs.head.commit] }] : []), position]) {
+    for (const baseTip of baseTips) {
+      const commit = await mergedCommit(store, work, baseTip);
+      if (commit) return commit;
+    }
+  }
+  return undefined;
 }
 
 /** A person may have merged the base branch in, and then its new commits are no part of the task's change. */
-async function personsWork(
-  store: Store,
-  position: Position,
-  tip: string,
-  baseTips: string[],
-): Promise<Pick<Position, 'head' | 'base'>> {
+async function personsWork(store: Store, position: Position, tip: string, baseTips: string[]): Promise<PersonsWork> {
   const forkPoint = await store.git(['merge-base', tip, position.base.commit, ...baseTips], { allow: [1] });
   const base = (await store.resolve(forkPoint || position.base.commit)) as Revision;
   const revision = (await store.resolve(tip)) as Revision;

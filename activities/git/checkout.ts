@@ -1,19 +1,36 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { resetAgentRepository } from './agent-repository.js';
-import { entriesOf, type GitOptions, type GitResult } from './git.js';
+import { patchArgs } from './diff.js';
+import type { GitResult } from './git.js';
 import { dropLease, takeLease } from './lease.js';
 import type { Store } from './store.js';
+import { type Gitlinks, type SubmoduleEdit, Submodules } from './submodules.js';
+import { excludeArgs, isWithin, literalGlob, WorkTree } from './work-tree.js';
 
 /** What is known of a checkout between runs. */
 interface Notes {
   /** The commit that its files are known to match. */
   cleanAt?: string;
+  /** The commit that it was last opened at. */
+  openedAt?: string;
   /** The `setup` line that has run in it. */
   setup?: string;
   /** What `setup` and `copy` put there, which is neither cleaned away nor committed. */
   provided?: string[];
+  /** The submodules of the commit that it was opened at. */
+  submodules?: Gitlinks;
   /** A worker's try that began here, and whose files were neither committed nor kept. */
   unsaved?: { from: string; patchFile: string };
   /** Whether each check fails on the base. */
@@ -24,17 +41,14 @@ export function checkoutsDir(stateDir: string, taskId = ''): string {
   return join(stateDir, 'checkouts', taskId);
 }
 
-/** The backslash in front also keeps git from taking it for a plain path, which it refuses if that is ignored. */
-const literalGlob = (path: string): string => path.replace(/\/$/, '').replace(/^.|[\\*?[ ]/gs, '\\$&');
+export function readNotes(home: string): Notes {
+  const file = join(home, 'notes.json');
+  // An empty file is what a power cut leaves.
+  return JSON.parse((existsSync(file) && readFileSync(file, 'utf8')) || '{}');
+}
 
-/**
- * A private folder of files, reused from round to round. The engine's git sees it only as the work tree of the store,
- * with an index kept outside it, so no hook or setting that an agent leaves there can run in the engine.
- */
-export class Checkout {
-  readonly dir: string;
-  private readonly index: string;
-  private readonly notesFile: string;
+/** A private folder of files, held by one run at a time and reused from round to round. */
+export class Checkout extends WorkTree {
   notes: Readonly<Notes>;
 
   /** `work` is for the worker and the checks; `read` for reviewers and the architect, who see the commit and no more. */
@@ -46,15 +60,12 @@ export class Checkout {
   }
 
   private constructor(
-    private readonly store: Store,
+    store: Store,
     private readonly home: string,
     private readonly kind: 'work' | 'read',
   ) {
-    this.dir = join(home, 'repo');
-    this.index = join(home, 'index');
-    this.notesFile = join(home, 'notes.json');
-    // An empty file is what a power cut leaves.
-    this.notes = JSON.parse((existsSync(this.notesFile) && readFileSync(this.notesFile, 'utf8')) || '{}');
+    super(store, join(home, 'repo'), join(home, 'index'));
+    this.notes = readNotes(home);
     rmSync(`${this.index}.lock`, { force: true });
   }
 
@@ -67,79 +78,114 @@ export class Checkout {
   }
 
   note(changes: Notes): void {
-    this.notes = { ...this.notes, ...changes };
-    writeFileSync(`${this.notesFile}.new`, JSON.stringify(this.notes));
-    renameSync(`${this.notesFile}.new`, this.notesFile);
+    const file = join(this.home, 'notes.json');
+    const notes = { ...this.notes, ...changes };
+    writeFileSync(`${file}.new`, JSON.stringify(notes));
+    renameSync(`${file}.new`, file);
+    this.notes = notes;
   }
 
-  private git(args: string[], options?: Partial<GitOptions>): Promise<GitResult> {
-    return this.store.run(args, {
-      cwd: this.dir,
-      env: { GIT_WORK_TREE: this.dir, GIT_INDEX_FILE: this.index },
-      ...options,
-    });
+  get provided(): string[] {
+    return this.notes.provided ?? [];
   }
 
-  async listFiles(...args: string[]): Promise<string[]> {
-    return entriesOf((await this.git(['ls-files', '-z', ...args])).stdout);
+  private get submodules(): Submodules {
+    return new Submodules(this, join(this.home, 'submodules'), this.provided);
   }
 
   /** Makes the files those of `commit`, ready for something to run in them. Ignored files stay in a `work` checkout. */
   async open(commit: string): Promise<void> {
-    const { cleanAt, provided = [] } = this.notes;
-    const excludes = provided.map((path) => `/${literalGlob(path)}`);
-    mkdirSync(this.dir, { recursive: true });
-    if (cleanAt) this.note({ cleanAt: undefined });
-    if (cleanAt !== commit) {
-      await this.git(['read-tree', '--reset', '-u', commit]);
-      await this.git([
-        'clean',
-        '-ffdq',
-        ...(this.kind === 'read' ? ['-x'] : excludes.map((glob) => `--exclude=${glob}`)),
-      ]);
+    const { cleanAt, openedAt } = this.notes;
+    if (cleanAt || openedAt !== commit) this.note({ cleanAt: undefined, openedAt: commit });
+    if (!this.ensureFolder() || cleanAt !== commit) {
+      await this.reset(commit, this.kind === 'read' ? ['-x'] : excludeArgs(this.provided));
+      if (openedAt !== commit) await this.forgetTracked();
     }
+    const excludes = this.provided.map((path) => `/${literalGlob(path)}`);
     resetAgentRepository(this.store, this.dir, { commit, index: this.index, excludes });
   }
 
+  /** A person may commit a file that was provided. From then on the worker's changes to it count. */
+  private async forgetTracked(): Promise<void> {
+    if (this.provided.length === 0) return;
+    const tracked = await this.listFiles('--cached', '--ignored', ...excludeArgs(this.provided));
+    const isTracked = (path: string): boolean => tracked.some((file) => isWithin(file, path));
+    if (tracked.length > 0) this.note({ provided: this.provided.filter((path) => !isTracked(path)) });
+  }
+
+  /** Whether the folder was there. An agent may have removed it, or left a link that git must not follow. */
+  private ensureFolder(): boolean {
+    if (lstatSync(this.dir, { throwIfNoEntry: false })?.isDirectory()) return true;
+    rmSync(this.dir, { force: true });
+    mkdirSync(this.dir, { recursive: true });
+    if (this.notes.setup) this.note({ setup: undefined });
+    return false;
+  }
+
+  /** `open` leaves submodules as they were. This puts them at the commits that the index names. */
+  async restoreSubmodules(): Promise<void> {
+    const submodules = await this.gitlinks();
+    const whole = await this.submodules.restore(submodules);
+    this.note({ submodules, setup: whole ? this.notes.setup : undefined });
+  }
+
+  /** Takes all that is not tracked, in submodules too, as provided. */
+  async noteProvided(): Promise<void> {
+    const found = [...(await this.untracked()), ...(await this.submodules.untracked(this.notes.submodules ?? {}))];
+    this.note({ provided: [...new Set([...this.provided, ...found])] });
+  }
+
   /** The files as they now stand, new ones included, as a tree. They began as the commit `from`. */
-  async writeTree(from: string, submodules: string[]): Promise<string> {
-    // Git would run inside a submodule to look at it, under settings that the worker can write.
-    const skipped = [...(this.notes.provided ?? []), ...submodules].map(literalGlob);
+  async writeTree(from: string, _submodules?: string[]): Promise<string> {
+    const edits = await this.stageAll(from);
+    if (edits.length === 0) return await this.stagedTree();
+    throw new Error(
+      `The worker changed files inside the submodule ${edits.map(({ path }) => path).join(', ')}, which a commit of this repository cannot hold. ` +
+        `All that it did is kept in ${await this.keepUnsaved()}. Make that change in the submodule's own repository, or tell the worker to leave it alone; then resume.`,
+    );
+  }
+
+  /** Saves what a try left, and did not commit, as a patch beside its log. Returns the patch's path, if there was any. */
+  async keepUnsaved(): Promise<string | undefined> {
+    if (!this.notes.unsaved) return undefined;
+    const { from, patchFile } = this.notes.unsaved;
+    const edits = this.ensureFolder() ? await this.stageAll(from) : undefined;
+    const tree = edits && (await this.stagedTree());
+    const changed = tree && (edits.length > 0 || tree !== (await this.store.resolve(from))?.tree);
+    if (changed) {
+      await this.store.git([...patchArgs(from, tree), '--binary', `--output=${patchFile}`]);
+      for (const edit of edits) appendFileSync(patchFile, readFileSync(edit.patchFile));
+    }
+    this.note({ unsaved: undefined });
+    return changed ? patchFile : undefined;
+  }
+
+  private async stageAll(from: string): Promise<SubmoduleEdit[]> {
+    this.ensureFolder();
+    const { submodules = {} } = this.notes;
+    // `git add` would run git inside a submodule to look at it, under settings that the worker can write.
+    const skipped = [...this.provided, ...Object.keys(submodules)].map(literalGlob);
     const input = ['.', ...skipped.flatMap((glob) => [`:(exclude)${glob}`, `:(exclude)${glob}/*`])].join('\0');
     const add = (allow: number[]): Promise<GitResult> =>
-      this.git(['add', '--all', '--pathspec-from-file=-', '--pathspec-file-nul'], { input, allow });
+      this.git(['add', '--all', '--verbose', '--pathspec-from-file=-', '--pathspec-file-nul'], { input, allow });
 
-    const { code, stderr } = await add([128]);
-    if (code !== 0 || stderr.includes('embedded git repository')) {
+    const { code, stdout } = await add([128]);
+    const added = [...stdout.matchAll(/^add '(.*?)\/?'$/gm)].map(([, path = '']) => path);
+    if (code !== 0 || added.some((path) => existsSync(join(this.dir, path, '.git')))) {
       await this.git(['read-tree', '--reset', from]);
-      await this.flattenRepositories();
+      await this.flattenRepositories(submodules);
       await add([]);
     }
-    await this.stageSubmodules(submodules);
-    return (await this.git(['write-tree'])).stdout.trim();
+    return await this.submodules.stage(submodules);
   }
 
   /** Scaffolding tools run `git init`. Git would record only a pointer to such a folder, and its files would be lost. */
-  private async flattenRepositories(): Promise<void> {
-    const excludes = (this.notes.provided ?? []).map((path) => `--exclude=/${literalGlob(path)}`);
-    const nested = (await this.listFiles('--others', '--exclude-standard', ...excludes)).filter((path) =>
-      path.endsWith('/'),
-    );
-    for (const path of nested) rmSync(join(this.dir, path, '.git'), { recursive: true });
-    if (nested.length > 0) await this.flattenRepositories();
-  }
-
-  /** Records which commit each submodule is at, or that it was removed. */
-  private async stageSubmodules(submodules: string[]): Promise<void> {
-    if (submodules.length === 0) return;
-    for (const path of submodules) {
-      const dir = join(this.dir, path);
-      if (existsSync(dir) && !existsSync(join(dir, '.git')) && readdirSync(dir).length > 0) {
-        throw new Error(
-          `The worker wrote inside the submodule ${path}, which cannot be committed here. Its files are in ${dir}`,
-        );
-      }
-    }
-    await this.git(['update-index', '--remove', '-z', '--stdin'], { input: `${submodules.join('\0')}\0` });
+  private async flattenRepositories(submodules: Gitlinks): Promise<void> {
+    const changed = await this.listFiles('--modified', '--others', '--exclude-standard', ...excludeArgs(this.provided));
+    const nested = changed
+      .filter((path) => !Object.hasOwn(submodules, path) && existsSync(join(this.dir, path, '.git')))
+      .filter((path) => realpathSync(join(this.dir, path)) === resolve(realpathSync(this.dir), path));
+    for (const path of nested) rmSync(join(this.dir, path, '.git'), { recursive: true, force: true });
+    if (nested.length > 0) await this.flattenRepositories(submodules);
   }
 }

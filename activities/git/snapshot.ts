@@ -2,6 +2,7 @@ import picomatch from 'picomatch';
 import { LIMITS, oneLine, type Position, type Revision, type Snapshot } from '../../workflows/contract/index.js';
 import { entriesOf } from './git.js';
 import type { Store } from './store.js';
+import { isWithin } from './work-tree.js';
 
 const isTest = picomatch(
   [
@@ -16,13 +17,15 @@ const isTest = picomatch(
 
 /** As people write them: `dir`, `dir/`, `/dir` and `./dir` all protect what is inside. */
 function protectMatcher(globs: string[]): (path: string) => boolean {
-  const bare = globs.map((glob) => glob.replace(/^\.?\/|\/$/g, ''));
-  return picomatch([...bare, ...bare.map((glob) => `${glob}/**`)], {
+  const bare = globs.map((glob) => glob.replace(/^\.?\/|\/$/g, '') || '**');
+  const matches = picomatch([...bare, ...bare.map((glob) => `${glob}/**`)], {
     dot: true,
     nocase: true,
     nonegate: true,
     flags: 'is',
   });
+  // A folder such as `app/(admin)` is meant as it is spelled.
+  return (path) => matches(path) || bare.some((top) => isWithin(path, top));
 }
 
 function listed(paths: string[]): string[] {

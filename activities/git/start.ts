@@ -15,11 +15,12 @@ export async function startingPosition(
 ): Promise<Position> {
   await store.fetch(patience);
   const baseName = givenBase ?? (await store.defaultBranch(patience));
+  const baseRef = givenBase || baseName === 'HEAD' ? baseName : `refs/heads/${baseName}`;
   const own = branchOf(taskId);
   const [baseTip, existing, fullName, taken] = await Promise.all([
-    store.resolve(givenBase || baseName === 'HEAD' ? baseName : `refs/heads/${baseName}`),
+    store.resolve(baseRef),
     branch ? store.resolve(branch) : undefined,
-    store.git(['rev-parse', '--symbolic-full-name', '--verify', '--quiet', '--end-of-options', baseName], {
+    store.git(['rev-parse', '--symbolic-full-name', '--verify', '--quiet', '--end-of-options', baseRef], {
       allow: [1, 128],
     }),
     store.git(['for-each-ref', '--format=%(refname) %(objectname)', 'refs/heads/lastwor[d]', `refs/heads/${own}`]),
@@ -28,6 +29,8 @@ export async function startingPosition(
     throw new Error('base: the repository has no commits yet. Make a first commit to start from.');
   if (!baseTip) throw new Error(`base: "${baseName}" is not a branch, tag or commit of the repository`);
   if (branch && !existing) throw new Error(`branch: "${branch}" is not a branch, tag or commit of the repository`);
+
+  if (fullName === `refs/heads/${own}`) throw new Error(`base: ${own} is this task's own branch. Choose another id.`);
 
   const start = existing ?? baseTip;
   if (taken && taken !== `refs/heads/${own} ${start.commit}`) {

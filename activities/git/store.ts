@@ -3,14 +3,20 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import pRetry from 'p-retry';
-import type { Revision } from '../../workflows/contract/index.js';
+import { messageOf, type Revision } from '../../workflows/contract/index.js';
 import type { Job, Settings } from '../settings.js';
 import { type GitOptions, type GitResult, runGit } from './git.js';
 
 const REMOTE_PATIENCE_MS = 3 * 60 * 1000;
 const REMOTE_TIMEOUT_MS = 30 * 60 * 1000;
 
-export type Patience = Pick<Job, 'signal' | 'report'>;
+const REFUSED_LOGIN =
+  /Authentication failed|could not read (Username|Password)|Permission denied \(|Host key verification/;
+
+/** With `once`, someone is waiting at a terminal, so a remote that is down is not tried again. */
+export type Patience = Pick<Job, 'signal' | 'report'> & { once?: boolean };
+
+export class RemoteError extends Error {}
 
 /**
  * Where a task's commits and branch live. For a path that is the repository itself, so nothing is copied. For a URL it
@@ -55,6 +61,12 @@ export class Store {
     return /refs\/heads\/(\S+)/.exec(head)?.[1] ?? 'HEAD';
   }
 
+  /** What the relative URL of a submodule starts from. */
+  async origin(): Promise<string> {
+    const fallback = this.commonDir.replace(/\/\.git$/, '');
+    return this.url ?? (await this.git(['config', '--default', fallback, 'remote.origin.url']));
+  }
+
   async fetch(patience: Patience): Promise<void> {
     const { url } = this;
     if (!url) return;
@@ -86,14 +98,17 @@ export class Store {
     if (code !== 0) throw new Error(`git push failed: ${stderr.trim()}`);
   }
 
-  private patiently<T>({ signal, report }: Patience, call: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  private patiently<T>({ signal, report, once }: Patience, call: (signal: AbortSignal) => Promise<T>): Promise<T> {
     return pRetry(() => call(AbortSignal.any([signal, AbortSignal.timeout(REMOTE_TIMEOUT_MS)])), {
-      retries: Number.POSITIVE_INFINITY,
+      retries: once ? 0 : Number.POSITIVE_INFINITY,
+      shouldRetry: ({ error }) => !REFUSED_LOGIN.test(error.message),
       maxRetryTime: REMOTE_PATIENCE_MS,
       minTimeout: 250,
       maxTimeout: 5000,
       signal,
       onFailedAttempt: ({ error }) => report('git', `waiting for the remote: ${error.message}`),
+    }).catch((error: unknown) => {
+      throw new RemoteError(`repo: the remote cannot be used: ${messageOf(error)}`);
     });
   }
 }
