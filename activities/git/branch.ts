@@ -79,11 +79,11 @@ async function lookAndMove(store: Store, patience: Patience, position: Position)
   if (!theirs) {
     return {
       kind: 'stuck',
-      detail: `${cannot}: it is checked out in ${tip.worktree}. Switch to another branch there, then resume.`,
+      detail: `${cannot}: it is checked out in ${tip.worktree}. Switch to another branch there, then resume or decide.`,
     };
   }
   const fetchFirst = store.url ? `git fetch origin ${keepPrefix(taskId)}/${head.commit} && ` : '';
-  const detail = `${cannot}: it has diverged. Merge that commit into it (${fetchFirst}git merge ${head.commit}), or rename the branch to set your commits aside; then resume.`;
+  const detail = `${cannot}: it has diverged. Merge that commit into it (${fetchFirst}git merge ${head.commit}${store.url ? ' && git push' : ''}), or rename the branch to set your commits aside; then resume or decide.`;
   return { kind: 'diverged', detail, ...theirs };
 }
 
