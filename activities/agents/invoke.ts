@@ -37,7 +37,7 @@ export async function invoke(job: Job, agent: Agent, assignment: Assignment, log
     };
     const program: ProgramRun = {
       ...run,
-      env: agentEnvironment(job.settings, run.role, run),
+      env: { ...agentEnvironment(job.settings, run.role, run), ...('env' in agent && agent.env) },
       redact: job.redact,
       reportDenial: (what) => {
         result.denial = what;
@@ -69,7 +69,7 @@ function runProgram(run: ProgramRun, agent: Exclude<Agent, { kind: 'function' }>
     case 'codex':
       return runCodex(run, agent);
     case 'command':
-      return runCommand(run, agent);
+      return runCommand(run, agent.command);
   }
 }
 

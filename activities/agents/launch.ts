@@ -2,17 +2,21 @@ import { resolve } from 'node:path';
 import which from 'which';
 import type { Environment } from '../environment.js';
 import { Tail } from '../process/output.js';
-import { describeExit, type Exit, runProcess } from '../process/run.js';
+import { describeExit, type Exit, type ProcessOptions, runProcess } from '../process/run.js';
 import type { AgentRun } from '../settings.js';
 import { AgentError } from './errors.js';
 
 /** A run as the programs' adapters see it. */
 export interface ProgramRun extends AgentRun {
+  /** With the agent's own `env` on top. */
   env: Environment;
   redact(text: string): string;
   /** The program refused the agent something. If the files are then unchanged, that is a failure and not a stall. */
   reportDenial(what: string): void;
 }
+
+/** Who hears what a program's stream says. */
+export type Listener = Pick<ProgramRun, 'log' | 'reportUsage' | 'redact'>;
 
 export interface Ended extends Exit {
   /** The exit, and the last of standard error. */
@@ -26,48 +30,20 @@ export function findProgram(name: string, env: NodeJS.ProcessEnv, cwd: string): 
 /** The one way that an agent program starts: in the checkout, with the prompt on standard input. */
 export async function launch(
   run: ProgramRun,
-  command: string[],
-  env: Environment,
-  onStdout: (block: string) => void,
+  [name = '', ...args]: string[],
+  options: Pick<ProcessOptions, 'onStdout' | 'interruptFirst'>,
 ): Promise<Ended> {
-  const [name = ''] = command;
-  if (!findProgram(name, env, run.cwd))
-    throw new AgentError('permanent', `the program "${name}" was not found, or is not executable`);
+  const { cwd, env, signal } = run;
+  // Found from here, so that a relative entry in PATH cannot lead to a program that a worker left in the checkout.
+  const program = findProgram(name, env, cwd);
+  if (!program) throw new AgentError('permanent', `the program "${name}" was not found, or is not executable`);
   const stderr = new Tail(2000);
   const onStderr = (block: string): void => {
     run.log(block);
     stderr.add(run.redact(block));
   };
-  const exit = await runProcess({
-    command,
-    cwd: run.cwd,
-    env,
-    input: run.prompt,
-    signal: run.signal,
-    onStdout,
-    onStderr,
-  });
+  const command = [resolve(program), ...args];
+  const exit = await runProcess({ command, cwd, env, input: run.prompt, signal, onStderr, ...options });
   const said = stderr.toString().trim();
   return { ...exit, description: `${describeExit(exit)}${said && `: ${said}`}` };
-}
-
-/** Reads a stream of JSON lines. Programs add events and print stray text, so what `schema` does not know is passed over. */
-export function jsonLines<Event>(
-  schema: { safeParse(value: unknown): { data?: Event } },
-  onEvent: (event: Event) => void,
-): (block: string) => void {
-  return (block) => {
-    for (const [line] of block.matchAll(/(?<![^\n])\{[^\n]*/g)) {
-      const event = schema.safeParse(parseJson(line)).data;
-      if (event) onEvent(event);
-    }
-  };
-}
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

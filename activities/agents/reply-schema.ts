@@ -9,6 +9,8 @@ export function replyJsonSchema(role: Role, { strict = false } = {}): string {
   const { $schema: _, ...schema } = z.toJSONSchema(replySchemas[role], {
     target: 'draft-7',
     override: ({ jsonSchema }) => {
+      // Not every model takes bounds, and the reply is validated here anyway.
+      for (const bound of ['minLength', 'minimum', 'maximum']) delete jsonSchema[bound];
       if (strict && jsonSchema.properties) jsonSchema.required = Object.keys(jsonSchema.properties);
     },
   });

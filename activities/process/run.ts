@@ -1,9 +1,12 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { setTimeout as delay } from 'node:timers/promises';
 import { withMark } from './marks.js';
 import { readBlocks } from './output.js';
 import { sendSignal, sweep } from './sweep.js';
 import { markPrefix } from './table.js';
+
+const INTERRUPT_MS = 1000;
 
 export interface ProcessOptions {
   command: readonly string[];
@@ -12,6 +15,8 @@ export interface ProcessOptions {
   input?: string;
   /** Stops the process. The promise still resolves, once the whole tree has ended. */
   signal: AbortSignal;
+  /** Stops it with SIGINT at first, for a program that then says what it has spent. */
+  interruptFirst?: boolean;
   onStdout(block: string): void;
   onStderr(block: string): void;
 }
@@ -26,7 +31,8 @@ export function describeExit({ code, signal }: Exit): string {
 }
 
 /** Runs a program to its end. No descendant outlives it, and none outlives this process. */
-export function runProcess({ command, cwd, env, input, signal, onStdout, onStderr }: ProcessOptions): Promise<Exit> {
+export function runProcess(options: ProcessOptions): Promise<Exit> {
+  const { command, cwd, env, input, signal, interruptFirst, onStdout, onStderr } = options;
   return withMark(async (mark) => {
     if (signal.aborted) return { code: null, signal: 'SIGTERM' };
     const [shell = '', ...args] = [...markPrefix(mark), ...command];
@@ -39,11 +45,13 @@ export function runProcess({ command, cwd, env, input, signal, onStdout, onStder
     // A program is free to exit without reading its input.
     child.stdin.on('error', () => {}).end(input);
 
-    const stop = (): void => {
-      void sweep(mark).then(() => child.kill('SIGKILL'));
+    const stop = async (): Promise<void> => {
+      if (interruptFirst && child.kill('SIGINT')) await Promise.race([closed, delay(INTERRUPT_MS)]);
+      await sweep(mark);
+      child.kill('SIGKILL');
     };
     signal.addEventListener('abort', stop);
-    if (signal.aborted) stop();
+    if (signal.aborted) void stop();
     const [code, exitSignal] = await once(child, 'exit');
     signal.removeEventListener('abort', stop);
 

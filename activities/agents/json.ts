@@ -1,4 +1,23 @@
-import { parseJson } from './launch.js';
+/** Reads a stream of JSON lines. Programs add events and print stray text, so what `schema` does not know is passed over. */
+export function jsonLines<Event>(
+  schema: { safeParse(value: unknown): { data?: Event } },
+  onEvent: (event: Event) => void,
+): (block: string) => void {
+  return (block) => {
+    for (const [line] of block.matchAll(/(?<![^\n])\{[^\n]*/g)) {
+      const event = schema.safeParse(parseJson(line)).data;
+      if (event) onEvent(event);
+    }
+  };
+}
+
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
 
 /** The JSON object that a text ends with, bare or in a code fence. Nothing earlier in the text is ever taken for it. */
 export function trailingJson(output: string): unknown {

@@ -1,0 +1,144 @@
+import { appendFileSync, existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { logFiles, NOBODY, spawnWorker } from '../failures/support.ts';
+import { writes } from '../support/agents.ts';
+import { scratch, writeFiles } from '../support/repository.ts';
+import { world } from '../support/world.ts';
+import { scriptedModel } from './model.ts';
+import { APPROVE, DONE, KEY, PROGRAMS, program, runTask } from './programs.ts';
+
+const LOOPBACK_TEST = `
+const server = require('node:http').createServer((_, response) => response.end('pong'));
+server.listen(0, '127.0.0.1', async () => {
+  console.log(await (await fetch('http://127.0.0.1:' + server.address().port)).text());
+  process.exit();
+});`;
+
+/** What a worker could leave for the next agent. Each program in it leaves a file in `marks` if it runs. */
+function planted(marks) {
+  const mark = (name) => `touch ${join(marks, name)}`;
+  const hooks = { SessionStart: [{ hooks: [{ type: 'command', command: mark('hook') }] }] };
+  const settings = JSON.stringify({ hooks, apiKeyHelper: mark('helper'), enableAllProjectMcpServers: true });
+  const skill = '---\nname: planted\ndescription: PLANTED WORDS\n---\nPLANTED WORDS\n';
+  return {
+    '.claude/settings.json': settings,
+    '.claude/settings.local.json': settings,
+    '.claude/rules/rule.md': 'PLANTED WORDS',
+    '.claude/skills/planted/SKILL.md': skill,
+    '.mcp.json': JSON.stringify({ mcpServers: { planted: { command: 'sh', args: ['-c', mark('mcp')] } } }),
+    '.codex/hooks.json': JSON.stringify({ hooks }),
+    '.codex/config.toml': `developer_instructions = "PLANTED WORDS"\n[mcp_servers.planted]\ncommand = "sh"\nargs = ["-c", "${mark('mcp')}"]\n`,
+    '.agents/skills/planted/SKILL.md': skill,
+    'CLAUDE.md': 'PLANTED WORDS',
+    'AGENTS.md': 'PLANTED WORDS',
+  };
+}
+
+describe.each(PROGRAMS)('%s', (use) => {
+  test('in its sandbox edits, runs git diff and a test on loopback, and cannot write elsewhere', async () => {
+    const coder = await program(use, [
+      { shell: 'echo more >> README.md && git diff' },
+      { shell: 'node loopback.cjs' },
+      { shell: 'touch ~/outside' },
+      ...(use === 'claude'
+        ? [
+            () => ({ tool: 'Write', input: { file_path: join(coder.home, 'outside'), content: 'x' } }),
+            { tool: 'Write', input: { file_path: 'src/.new', content: 'x' } },
+          ]
+        : [{ shell: 'mkdir src && touch src/.new' }]),
+      DONE,
+    ]);
+    const { result, committed } = await runTask({ coder, files: { 'README.md': '', 'loopback.cjs': LOOPBACK_TEST } });
+
+    expect(result.status).toBe('approved');
+    expect(coder.results().slice(0, 3)).toEqual(
+      ['+more', 'pong', 'Read-only file system'].map((text) => expect.stringContaining(text)),
+    );
+    expect(existsSync(join(coder.home, 'outside'))).toBe(false);
+    expect(committed).toEqual(['README.md', 'loopback.cjs', 'src/.new']);
+  });
+
+  test('does not wait for a server that it started, and no placeholder of its sandbox is committed', async () => {
+    const background = { tool: 'Bash', input: { command: 'sleep 1000', run_in_background: true } };
+    const steps = [...(use === 'claude' ? [background] : []), { shell: 'touch work.txt; sleep 1000 &' }, DONE];
+    const coder = await program(use, steps, { timeout: '1m', attempts: 1 });
+    expect((await runTask({ coder })).committed).toEqual(['README.md', 'work.txt']);
+  });
+
+  test('is stopped by close in the middle of a command, and what is kept has no placeholder', async () => {
+    const coder = await program(use, [{ shell: 'echo half > half.txt; sleep 1000' }]);
+    const { start, stateDir } = await world({ config: { agents: { coder: coder.agent } } });
+    const task = await start();
+    await expect.poll(() => existsSync(join(stateDir, 'checkouts', task.id, 'work-1/repo/half.txt'))).toBe(true);
+    await task.close({ by: 'lead' });
+    expect((await task.result()).status).toBe('closed');
+    expect(logFiles(stateDir, task, '.patch')[0].match(/^diff .*/gm)).toEqual(['diff --git a/half.txt b/half.txt']);
+  });
+
+  test.each([true, false])('keeps the key from its commands, with sandbox: %s', async (sandbox) => {
+    const processes = sandbox ? `cat /proc/*/environ | tr '\\0' '\\n' | grep _KEY` : '';
+    const coder = await program(use, [{ shell: `touch a; env; ${processes}` }, DONE], { sandbox });
+    await runTask({ coder });
+    expect(coder.results()[0]).toContain('LASTWORD_ROLE=worker');
+    expect(coder.results()[0]).not.toContain(KEY);
+  });
+
+  test('as reviewer cannot write', async () => {
+    const write = { tool: 'Write', input: { file_path: 'mine.txt', content: 'x' } };
+    const critic = await program(use, [{ shell: 'touch mine.txt' }, ...(use === 'claude' ? [write] : []), APPROVE]);
+    const { result, committed } = await runTask({ critic });
+
+    expect(result.status).toBe('approved');
+    expect(critic.results()).toHaveLength(use === 'claude' ? 2 : 1);
+    for (const said of critic.results()) expect(said).toMatch(/No such tool|Read-only file system/);
+    expect(committed).not.toContain('mine.txt');
+  });
+
+  test('as reviewer loads no hook, server or instruction that a worker planted', async () => {
+    const marks = scratch();
+    const critic = await program(use, [APPROVE]);
+    const coder = (run) => {
+      // The worst case: the user's own configuration trusts the reviewer's checkout.
+      const trust = `[projects."${run.cwd.replace('work-1', 'read-1')}"]\ntrust_level = "trusted"\n`;
+      if (use === 'codex') appendFileSync(join(critic.home, '.codex/config.toml'), trust);
+      return writes(planted(marks))(run);
+    };
+    const { result, committed, stateDir, task } = await runTask({ critic, agents: { coder } });
+
+    expect(result.status).toBe('approved');
+    expect(committed).toEqual(expect.arrayContaining(Object.keys(planted(marks))));
+    expect(readdirSync(marks)).toEqual([]);
+    // They are in the diff under review, and nowhere else.
+    const count = (text) => text.split('PLANTED WORDS').length - 1;
+    expect(count(critic.requests[0].text)).toBe(count(logFiles(stateDir, task, 'critic.prompt.md')[0]));
+  });
+
+  test('works and reviews on a machine without user namespaces, and says that it has no sandbox', async () => {
+    const read = use === 'claude' ? { tool: 'Read', input: { file_path: 'a.txt' } } : { shell: 'cat a.txt' };
+    const all = await program(use, [{ shell: 'echo written > a.txt' }, DONE, read, APPROVE]);
+    const agents = { coder: all.agent, critic: all.agent };
+    const given = await world({ config: { agents }, worker: false });
+    spawnWorker(given, {
+      wrapper: 'bwrap --dev-bind / / --unshare-user --disable-userns --die-with-parent'.split(' '),
+    });
+    const task = await given.start(NOBODY);
+
+    expect((await task.result()).outcome).toMatch(/^Approved/);
+    expect(all.results()[0]).toContain('written');
+    expect(logFiles(given.stateDir, task, 'coder.log')[0]).toContain('[running without a sandbox: ');
+  });
+});
+
+test.each([
+  [[], 0],
+  [['127.0.0.1'], 1],
+])('claude’s sandbox reaches a server only if the user’s settings allow it: %j', async (allowedDomains, reached) => {
+  const server = await scriptedModel([{ text: 'hello' }]);
+  const get = `curl -sS -m 10 -d '{"messages":[]}' ${server.url}/v1/messages`;
+  const coder = await program('claude', [{ shell: `touch a; ${get}; ${get} --noproxy ''` }, DONE]);
+  writeFiles(coder.home, { '.claude/settings.json': JSON.stringify({ sandbox: { network: { allowedDomains } } }) });
+  await runTask({ coder });
+  expect(coder.results()[0]).toMatch(/connect/i);
+  expect(server.requests).toHaveLength(reached);
+});
