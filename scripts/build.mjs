@@ -12,6 +12,7 @@ chmodSync('dist/cli/main.js', 0o755);
 const { code } = await bundleWorkflowCode({
   workflowsPath: resolve('dist/workflows/index.js'),
   payloadConverterPath: resolve('dist/workflows/payload-converter.js'),
+  workflowInterceptorModules: [resolve('dist/workflows/interceptors.js')],
   logger: new DefaultLogger('WARN'),
 });
 writeFileSync('dist/workflow-bundle.js', code);

@@ -6,7 +6,7 @@ for (const name of Object.keys(process.env)) {
 }
 Object.assign(process.env, {
   TEMPORAL_CONFIG_FILE: '/nonexistent/temporal.toml',
-  XDG_CONFIG_HOME: '/nonexistent',
+  XDG_CONFIG_HOME: '/dev/null/none',
   GIT_CONFIG_GLOBAL: '/dev/null',
   GIT_CONFIG_NOSYSTEM: '1',
   NO_COLOR: '1',

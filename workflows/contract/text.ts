@@ -57,8 +57,11 @@ export function shortCommit(commit: string): string {
   return commit.slice(0, 10);
 }
 
+/** Temporal UI knows fewer escapes than CommonMark. Entities keep "===" from making a heading, and "1/2" a fraction. */
 export function escapeMarkdown(text: string): string {
-  return printable(text).replace(/[!-/:-@[-`{-~]/g, '\\$&');
+  return printable(text)
+    .replace(/[\\`*_{}[\]()#+\-.!:|&<>~^$]/g, '\\$&')
+    .replace(/=(?<=^ *=)|(?<=\d)\//gm, (character) => `&#${character.charCodeAt(0)};`);
 }
 
 /** A code block that nothing inside it can close. */
