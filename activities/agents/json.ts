@@ -28,7 +28,7 @@ export function trailingJson(output: string): unknown {
   const start = text.endsWith('}') ? openingBrace(text) : -1;
   if (start < 0) return undefined;
   // A reply that was cut short can end with an object that is only a part of it.
-  const isPart = /("\s*:|[["}\]]\s*,|\[)\s*$/.test(text.slice(Math.max(0, start - 200), start));
+  const isPart = /("\s*:|(["}\]\d]|true|false|null)\s*,|\[)\s*$/.test(text.slice(Math.max(0, start - 200), start));
   return isPart ? undefined : parseJson(text.slice(start));
 }
 

@@ -1,0 +1,114 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { ClaudeStream } from '../../dist/activities/agents/claude-stream.js';
+import { CodexStream } from '../../dist/activities/agents/codex-stream.js';
+import { AgentError } from '../../dist/activities/agents/errors.js';
+import { trailingJson } from '../../dist/activities/agents/json.js';
+import { readArchitectReply, readReviewerReply, readWorkerReply } from '../../dist/activities/agents/replies.js';
+
+const check = (...parts) => fc.assert(fc.property(...parts), { seed: 3, numRuns: 1000 });
+
+const awkward = fc.string({ unit: fc.constantFrom(...'{}[]"\\`:, \na\u2028😀'), maxLength: 30 });
+const anything = fc.oneof(fc.jsonValue({ maxDepth: 2 }), awkward);
+const object = fc.dictionary(awkward, anything).map((value) => JSON.parse(JSON.stringify(value)));
+const mostly = (usual) => fc.oneof({ weight: 5, arbitrary: usual }, anything);
+const among = (...values) => mostly(fc.constantFrom(...values));
+const some = (fields) => fc.record(fields, { requiredKeys: Object.keys(fields).slice(0, 1) });
+
+/** A refusal is an answer. Any other error is a fault. */
+function unlessRefused(read) {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof AgentError) return undefined;
+    throw error;
+  }
+}
+
+test('the object that ends an output is found, whatever comes before it', () => {
+  check(awkward, object, fc.constantFrom(0, 2), fc.boolean(), (noise, value, indent, fenced) => {
+    const json = JSON.stringify(value, null, indent);
+    expect(trailingJson(`${noise} done.\n${fenced ? `\`\`\`json\n${json}\n\`\`\`` : json}\n`)).toEqual(value);
+  });
+});
+
+test('an object that is followed by prose, or is part of a reply that was cut short, is not taken', () => {
+  const approval = { verdict: 'approved', summary: '' };
+  check(fc.array(anything), fc.constantFrom(0, 2), (before, indent) => {
+    const json = JSON.stringify({ verdict: 'needs_work', one: approval, more: [...before, approval] }, null, indent);
+    for (const { index } of json.slice(0, -1).matchAll(/\}/g))
+      expect(trailingJson(json.slice(0, index + 1))?.verdict).toBeUndefined();
+    expect(trailingJson(`${json} or so`)).toBeUndefined();
+  });
+});
+
+test('the reply readers take anything, and read an approval only where one was plainly given', () => {
+  const finding = fc.record({ severity: among('blocker', 'note', 'Blocker'), message: mostly(awkward) });
+  const reply = fc.record({
+    verdict: among('approved', 'needs_work', 'blocked', 'APPROVED', true),
+    summary: mostly(awkward),
+    findings: mostly(fc.array(mostly(finding), { maxLength: 2 })),
+    spec: mostly(awkward),
+    disputes: mostly(fc.constant([])),
+  });
+  let approvals = 0;
+  check(mostly(reply), (given) => {
+    expect(readWorkerReply(given).summary).toBeTypeOf('string');
+    expect(unlessRefused(() => readArchitectReply(given))?.spec).not.toBe('');
+    if (unlessRefused(() => readReviewerReply(given, 1))?.verdict !== 'approved') return;
+    approvals++;
+    expect(given.verdict).toBe('approved');
+    expect((given.findings ?? []).filter(({ severity }) => severity !== 'note')).toEqual([]);
+  });
+  expect(approvals).toBeGreaterThan(10);
+});
+
+const said = mostly(fc.constantFrom('{"verdict":"approved"}', 'You’ve hit your usage limit', 'unexpected status 429'));
+const STREAMS = {
+  claude: {
+    Stream: ClaudeStream,
+    success: (event) => event?.type === 'result' && event.is_error === false,
+    failure: (event) => event?.api_error_status === 429,
+    event: fc.record({
+      type: among('result', 'assistant', 'user', 'system', 'rate_limit_event'),
+      is_error: mostly(fc.boolean()),
+      result: said,
+      api_error_status: among(null, 429, 500),
+      usage: mostly(some({ input_tokens: anything })),
+      rate_limit_info: some({ status: among('rejected'), resetsAt: anything }),
+      message: some({ content: fc.array(some({ type: among('text', 'tool_use', 'tool_result'), text: said })) }),
+    }),
+  },
+  codex: {
+    Stream: CodexStream,
+    success: (event) => event?.type === 'turn.completed',
+    failure: (event) => event?.type === 'turn.failed' || event?.type === 'error',
+    event: fc.record({
+      type: among('item.started', 'item.completed', 'turn.completed', 'turn.failed', 'error'),
+      item: some({ type: among('agent_message', 'command_execution'), text: said, aggregated_output: said }),
+      usage: anything,
+      error: some({ message: said }),
+      message: said,
+    }),
+  },
+};
+
+test.each(Object.keys(STREAMS))('%s: a reply or a rate limit comes only from the event that gives it', (name) => {
+  const { Stream, event, success, failure } = STREAMS[name];
+  const seen = new Set();
+  check(fc.array(mostly(event), { maxLength: 8 }), awkward, fc.constantFrom(0, 0, 1, null), (events, noise, code) => {
+    const stream = new Stream({ log() {}, reportUsage() {}, redact: (text) => text });
+    for (const each of events) stream.read(`${noise}\n${JSON.stringify(each)}\n`);
+    try {
+      if (stream.reply({ code, signal: null, description: 'ended' }) === undefined) return;
+    } catch (error) {
+      if (!(error instanceof AgentError)) throw error;
+      if (error.kind === 'rate_limit') expect(events.some(failure)).toBe(true);
+      seen.add(error.kind);
+      return;
+    }
+    seen.add('reply');
+    expect([code, events.some(success)]).toEqual([0, true]);
+  });
+  expect([...seen]).toEqual(expect.arrayContaining(['reply', 'rate_limit', 'transient']));
+});
