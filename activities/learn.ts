@@ -10,6 +10,8 @@ import { RunLog } from './run-log.js';
 import type { Job } from './settings.js';
 
 const MOST_LESSONS = 5;
+/** The word for having none, or a line that only introduces the list. */
+const NO_LESSON = /^none\.?$|:$/i;
 const REVIEW_BYTES = 300 * 1024;
 
 /** Has the architect turn a task's reviews into lessons, and adds the new ones to `file`. */
@@ -45,7 +47,7 @@ export async function learn(job: Job, state: TaskState, events: TaskEvent[], fil
     const where = { taskId: state.id, stage: state.stage, phase: 'learn', round: state.round } as const;
     const { reply, error } = await invoke(job, agent, { ...where, role: 'architect', prompt, cwd: checkout.dir }, log);
     if (error) throw new Error(`${architect} could not run: ${job.redact(error.message)}`);
-    const lessons = lessonsIn(readArchitectReply(reply).spec).filter((lesson) => !/^none\.?$/i.test(lesson));
+    const lessons = lessonsIn(job.redact(readArchitectReply(reply).spec)).filter((text) => !NO_LESSON.test(text));
     return addLessons(file, lessons.slice(0, MOST_LESSONS));
   } finally {
     log.close();

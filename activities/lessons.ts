@@ -1,12 +1,14 @@
-import { existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, realpathSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { oneLine } from '../workflows/contract/index.js';
 import { readTextFile } from './text-file.js';
 
 /** What a prompt carries of each file. */
-const PROMPT_LENGTH = 8 * 1024;
+const PROMPT_BYTES = 8 * 1024;
 const HEADER = '# Lessons\n\n<!-- Every worker and architect is given these. Edit them freely. -->\n';
 const BULLET = /^\s*(?:[-*+•]|\d+[.)])\s+/;
+
+const itemOf = (lesson: string): string => `- ${lesson}\n`;
 
 const keyOf = (lesson: string): string =>
   lesson
@@ -17,7 +19,7 @@ const keyOf = (lesson: string): string =>
 /** Each list item or paragraph of a Markdown text is a lesson. Headings and comments are for people. */
 export function lessonsIn(markdown: string): string[] {
   const items = markdown
-    .replace(/<!--[\s\S]*?-->|^[ \t]*#+ .*$/gm, '')
+    .replace(/^[ \t]*(<!--[\s\S]*?-->|#+ .*$)/gm, '')
     .split(/\n\s*\n|\n(?=[ \t]*(?:[-*+•]|\d+[.)])\s)/);
   return distinct(items.map((item) => item.replace(BULLET, '').replace(/\s+/g, ' ').trim()));
 }
@@ -32,12 +34,13 @@ const read = (file: string): string => (existsSync(file) ? readTextFile(file) : 
 /** The lessons for a prompt. Of a file that has outgrown its share, the newest are given. */
 export function readLessons(files: string[]): string[] {
   const newest = (lessons: string[]): string[] => {
-    let room = PROMPT_LENGTH;
+    let room = PROMPT_BYTES;
     return lessons
       .toReversed()
       .filter((lesson) => {
-        const fits = lesson.length <= room;
-        if (fits) room -= lesson.length;
+        const bytes = Buffer.byteLength(itemOf(lesson));
+        const fits = bytes <= room;
+        if (fits) room -= bytes;
         return fits;
       })
       .reverse();
@@ -52,9 +55,16 @@ export function addLessons(file: string, lessons: string[]): string[] {
     lessonsIn(read(file)),
   );
   if (added.length === 0) return added;
-  const before = read(file).trimEnd() || HEADER;
-  mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(`${file}.new`, `${before}\n${added.map((lesson) => `- ${lesson}\n`).join('')}`);
-  renameSync(`${file}.new`, file);
+  replaceFile(file, `${read(file).trimEnd() || HEADER}\n${added.map(itemOf).join('')}`);
   return added;
+}
+
+/** All at once, since a worker may be reading it. A link stays a link, and the permissions stay too. */
+function replaceFile(file: string, text: string): void {
+  const mode = statSync(file, { throwIfNoEntry: false })?.mode;
+  const real = mode === undefined ? file : realpathSync(file);
+  const draft = `${real}.${process.pid}.new`;
+  mkdirSync(dirname(real), { recursive: true });
+  writeFileSync(draft, text, { mode });
+  renameSync(draft, real);
 }

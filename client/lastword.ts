@@ -6,7 +6,6 @@ import {
   messageOf,
   oneLine,
   type TaskInput,
-  type TaskMemo,
   taskIdSchema,
   taskInputSchema,
   userIdSchema,
@@ -23,6 +22,7 @@ import {
   type Paging,
   pagingSchema,
   queryOf,
+  type StartMemo,
 } from './lists.js';
 import { type Stats, statsOf } from './stats.js';
 import { Task } from './task.js';
@@ -36,7 +36,7 @@ export interface ConnectOptions {
   address?: string;
   /** Default: `TEMPORAL_NAMESPACE` or the profile's, else `default`. */
   namespace?: string;
-  /** How long to wait for a worker to answer a query or judge a decision. Default: 5000. */
+  /** How long to wait for the connection, and for a worker to answer a query or judge a decision. Default: 5000. */
   timeoutMs?: number;
 }
 
@@ -45,14 +45,17 @@ export type StartOptions = TaskInput & {
   id?: string;
 };
 
+const TIMEOUT_MS = 5000;
+
 const startSchema = taskInputSchema.extend({ id: taskIdSchema.optional() });
 
 export async function connect(options: ConnectOptions = {}): Promise<Lastword> {
   if (options.client) return new Lastword(options.client, options, async () => {});
-  const usual = loadClientConnectConfig();
+  const usual = usualSettings();
   const { tls, apiKey, metadata, address: configured } = usual.connectionOptions;
   const address = options.address ?? configured ?? 'localhost:7233';
-  const connection = await Connection.connect({ address, tls, apiKey, metadata, connectTimeout: '5s' }).catch(
+  const connectTimeout = options.timeoutMs ?? TIMEOUT_MS;
+  const connection = await Connection.connect({ address, tls, apiKey, metadata, connectTimeout }).catch(
     (error: unknown) => {
       throw new TemporalError(`Cannot reach Temporal at ${address}: ${messageOf(error)}`, { cause: error });
     },
@@ -60,6 +63,14 @@ export async function connect(options: ConnectOptions = {}): Promise<Lastword> {
   return new Lastword(new Client({ connection, namespace: options.namespace ?? usual.namespace }), options, () =>
     connection.close(),
   );
+}
+
+function usualSettings(): ReturnType<typeof loadClientConnectConfig> {
+  try {
+    return loadClientConnectConfig();
+  } catch (error) {
+    throw new TemporalError(`Cannot read Temporal's connection settings: ${messageOf(error)}`, { cause: error });
+  }
 }
 
 export function checkStart(options: StartOptions): StartOptions {
@@ -95,14 +106,15 @@ export class Lastword {
     if (!taskQueue) throw new InvalidInputError('taskQueue: is required to start a task');
     const id = given ?? (await newTaskId(input.request));
     const inputHash = hashOf({ input, taskQueue });
+    const title = oneLine(input.request);
     try {
       await this.client.workflow.start(WORKFLOW_TYPE, {
         workflowId: id,
         taskQueue,
         args: [input],
         workflowIdReusePolicy: 'REJECT_DUPLICATE',
-        memo: { inputHash } satisfies TaskMemo,
-        staticSummary: escapeMarkdown(oneLine(input.request)),
+        memo: { inputHash, title } satisfies StartMemo,
+        staticSummary: escapeMarkdown(title),
       });
     } catch (error) {
       if (!(error instanceof WorkflowExecutionAlreadyStartedError)) rethrowTyped(error);
@@ -113,7 +125,7 @@ export class Lastword {
   }
 
   task(id: string): Task {
-    return new Task(this.client, id, this.options.timeoutMs ?? 5000);
+    return new Task(this.client, id, this.options.timeoutMs ?? TIMEOUT_MS);
   }
 
   /** Open tasks first, then the newest. */

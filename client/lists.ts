@@ -19,7 +19,7 @@ import {
   WORKFLOW_TYPE,
   wordSchema,
 } from '../workflows/contract/index.js';
-import { rethrowTyped } from './errors.js';
+import { InvalidInputError, rethrowTyped } from './errors.js';
 
 // Lists come from Temporal's visibility store and each task's memo, so they need no worker. They lag by a moment.
 
@@ -47,6 +47,9 @@ export interface Page {
   next: string | null;
 }
 
+/** The client adds the title, for the time before a worker has written the summary. */
+export type StartMemo = TaskMemo & { title?: string };
+
 /** Temporal's codes for a workflow that ended with no say of its own. */
 const ABORTED: Record<number, Status> = { 3: 'failed', 4: 'closed', 5: 'closed', 7: 'failed' };
 
@@ -54,9 +57,10 @@ const quote = (text: string): string => JSON.stringify(text);
 
 function statusClause(status: Status): string {
   const own = `${ATTRIBUTES.status.name} = ${quote(status)}`;
-  if (status === 'running' || status === 'waiting') return `${own} AND ExecutionStatus = "Running"`;
-  if (status === 'failed') return `(${own} OR ExecutionStatus = "Failed")`;
-  return status === 'closed' ? `(${own} OR ExecutionStatus = "Terminated")` : own;
+  if (status === 'running') return `(${own} OR ${ATTRIBUTES.status.name} IS NULL) AND ExecutionStatus = "Running"`;
+  if (status === 'waiting') return `${own} AND ExecutionStatus = "Running"`;
+  if (status === 'failed') return `(${own} OR ExecutionStatus IN ("Failed", "TimedOut"))`;
+  return status === 'closed' ? `(${own} OR ExecutionStatus IN ("Terminated", "Canceled"))` : own;
 }
 
 export function queryOf(taskQueue: string | undefined, { status, phase, assignee, since }: Filter): string {
@@ -72,6 +76,16 @@ export function queryOf(taskQueue: string | undefined, { status, phase, assignee
     .join(' AND ');
 }
 
+const CURSOR_MARK = 'page.';
+
+const cursorOf = (token: Uint8Array): string => `${CURSOR_MARK}${Buffer.from(token).toString('base64url')}`;
+
+/** Temporal takes a bad token for a fault of its own, which its client retries for many seconds. */
+function tokenOf(cursor: string): Uint8Array {
+  if (!cursor.startsWith(CURSOR_MARK)) throw new InvalidInputError('cursor: must be the "next" of an earlier page');
+  return Buffer.from(cursor.slice(CURSOR_MARK.length), 'base64url');
+}
+
 /** One page, open tasks first and then the newest. */
 export async function listPage(
   client: Client,
@@ -83,14 +97,15 @@ export async function listPage(
       namespace: client.options.namespace,
       query,
       pageSize: limit,
-      nextPageToken: Buffer.from(cursor ?? '', 'base64url'),
+      nextPageToken: cursor ? tokenOf(cursor) : undefined,
     })
     .catch(rethrowTyped);
   const tasks = executions.map(({ execution, memo, status, startTime, closeTime }): TaskSummary => {
-    const { summary }: TaskMemo = mapFromPayloads(defaultPayloadConverter, memo?.fields) ?? {};
+    const { summary, title = '' }: StartMemo = mapFromPayloads(defaultPayloadConverter, memo?.fields) ?? {};
     // A task that no worker has seen yet has no summary.
     const known = summary ?? {
       ...UNSEEN,
+      title,
       id: execution?.workflowId ?? '',
       startedAt: optionalTsToDate(startTime)?.toISOString() ?? '',
     };
@@ -99,7 +114,7 @@ export async function listPage(
       ? { ...known, status: aborted, hold: null, endedAt: optionalTsToDate(closeTime)?.toISOString() ?? null }
       : known;
   });
-  return { tasks, next: nextPageToken.length > 0 ? Buffer.from(nextPageToken).toString('base64url') : null };
+  return { tasks, next: nextPageToken.length > 0 ? cursorOf(nextPageToken) : null };
 }
 
 const UNSEEN = {
@@ -107,7 +122,6 @@ const UNSEEN = {
   phase: 'initial',
   round: 0,
   rounds: 0,
-  title: '',
   hold: null,
   usage: NO_USAGE,
   endedAt: null,

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
 import { type Client, WorkflowNotFoundError } from '@temporalio/client';
 import { defaultPayloadConverter } from '@temporalio/common';
+import { z } from 'zod';
 import {
   type DecisionName,
   type DecisionPayload,
@@ -64,7 +65,7 @@ export class Task {
 
   /** Every event once, in order. While following, it waits out a time with no worker. */
   async *events({ after = 0, follow = true, signal }: EventOptions = {}): AsyncGenerator<TaskEvent, void> {
-    let seq = after;
+    let seq = validate(z.int().min(0), after, 'after');
     let ended = !follow;
     const ofResult = (result: TaskResult): TaskEvent[] => {
       ended = true;
@@ -77,7 +78,7 @@ export class Task {
       });
       for (const event of await this.reader.withArchived(seq, recent)) {
         yield event;
-        if (event.type === 'task.ended') return;
+        if (event.type === 'task.ended' || signal?.aborted) return;
         [seq, pollMs] = [event.seq, FIRST_POLL_MS];
       }
       if (ended) return;
@@ -130,7 +131,8 @@ export class Task {
   /** Sends a decision, and waits to hear whether it was accepted. A refusal is a receipt, not an error. */
   async decide<Name extends DecisionName>(signal: Name, decision: DecisionPayload<Name>): Promise<Receipt> {
     refuseInsideAgent();
-    const { requestId = randomUUID(), ...fields } = validate(decisionSchemas[signal as DecisionName], decision);
+    const name = validate(z.object(decisionSchemas).keyof(), signal, 'signal');
+    const { requestId = randomUUID(), ...fields } = validate(decisionSchemas[name], decision);
     // Another kind of workflow may have this id, and a signal of this name.
     await this.reader.describe();
     await this.client.workflow

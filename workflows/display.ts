@@ -1,10 +1,11 @@
 import { setCurrentDetails, upsertMemo, upsertSearchAttributes } from '@temporalio/workflow';
 import {
+  type Account,
   ATTRIBUTES,
   accountOf,
   assigneeKey,
+  type Choice,
   escapeMarkdown,
-  fenced,
   printable,
   type TaskMemo,
   type TaskSummary,
@@ -33,19 +34,31 @@ export function display(before: Task | null, task: Task): void {
   }
 }
 
-/** The account as Markdown, with the ladder, and with each choice as a signal to paste into Temporal UI. */
+/** Temporal UI passes the details in a URL, so they have to stay small. */
+const MOST_ITEMS = 10;
+
+/** The account as Markdown. The UI keeps line breaks and spaces paragraphs widely, so a section is a line or a few. */
 function detailsOf(task: Task): string {
   const { title, sections, choices } = accountOf(stateOf(task));
-  const item = (text: string): string => `- ${escapeMarkdown(text).replace(/\s*\n\s*/g, '  \n  ')}`;
-  return [
-    `### ${escapeMarkdown(title)}`,
-    `**Ladder** ${ladderMarkdown(task)}`,
-    ...sections.map(({ heading, items }) => `**${heading}**\n${items.map(item).join('\n')}`),
-    ...choices.map(
-      ({ effect, signal, payload, command }) =>
-        `**${escapeMarkdown(effect)}**: the signal \`${signal}\`, or \`${command}\`\n${fenced(printable(JSON.stringify(payload)), 'json')}`,
-    ),
-  ].join('\n\n');
+  const story = [`**Ladder:** ${ladderMarkdown(task)}`, ...sections.map(sectionMarkdown)];
+  const decide = ['**To decide:** More Actions → Send a Signal, with one of these.', ...choices.map(choiceMarkdown)];
+  return [[`### ${escapeMarkdown(title)}`], story, ...(choices.length > 0 ? [decide] : [])]
+    .map((lines) => lines.join('\n'))
+    .join('\n\n');
+}
+
+function sectionMarkdown({ heading, items }: Account['sections'][number]): string {
+  const more = items.length > MOST_ITEMS ? [`and ${items.length - MOST_ITEMS} more, in lastword show`] : [];
+  const texts = [...items.slice(0, MOST_ITEMS), ...more].map((item) =>
+    escapeMarkdown(item.replace(/\s*\n\s*/g, '\n').trim()),
+  );
+  return [`**${heading}:**`, ...texts].join(texts.length > 1 ? '\n• ' : ' ');
+}
+
+/** Inline code, since a code block does not wrap. A backtick is written as JSON's escape, so nothing can close it. */
+function choiceMarkdown({ effect, signal, payload }: Choice): string {
+  const json = printable(JSON.stringify(payload)).replaceAll('`', '\\u0060');
+  return `${escapeMarkdown(effect)}: \`${signal}\` \`${json}\``;
 }
 
 function ladderMarkdown({ policy, round, phase }: Task): string {

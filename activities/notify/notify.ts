@@ -1,3 +1,4 @@
+import { unescape as unescapeUrl } from 'node:querystring';
 import { accountOf, messageOf, type Notification, oneLine } from '../../workflows/contract/index.js';
 import { workerEnvironment } from '../environment.js';
 import { Tail } from '../process/output.js';
@@ -18,10 +19,14 @@ export async function notify(
   const targets = job.settings.notify.filter(
     ({ name, on }) => on.includes(notification.event.type) && (!only || only.includes(name)),
   );
+  // Before anything is escaped or cut, which would hide a secret from the redactor.
+  const redacted: Notification = JSON.parse(JSON.stringify(notification), (_, field) =>
+    typeof field === 'string' ? job.redact(field) : field,
+  );
   const errors: Record<string, string> = {};
   const tries = targets.map((target) =>
     withTimeout(job.signal, target.kind === 'command' ? COMMAND_TIMEOUT_MS : HTTP_TIMEOUT_MS, (signal, timedOut) =>
-      deliver({ ...job, signal }, target, notification).catch((error: Error) => {
+      deliver({ ...job, signal }, target, redacted).catch((error: Error) => {
         errors[target.name] = timedOut() ? 'timed out' : oneLine(job.redact(messageOf(error.cause ?? error)), 500);
       }),
     ),
@@ -31,24 +36,19 @@ export async function notify(
 }
 
 /** The body of a webhook, and the standard input of a command. It is the event, with the rest beside it. */
-function bodyOf({ deliveryId, event, state, account }: Notification): Record<string, unknown> {
-  return { ...event, deliveryId, state, account };
+function bodyOf({ deliveryId, event, state, account }: Notification): string {
+  return JSON.stringify({ ...event, deliveryId, state, account });
 }
 
 async function deliver(job: Job, target: Target, notification: Notification): Promise<void> {
   const { deliveryId, event, state } = notification;
-  const json = (value: unknown): string =>
-    JSON.stringify(value, (_, field) => (typeof field === 'string' ? job.redact(field) : field));
   switch (target.kind) {
-    case 'slack':
-      return await post(
-        job,
-        target.url,
-        json(slackMessage(accountOf(state), `${event.type}, delivery ${deliveryId}`)),
-        {},
-      );
+    case 'slack': {
+      const message = slackMessage(accountOf(state), `${event.type}, delivery ${deliveryId}`);
+      return await post(job, target.url, JSON.stringify(message), {});
+    }
     case 'webhook': {
-      const [body, now] = [json(bodyOf(notification)), new Date()];
+      const [body, now] = [bodyOf(notification), new Date()];
       return await post(job, target.url, body, {
         'webhook-id': deliveryId,
         'webhook-timestamp': String(Math.floor(now.getTime() / 1000)),
@@ -59,7 +59,7 @@ async function deliver(job: Job, target: Target, notification: Notification): Pr
       const output = new Tail(400);
       const keep = (block: string): void => output.add(job.redact(block));
       const env = { ...workerEnvironment(), LASTWORD_TASK: state.id, LASTWORD_EVENT: event.type };
-      const input = `${json(bodyOf(notification))}\n`;
+      const input = `${bodyOf(notification)}\n`;
       const exit = await runProcess({
         command: target.command,
         cwd: job.settings.dir,
@@ -69,19 +69,22 @@ async function deliver(job: Job, target: Target, notification: Notification): Pr
         onStdout: keep,
         onStderr: keep,
       });
-      if (exit.code !== 0) throw new Error(`${describeExit(exit)} ${output}`);
+      if (exit.code !== 0) throw new Error([describeExit(exit), String(output).trim()].filter(Boolean).join(': '));
     }
   }
 }
 
 async function post({ signal }: Job, url: string, body: string, headers: Record<string, string>): Promise<void> {
+  // fetch refuses a URL that holds a user or a password.
+  const { origin, pathname, search, username, password } = new URL(url);
+  const login = (username || password) && Buffer.from(unescapeUrl(`${username}:${password}`)).toString('base64');
   // A redirect would turn the POST into a GET, and count as delivered.
-  const response = await fetch(url, {
+  const response = await fetch(`${origin}${pathname}${search}`, {
     method: 'POST',
     body,
     signal,
     redirect: 'manual',
-    headers: { 'content-type': 'application/json', ...headers },
+    headers: { 'content-type': 'application/json', ...(login && { authorization: `Basic ${login}` }), ...headers },
   });
   await response.body?.cancel();
   if (!response.ok) throw new Error(`HTTP ${response.status}`);

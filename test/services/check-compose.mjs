@@ -1,0 +1,14 @@
+// Reads the output of `docker-compose config --format json`, and checks what docs/operating.md says of the file.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { json } from 'node:stream/consumers';
+
+const { services, volumes } = await json(process.stdin);
+for (const [name, { image, ports = [], healthcheck, restart, command }] of Object.entries(services)) {
+  assert.match(image, /:\d+\.\d+/, `${name}: the image must be pinned`);
+  for (const port of ports) assert.equal(port.host_ip, '127.0.0.1', `${name}: ports must be on loopback`);
+  if (restart === 'no') execFileSync('sh', ['-n'], { input: command[0].replaceAll('$$', '$') });
+  else assert.ok(healthcheck?.test, `${name}: needs a health check`);
+}
+assert.ok(services.postgres.volumes[0].source in volumes, 'the database must be on a named volume');
+console.log(`The compose file is valid: ${Object.keys(services).join(', ')}`);
