@@ -1,6 +1,6 @@
 import { isGrpcServiceError } from '@temporalio/client';
 import type { z } from 'zod';
-import { describeIssues } from '../workflows/contract/index.js';
+import { describeIssues, messageOf } from '../workflows/contract/index.js';
 
 /** Every error that the client raises itself. */
 export class LastwordError extends Error {
@@ -58,5 +58,9 @@ export function grpcCauseOf(error: unknown): { code: number; details: string } |
 
 export function rethrowTyped(error: unknown): never {
   if (error instanceof LastwordError) throw error;
-  throw new TemporalError(`Temporal: ${grpcCauseOf(error)?.details ?? (error as Error).message}`, { cause: error });
+  const details = grpcCauseOf(error)?.details ?? messageOf(error);
+  const hint = /Lastword\w+.* search attribute/.test(details)
+    ? '. A worker registers it. Start one with: lastword worker'
+    : '';
+  throw new TemporalError(`Temporal: ${details}${hint}`, { cause: error });
 }

@@ -11,7 +11,7 @@ import {
   userIdSchema,
   WORKFLOW_TYPE,
 } from '../workflows/contract/index.js';
-import { InvalidInputError, rethrowTyped, TaskConflictError, TemporalError, validate } from './errors.js';
+import { grpcCauseOf, InvalidInputError, rethrowTyped, TaskConflictError, TemporalError, validate } from './errors.js';
 import { inboxPage } from './inbox.js';
 import {
   type Filter,
@@ -57,7 +57,10 @@ export async function connect(options: ConnectOptions = {}): Promise<Lastword> {
   const connectTimeout = options.timeoutMs ?? TIMEOUT_MS;
   const connection = await Connection.connect({ address, tls, apiKey, metadata, connectTimeout }).catch(
     (error: unknown) => {
-      throw new TemporalError(`Cannot reach Temporal at ${address}: ${messageOf(error)}`, { cause: error });
+      throw new TemporalError(
+        `Cannot reach Temporal at ${address}: ${grpcCauseOf(error)?.details ?? messageOf(error)}`,
+        { cause: error },
+      );
     },
   );
   return new Lastword(new Client({ connection, namespace: options.namespace ?? usual.namespace }), options, () =>

@@ -1,4 +1,5 @@
 import { DefaultLogger, type LogEntry, makeTelemetryFilterString, Runtime } from '@temporalio/worker';
+import { messageOf } from '../workflows/contract/index.js';
 
 function writeJson({ timestampNanos, level, message, meta }: LogEntry): void {
   const { taskToken: _, ...fields } = meta ?? {};
@@ -10,16 +11,22 @@ function writeJson({ timestampNanos, level, message, meta }: LogEntry): void {
 
 /** For a process that is only a worker: logs as JSON lines on standard error, and Prometheus metrics if asked. */
 export function installRuntime({ metrics }: { metrics?: string } = {}): Runtime {
-  return Runtime.install({
-    logger: new DefaultLogger('INFO', writeJson),
-    shutdownSignals: [],
-    telemetryOptions: {
-      logging: { filter: makeTelemetryFilterString({ core: 'WARN' }), forward: {} },
-      ...(metrics && {
-        metrics: { prometheus: { bindAddress: /^\d+$/.test(metrics) ? `127.0.0.1:${metrics}` : metrics } },
-      }),
-    },
-  });
+  const bindAddress = metrics?.replace(/^(localhost:)?(?=\d+$)/, '127.0.0.1:');
+  try {
+    return Runtime.install({
+      logger: new DefaultLogger('INFO', writeJson),
+      shutdownSignals: [],
+      telemetryOptions: {
+        logging: { filter: makeTelemetryFilterString({ core: 'WARN' }), forward: {} },
+        ...(bindAddress && { metrics: { prometheus: { bindAddress } } }),
+      },
+    });
+  } catch (error) {
+    if (!bindAddress) throw error;
+    throw new Error(
+      `--metrics: must be a free port, or an IP address and one, such as 0.0.0.0:9464 (${messageOf(error)})`,
+    );
+  }
 }
 
 /** The first SIGTERM or SIGINT calls `drain`. A second exits at once, and the guardian ends the agents. */

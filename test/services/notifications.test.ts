@@ -124,7 +124,7 @@ test('targets that hang, redirect or crash hold up neither the task nor each oth
       .sort();
   await expect
     .poll(errors)
-    .toEqual(['HTTP 302', 'exited with status 3: bad key [redacted]', expect.stringContaining('no-such-program')]);
+    .toEqual(['HTTP 302', expect.stringContaining('no-such-program'), 'exited with status 3: bad key [redacted]']);
   expect(received.map(({ path }) => path)).toContain('/hangs');
   expect(received.map(({ body }) => body).join()).not.toContain(secret);
 });
