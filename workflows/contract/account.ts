@@ -1,6 +1,6 @@
 import type { DecisionName } from './decisions.js';
 import { type Finding, type Hold, isResumable, type TaskState } from './state.js';
-import { indent, oneLine, plural, printable, shortCommit, shorten } from './text.js';
+import { indent, plural, printable, shortCommit, shorten } from './text.js';
 import {
   describeChange,
   describeCheck,
@@ -38,16 +38,20 @@ export function accountOf(state: TaskState): Account {
     Outcome: [state.outcome],
     Request: [state.request],
     'Open findings': state.findings.map(describeFinding),
-    'Latest review': [review?.verdict === 'needs_work' && state.status !== 'approved' && review.summary],
+    'Latest review': [review && state.status !== 'approved' && review.summary],
     "Worker's answer": [state.workerSummary],
     "Architect's root cause": [state.rootCause],
     Checks: state.checks.status === 'not_run' ? ['Not run on this commit.'] : state.checks.results.map(describeCheck),
     Passed: state.passes.map((pass) => `${pass.stage}: by ${pass.by.join(' and ')} at ${shortCommit(pass.commit)}`),
-    'Follow-ups': state.followUps.map((remark) => describeRemark(remark)),
+    'Follow-ups': state.followUps.map(
+      (remark) => `${remark.severity === 'blocker' ? 'Overruled: ' : ''}${describeRemark(remark)}`,
+    ),
     Change: [
       state.commit &&
         `${describeChange(state.change)}, on ${state.branch} at ${shortCommit(state.commit)}. See it with: lastword diff ${state.id}`,
     ],
+    'Protected paths changed': state.protectedPaths,
+    'Existing tests touched': state.touchedTests,
     Progress: [
       `Stage ${state.stage}, ${describeRound(state)}, ${plural(state.changesRequestedCount, 'rejection')} in a row.`,
     ],
@@ -86,7 +90,7 @@ function choicesOf(state: TaskState, hold: Hold): Choice[] {
     ...(isResumable(hold.reason) ? [choice('resume', 'Take the step again')] : []),
     state.change.files === 0
       ? choice('approve', 'Agree that nothing needs changing', ' -m "why"', { comment: 'why' })
-      : choice('approve', `Pass ${oneLine(state.stage)} as it is`),
+      : choice('approve', 'Pass this stage as it is'),
     choice('requestChanges', 'Send it back', ' -m "what to change"', { comment: 'what to change' }),
     choice('rescope', 'Change the request', ' -m "the new request"', { request: 'the new request' }),
     choice('reassign', 'Hand it to someone else', ' --to someone', { to: 'someone' }),

@@ -116,6 +116,9 @@ export const taskStateSchema = z.object({
   baseCommit: z.string().nullable(),
   baseBranch: z.string().nullable(),
   change: changeSizeSchema,
+  /** The protected paths that `commit` changes, and the tests of the base that it deletes or changes. */
+  protectedPaths: z.array(z.string()),
+  touchedTests: z.array(z.string()),
   /** The files came back as they were after a person asked for changes. */
   unchangedSinceRequest: z.boolean(),
   hold: holdSchema.nullable(),

@@ -39,6 +39,8 @@ export function stateOf(task: Task): TaskState {
     baseCommit: position.base.commit || null,
     baseBranch: position.baseBranch,
     change: position.head.change,
+    protectedPaths: position.head.protectedPaths,
+    touchedTests: position.head.touchedTests,
     unchangedSinceRequest: unchangedSinceRequest(task),
     hold: task.held?.hold ?? null,
     findings: [...task.findings],
