@@ -1,8 +1,6 @@
 import { sleep, upsertMemo, upsertSearchAttributes } from '@temporalio/workflow';
 import {
   ATTRIBUTES,
-  accountOf,
-  accountText,
   type Notification,
   type NotificationMemo,
   UNDELIVERED,
@@ -14,7 +12,7 @@ const WAITS = ['1s', '2s', '5s', '15s', '1m', '5m', '30m', '2h', '6h', '15h'] as
 
 /** Delivers one event to every target that wants it. What has not arrived stays in the memo, for `show`. */
 export async function deliverNotification(given: Omit<Notification, 'account'>): Promise<void> {
-  const notification = { ...given, account: accountText(accountOf(given.state)) };
+  const notification = { ...given, account: '' };
   const { deliveryId, event } = notification;
   let targets: string[] | null = null;
 

@@ -1,5 +1,5 @@
 import { unescape as unescapeUrl } from 'node:querystring';
-import { accountOf, messageOf, type Notification, oneLine } from '../../workflows/contract/index.js';
+import { accountOf, accountText, messageOf, type Notification, oneLine } from '../../workflows/contract/index.js';
 import { workerEnvironment } from '../environment.js';
 import { Tail } from '../process/output.js';
 import { describeExit, runProcess, withTimeout } from '../process/run.js';
@@ -36,8 +36,8 @@ export async function notify(
 }
 
 /** The body of a webhook, and the standard input of a command. It is the event, with the rest beside it. */
-function bodyOf({ deliveryId, event, state, account }: Notification): string {
-  return JSON.stringify({ ...event, deliveryId, state, account });
+function bodyOf({ deliveryId, event, state }: Notification): string {
+  return JSON.stringify({ ...event, deliveryId, state, account: accountText(accountOf(state)) });
 }
 
 async function deliver(job: Job, target: Target, notification: Notification): Promise<void> {
