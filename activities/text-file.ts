@@ -6,7 +6,9 @@ const MAX_FILE_BYTES = 1024 * 1024;
 
 /** A file that a person wrote, as its editor saved it: UTF-8 or, with a byte order mark, UTF-16; any line ending. */
 export function readTextFile(path: string): string {
-  if (statSync(path).size > MAX_FILE_BYTES) throw new Error(`${path} is larger than 1 MB`);
+  const stats = statSync(path);
+  if (stats.isDirectory()) throw new Error(`${path} is a folder, not a file`);
+  if (stats.size > MAX_FILE_BYTES) throw new Error(`${path} is larger than 1 MB`);
   return decodeText(readFileSync(path), path);
 }
 

@@ -1,6 +1,8 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import which from 'which';
+import { readTextFile } from '../activities/text-file.js';
+import { inFile } from './config/read.js';
 import { CONFIG_NAME, requireRepositoryRoot } from './project.js';
 
 interface Toolchain {
@@ -30,11 +32,8 @@ function toolchainOf(root: string): Toolchain {
         .map(([, run]) => run)
         .slice(0, 1),
     };
-  const {
-    scripts = {},
-    dependencies,
-    devDependencies,
-  } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8').trim());
+  const manifest = readTextFile(join(root, 'package.json'));
+  const { scripts = {}, dependencies, devDependencies } = inFile('package.json', () => JSON.parse(manifest));
   const [, tool = 'npm', install] = NODE_INSTALLS.find(([lock]) => has(lock)) ?? [];
   return {
     setup: install ?? ((dependencies || devDependencies) && 'npm install'),
@@ -65,6 +64,7 @@ export function initProject(config?: string): Initialized {
   const [worker = 'claude', reviewer = worker] = installed;
   const lines = [
     `repo: ${JSON.stringify(relative(dirname(path), root) || '.')}`,
+    '# taskQueue: my-project   # required with an outside Temporal',
     '',
     '# Run once in each new checkout.',
     setup ? `setup: ${setup}` : '# setup: npm ci',

@@ -13,7 +13,6 @@ import {
 
 export const PROGRAMS = ['claude', 'codex'] as const;
 
-/** YAML reads a bare `5` or `true` as something other than the word that was meant. */
 const scalar = z.union([z.string(), z.number(), z.boolean()], 'must be text').transform(String);
 const line = scalar.pipe(z.string().trim().min(1, 'must not be empty'));
 const words = z.array(scalar, 'must be a list of words, such as [node, review.js]');
@@ -72,11 +71,14 @@ export const configSchema = z.strictObject(
       .pipe(z.string().regex(/^[\w.:/-]{1,200}$/, 'must be letters, digits and any of _ . : / -'))
       .optional(),
     setup: shellLineSchema.optional(),
-    copy: z.array(copiedPathSchema).default([]),
-    checks: z.array(shellLineSchema).max(LIMITS.checks).default([]),
+    copy: z.array(copiedPathSchema, 'must be a list, such as [.env]').default([]),
+    checks: z.array(shellLineSchema, 'must be a list, such as [npm test]').max(LIMITS.checks).default([]),
     concurrency: z.int().min(1).max(200).default(2),
     protect: z
-      .array(line.refine((glob) => !glob.startsWith('!'), 'cannot be negated'))
+      .array(
+        line.refine((glob) => !glob.startsWith('!'), 'cannot be negated'),
+        'must be a list, such as [".github/**"]',
+      )
       .max(100)
       .default([]),
     agents: z.record(agentNameSchema, agentSchema).default({}),

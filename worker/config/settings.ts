@@ -1,4 +1,5 @@
 import { statSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { signerOf } from '../../activities/notify/signer.js';
 import { requireAgents } from '../../activities/prepare.js';
@@ -58,7 +59,7 @@ export function resolveSettings(
   }
 
   const notify = config.notify.map((target, index) => resolveTarget(target, index, dir, withheld, problems));
-  const repo = withheld.expand('repo', config.repo);
+  const repo = withheld.expand('repo', config.repo).replace(/^~(?=\/)/, homedir);
   const shellLine = ({ run, timeout }: Config['checks'][number]): ShellLine => ({
     run,
     timeoutMs: durationMs(timeout),

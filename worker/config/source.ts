@@ -30,6 +30,8 @@ export function watchSettings(project: Project, functions?: Record<string, Agent
     if (seen === version()) return current;
     seen = version();
     try {
+      // Editors empty a file before they write it, and an empty one has no checks.
+      if (statSync(project.configPath).size === 0) throw new Error(`${project.configPath} is empty`);
       current = { settings: load() };
     } catch (error) {
       current = { settings: current.settings, error: error as Error };

@@ -1,0 +1,57 @@
+import { existsSync, readdirSync, statSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { takeLease } from '../../dist/activities/git/lease.js';
+import { tidyStateDir } from '../../dist/worker/janitor.js';
+import { awaitingSignOff } from '../support/branches.ts';
+import { scratch, writeFiles } from '../support/repository.ts';
+import { world } from '../support/world.ts';
+
+const DAY_MS = 24 * 3600 * 1000;
+
+function age(path, days) {
+  const then = new Date(Date.now() - days * DAY_MS);
+  utimesSync(path, then, then);
+}
+
+test.for([
+  ['approve', 'approved'],
+  ['reject', 'rejected'],
+  ['close', 'closed'],
+])('after %s the checkouts are gone, and the logs stay private', async ([signal, status]) => {
+  const { task, stateDir } = await awaitingSignOff();
+  expect(readdirSync(join(stateDir, 'checkouts'))).toEqual([task.id]);
+  await task.decide(signal, { by: 'lead', hold: 1 });
+  expect((await task.result()).status).toBe(status);
+  expect(readdirSync(join(stateDir, 'checkouts'))).toEqual([]);
+  expect(readdirSync(join(stateDir, 'logs', task.id))).not.toEqual([]);
+  expect(statSync(stateDir).mode & 0o777).toBe(0o700);
+});
+
+test('a worker removes the logs that are older than keepLogs', async () => {
+  const { stateDir, startWorker } = await world({ config: { keepLogs: '2d' }, worker: false });
+  const logs = join(stateDir, 'logs');
+  writeFiles(logs, { '.DS_Store': '', 'a/new.log': '', 'a/old.log': '', 'b/old.log': '' });
+  for (const [path, days] of [
+    ['a/new.log', 1],
+    ['a/old.log', 3],
+    ['b/old.log', 3],
+  ])
+    age(join(logs, path), days);
+  await startWorker();
+  await expect.poll(() => readdirSync(logs, { recursive: true }).sort()).toEqual(['.DS_Store', 'a', 'a/new.log']);
+});
+
+test('an idle checkout is removed, unless it is in use or holds work that is nowhere else', async () => {
+  const stateDir = scratch();
+  const home = (task) => join(stateDir, 'checkouts', task, 'work-1');
+  const days = { fresh: 0, idle: 2, leased: 2, unsaved: 2, 'unsaved-for-long': 31 };
+  for (const task of Object.keys(days)) {
+    const unsaved = task.startsWith('unsaved') ? { from: 'a', patchFile: 'b' } : undefined;
+    writeFiles(home(task), { 'notes.json': JSON.stringify({ unsaved }) });
+    if (task === 'leased') takeLease(home(task));
+    age(home(task), days[task]);
+  }
+  await tidyStateDir(stateDir, 30 * DAY_MS);
+  expect(Object.keys(days).filter((task) => existsSync(home(task)))).toEqual(['fresh', 'leased', 'unsaved']);
+});
