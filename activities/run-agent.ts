@@ -12,7 +12,6 @@ import {
 import { AgentError } from './agents/errors.js';
 import { type Invocation, invoke } from './agents/invoke.js';
 import { readArchitectReply, readReviewerReply, readWorkerReply } from './agents/replies.js';
-import { baseFacts } from './git/base-facts.js';
 import { keepCommit } from './git/branch.js';
 import { Checkout } from './git/checkout.js';
 import { snapshotOf } from './git/snapshot.js';
@@ -20,7 +19,8 @@ import type { Store } from './git/store.js';
 import { promptFor } from './prompts/prompt.js';
 import { RunLog } from './run-log.js';
 import type { Job } from './settings.js';
-import { keepLeftovers, openWorkspace, SetupError } from './workspace.js';
+import { recallRun, rememberRun } from './uncommitted-run.js';
+import { openWorkspace, SetupError } from './workspace.js';
 
 const NO_RETRY = { attempts: 1, backoffMs: 0, fallback: null };
 
@@ -49,6 +49,10 @@ export async function runAgent(job: Job, store: Store, brief: Brief): Promise<Ru
   let log: RunLog | undefined;
   let invocation: Invocation | undefined;
   try {
+    const finished = recallRun(checkout, brief);
+    if (finished && brief.role === 'worker')
+      return await commitWork(job, store, checkout, { brief, from, invocation: finished });
+
     await (role === 'worker' ? openWorkspace(job, store, checkout, brief, from) : checkout.open(from));
     const prompt = await promptFor(job.settings, store, brief, checkout.dir);
     log = new RunLog(job, taskId, `${role} ${brief.agent}`, `run-${brief.run}_round-${round}_${role}_${brief.agent}`);
@@ -66,10 +70,11 @@ export async function runAgent(job: Job, store: Store, brief: Brief): Promise<Ru
         return { kind: 'designed', reply: readArchitectReply(reply), usage };
     }
   } catch (error) {
+    rememberRun(checkout, brief, invocation, error);
     if (error instanceof SetupError) return failed(new AgentError('setup', error.message), null);
     if (!(error instanceof AgentError)) throw error;
     const result = failed(error, invocation?.usage ?? null);
-    const patch = await keepLeftovers(store, checkout, position);
+    const patch = await checkout.keepUnsaved();
     log?.write(`[failed: ${result.failure.message}]${patch ? `\n[what it left is kept in ${patch}]` : ''}`);
     return result;
   } finally {
@@ -90,7 +95,7 @@ async function commitWork(
   const { position } = brief;
   const { usage, denial } = invocation;
   const reply = readWorkerReply(invocation.reply);
-  const tree = await checkout.writeTree(from, (await baseFacts(store, position.base.commit)).submodules);
+  const tree = await checkout.writeTree(from);
 
   let { head } = position;
   if (tree !== head.tree) {
