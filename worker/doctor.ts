@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { Connection } from '@temporalio/client';
 import { loadClientConnectConfig } from '@temporalio/envconfig';
-import { findProgram } from '../activities/agents/launch.js';
+import { requireProgram } from '../activities/agents/launch.js';
 import { sandboxProblem } from '../activities/agents/sandbox.js';
 import { workerEnvironment } from '../activities/environment.js';
 import { agentsOf, policyFor, prepare } from '../activities/prepare.js';
@@ -134,11 +134,7 @@ function examineAgents(settings: Settings): Promise<Diagnosis>[] {
 function examineAgent(name: string, agent: Agent, dir: string): Promise<Diagnosis>[] {
   if (agent.kind === 'function') return [];
   const env = { ...workerEnvironment(), ...agent.env };
-  const locate = (program: string): string => {
-    const path = findProgram(program, env, dir);
-    if (!path) throw new Error(`the program "${program}" was not found, or is not executable`);
-    return path;
-  };
+  const locate = (program: string): string => requireProgram(program, env, dir);
   if (agent.kind === 'command')
     return [
       examine(`agent ${name}`, `Install it, or correct agents.${name}.command.`, () => locate(agent.command[0] ?? '')),

@@ -16,7 +16,7 @@ const loginSchema = z
     awsCredentialExport: text,
     gcpAuthRefresh: text,
     model: text,
-    env: z.record(z.string(), z.unknown()).optional().catch(undefined),
+    env: z.record(z.string(), z.coerce.string()).optional().catch(undefined),
   })
   .catch({});
 

@@ -89,7 +89,9 @@ export class ClaudeStream {
     throw new AgentError(refused ? 'permanent' : kindOfHttpStatus(result.api_error_status), message, this.resetsAt);
   }
 
+  /** Of the tools that can change a file, those that it was refused. */
   get deniedTools(): string[] {
-    return [...new Set(this.result?.permission_denials?.map((denial) => denial.tool_name))];
+    const denied = this.result?.permission_denials?.map((denial) => denial.tool_name) ?? [];
+    return ['Bash', 'Edit', 'Write'].filter((tool) => denied.includes(tool));
   }
 }

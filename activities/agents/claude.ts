@@ -13,16 +13,16 @@ import { usesSandbox } from './sandbox.js';
 
 const LOGIN = /^(ANTHROPIC|CLAUDE|AWS|GOOGLE|AZURE)_/;
 
-// The file tools run outside the sandbox, so they are allowed only in the checkout. There, reading needs no rule.
+// The file tools run outside the sandbox, so no rule allows them: `acceptEdits` does, in the checkout alone.
 const WORKER_ACCESS = [
-  ...['--tools', 'Bash,Edit,Write,Read,Glob,Grep', '--allowedTools', 'Bash,Edit(./**)'],
-  ...['--setting-sources', 'user'],
+  ...['--tools', 'Bash,Edit,Write,Read,Glob,Grep', '--allowedTools', 'Bash'],
+  ...['--permission-mode', 'acceptEdits', '--setting-sources', 'user'],
 ];
-const READER_ACCESS = ['--tools', 'Read,Glob,Grep', '--restricted'];
+const READER_ACCESS = ['--tools', 'Read,Glob,Grep', '--permission-mode', 'dontAsk', '--restricted'];
 
 function commandFor({ role }: ProgramRun, { model, args }: ProgramSettings, settingsFile: string): string[] {
   return [
-    ...['claude', '-p', '--output-format', 'stream-json', '--verbose', '--permission-mode', 'dontAsk'],
+    ...['claude', '-p', '--output-format', 'stream-json', '--verbose'],
     ...(role === 'worker' ? WORKER_ACCESS : READER_ACCESS),
     ...['--strict-mcp-config', '--no-session-persistence', '--settings', settingsFile],
     ...['--json-schema', replyJsonSchema(role), ...(model ? ['--model', model] : []), ...args],
@@ -42,24 +42,28 @@ function environmentFor(run: ProgramRun, agent: ProgramSettings): Environment {
   };
 }
 
-async function settingsFor(run: ProgramRun, agent: ProgramSettings, env: Environment): Promise<object> {
-  if (run.role !== 'worker') return loginSettings(env);
-  return (await usesSandbox('claude', run, agent)) ? { sandbox: sandboxSettings(env) } : {};
-}
-
 export async function runClaude(run: ProgramRun, agent: ProgramSettings): Promise<unknown> {
   const env = environmentFor(run, agent);
-  const stream = new ClaudeStream(run);
+  if (run.role !== 'worker') {
+    const { env: loginEnv, ...login } = loginSettings(env);
+    return await converse({ ...run, env: { ...env, ...loginEnv } }, agent, login);
+  }
+  if (!(await usesSandbox('claude', run, agent))) return await converse({ ...run, env }, agent, {});
   const removePlaceholders = watchPlaceholders(run.cwd);
-  // The settings can hold a key, so they are neither an argument nor in the checkout.
+  return await converse({ ...run, env }, agent, { sandbox: sandboxSettings(env) }).finally(removePlaceholders);
+}
+
+async function converse(run: ProgramRun, agent: ProgramSettings, settings: object): Promise<unknown> {
+  const stream = new ClaudeStream(run);
+  // Any user can read arguments, and a worker can rewrite what is in its checkout.
   const dir = mkdtempSync(join(tmpdir(), 'lastword-claude-'));
   try {
     const [settingsFile, envFile] = [join(dir, 'settings.json'), join(dir, 'env.sh')];
-    writeFileSync(settingsFile, JSON.stringify(await settingsFor(run, agent, env)));
+    writeFileSync(settingsFile, JSON.stringify(settings));
     // It runs this before each command, with or without a sandbox.
-    writeFileSync(envFile, `unset ${['CLAUDE_ENV_FILE', ...secretNames(env)].join(' ')}\n`);
+    writeFileSync(envFile, `unset ${['CLAUDE_ENV_FILE', ...secretNames(run.env)].join(' ')}\n`);
     const ended = await launch(
-      { ...run, env: { CLAUDE_ENV_FILE: envFile, ...env } },
+      { ...run, env: { CLAUDE_ENV_FILE: envFile, ...run.env } },
       commandFor(run, agent, settingsFile),
       { onStdout: stream.read, interruptFirst: true },
     );
@@ -67,6 +71,5 @@ export async function runClaude(run: ProgramRun, agent: ProgramSettings): Promis
     return stream.reply(ended);
   } finally {
     rmSync(dir, { recursive: true, force: true });
-    removePlaceholders();
   }
 }

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import { describeDuration, messageOf, type RunUsage } from '../../workflows/contract/index.js';
 import { agentEnvironment } from '../environment.js';
@@ -75,9 +76,10 @@ function runProgram(run: ProgramRun, agent: Exclude<Agent, { kind: 'function' }>
 
 /** A function cannot be killed. Once told to stop it has a moment to do so, and is then left behind. */
 async function runFunction(run: AgentRun, agent: AgentFunction, result: Invocation): Promise<unknown> {
+  run.signal.throwIfAborted();
+  const abandoned = once(run.signal, 'abort').then(() => delay(2000));
   const call = (async () => agent(run))();
   result.straggler = call.catch(() => {}).then(() => delete result.straggler);
-  const abandoned = new Promise((resolve) => run.signal.addEventListener('abort', resolve)).then(() => delay(2000));
   return await Promise.race([call, abandoned]);
 }
 

@@ -27,6 +27,13 @@ export function findProgram(name: string, env: NodeJS.ProcessEnv, cwd: string): 
   return which.sync(name.includes('/') ? resolve(cwd, name) : name, { path: env.PATH, nothrow: true });
 }
 
+/** The path is absolute, so that a relative entry in PATH cannot lead to a program that a worker left in the checkout. */
+export function requireProgram(name: string, env: NodeJS.ProcessEnv, cwd: string): string {
+  const path = findProgram(name, env, cwd);
+  if (!path) throw new AgentError('permanent', `the program "${name}" was not found, or is not executable`);
+  return resolve(path);
+}
+
 /** The one way that an agent program starts: in the checkout, with the prompt on standard input. */
 export async function launch(
   run: ProgramRun,
@@ -34,15 +41,12 @@ export async function launch(
   options: Pick<ProcessOptions, 'onStdout' | 'interruptFirst'>,
 ): Promise<Ended> {
   const { cwd, env, signal } = run;
-  // Found from here, so that a relative entry in PATH cannot lead to a program that a worker left in the checkout.
-  const program = findProgram(name, env, cwd);
-  if (!program) throw new AgentError('permanent', `the program "${name}" was not found, or is not executable`);
+  const command = [requireProgram(name, env, cwd), ...args];
   const stderr = new Tail(2000);
   const onStderr = (block: string): void => {
     run.log(block);
     stderr.add(run.redact(block));
   };
-  const command = [resolve(program), ...args];
   const exit = await runProcess({ command, cwd, env, input: run.prompt, signal, onStderr, ...options });
   const said = stderr.toString().trim();
   return { ...exit, description: `${describeExit(exit)}${said && `: ${said}`}` };

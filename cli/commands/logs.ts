@@ -56,13 +56,16 @@ async function whileRunning(task: Task, poll: () => Promise<void>): Promise<void
 /** Prints what each transcript has gained, with a heading whenever it turns to another. */
 class Printer {
   private readonly progress = new Map<string, { bytes: number; decoder: StringDecoder }>();
+  private readonly shownPrompts = new Set<string>();
   private current = '';
 
   constructor(private readonly prompts: boolean) {}
 
   async printNew(runs: RunFiles[]): Promise<void> {
     for (const run of runs) {
-      const read = this.progress.get(run.transcript) ?? this.begin(run);
+      this.printPrompt(run);
+      const read = this.progress.get(run.transcript) ?? { bytes: 0, decoder: new StringDecoder() };
+      this.progress.set(run.transcript, read);
       for await (const chunk of createReadStream(run.transcript, { start: read.bytes })) {
         this.heading(`${run.title}: transcript`);
         read.bytes += chunk.length;
@@ -71,14 +74,12 @@ class Printer {
     }
   }
 
-  private begin({ title, prompt, transcript }: RunFiles): { bytes: number; decoder: StringDecoder } {
-    if (prompt && this.prompts) {
-      this.heading(`${title}: prompt`);
-      process.stdout.write(printable(readFileSync(prompt, 'utf8')));
-    }
-    const read = { bytes: 0, decoder: new StringDecoder() };
-    this.progress.set(transcript, read);
-    return read;
+  /** A run's prompt is written a moment after its transcript is opened, so it is looked for every time. */
+  private printPrompt({ title, prompt }: RunFiles): void {
+    if (!prompt || !this.prompts || this.shownPrompts.has(prompt)) return;
+    this.shownPrompts.add(prompt);
+    this.heading(`${title}: prompt`);
+    process.stdout.write(printable(readFileSync(prompt, 'utf8')));
   }
 
   private heading(title: string): void {

@@ -78,7 +78,9 @@ describe.each(PROGRAMS)('%s', (use) => {
 
   test.each([true, false])('keeps the key from its commands, with sandbox: %s', async (sandbox) => {
     const processes = sandbox ? `cat /proc/*/environ | tr '\\0' '\\n' | grep _KEY` : '';
-    const coder = await program(use, [{ shell: `touch a; env; ${processes}` }, DONE], { sandbox });
+    const coder = await program(use, [{ shell: `touch a; env; grep -rsh dummy-ke[y] ~; ${processes}` }, DONE], {
+      sandbox,
+    });
     await runTask({ coder });
     expect(coder.results()[0]).toContain('LASTWORD_ROLE=worker');
     expect(coder.results()[0]).not.toContain(KEY);
@@ -141,4 +143,15 @@ test.each([
   await runTask({ coder });
   expect(coder.results()[0]).toMatch(/connect/i);
   expect(server.requests).toHaveLength(reached);
+});
+
+test('claude’s file tools reach the whole checkout after a cd, and a run that is denied its edit is no stall', async () => {
+  const write = (path) => () => ({ tool: 'Write', input: { file_path: join(top(), path), content: 'x' } });
+  const top = () => /\S+work-1\/repo/.exec(coder.results()[0])[0];
+  const coder = await program('claude', [{ shell: 'pwd; mkdir sub; cd sub' }, write('top.txt'), DONE]);
+  expect((await runTask({ coder })).committed).toContain('top.txt');
+
+  const denied = { tool: 'Write', input: { file_path: '.claude/settings.json', content: '{}' } };
+  const { result } = await runTask({ coder: await program('claude', [denied, DONE]) });
+  expect(result).toMatchObject({ status: 'failed', outcome: expect.stringContaining('denied the use of Write') });
 });
