@@ -37,14 +37,19 @@ export function display(before: Task | null, task: Task): void {
 /** Temporal UI passes the details in a URL, so they have to stay small. */
 const MOST_ITEMS = 10;
 
-/** The account as Markdown. The UI keeps line breaks and spaces paragraphs widely, so a section is a line or a few. */
+/** The UI keeps line breaks, and puts two empty lines between paragraphs. A zero-width space makes just one. */
+const GAP = '\n\u200b\n';
+
+/** The account as Markdown, with the ladder, and with each choice as a signal to paste into Temporal UI. */
 function detailsOf(task: Task): string {
   const { title, sections, choices } = accountOf(stateOf(task));
-  const story = [`**Ladder:** ${ladderMarkdown(task)}`, ...sections.map(sectionMarkdown)];
   const decide = ['**To decide:** More Actions → Send a Signal, with one of these.', ...choices.map(choiceMarkdown)];
-  return [[`### ${escapeMarkdown(title)}`], story, ...(choices.length > 0 ? [decide] : [])]
-    .map((lines) => lines.join('\n'))
-    .join('\n\n');
+  const parts = [
+    `**Ladder:** ${ladderMarkdown(task)}`,
+    ...sections.map(sectionMarkdown),
+    ...(choices.length > 0 ? [decide.join('\n')] : []),
+  ];
+  return `### ${escapeMarkdown(title)}\n\n${parts.join(GAP)}`;
 }
 
 function sectionMarkdown({ heading, items }: Account['sections'][number]): string {
