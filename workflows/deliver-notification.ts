@@ -6,8 +6,7 @@ import { quick } from './proxies.js';
 const WAITS = ['1s', '2s', '5s', '15s', '1m', '5m', '30m', '2h', '6h', '15h'] as const;
 
 /** Delivers one event to every target that wants it. What has not arrived stays in the memo, for `show`. */
-export async function deliverNotification(given: Omit<Notification, 'account'>): Promise<void> {
-  const notification = { ...given, account: '' };
+export async function deliverNotification(notification: Notification): Promise<void> {
   const { deliveryId, event } = notification;
   let targets: string[] | null = null;
 

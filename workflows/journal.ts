@@ -62,7 +62,7 @@ export class Journal {
   /** A workflow of its own delivers it, and goes on trying after the task has ended or continued as new. */
   private async notify({ event, task }: { event: TaskEvent; task: Task }): Promise<void> {
     const { workflowId, firstExecutionRunId } = workflowInfo();
-    const notification: Omit<Notification, 'account'> = {
+    const notification: Notification = {
       deliveryId: `${firstExecutionRunId}-${event.seq}`,
       event,
       state: stateOf(task),

@@ -143,8 +143,6 @@ export interface Notification {
   deliveryId: string;
   event: TaskEvent;
   state: TaskState;
-  /** The account of the hold, or of the task, as plain text. */
-  account: string;
 }
 
 /** What a running agent or check is doing: the activity's heartbeat. */
