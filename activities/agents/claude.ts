@@ -6,23 +6,24 @@ import { isSecretName } from '../secrets.js';
 import type { ProgramSettings } from '../settings.js';
 import { loginSettings, sandboxSettings, secretNames } from './claude-settings.js';
 import { ClaudeStream } from './claude-stream.js';
-import { launch, type ProgramRun } from './launch.js';
+import { launch, MAX_REPLY_LENGTH, type ProgramRun } from './launch.js';
 import { watchPlaceholders } from './placeholders.js';
 import { replyJsonSchema } from './reply-schema.js';
 import { usesSandbox } from './sandbox.js';
 
 const LOGIN = /^(ANTHROPIC|CLAUDE|AWS|GOOGLE|AZURE)_/;
 
-// The file tools run outside the sandbox, so no rule allows them: `acceptEdits` does, in the checkout alone.
+// The file tools run outside the sandbox, so they are allowed only in the checkout. There, reading needs no rule.
+// In a rule, `/` is the folder that it started in, while `./` would follow the shell's `cd`.
 const WORKER_ACCESS = [
-  ...['--tools', 'Bash,Edit,Write,Read,Glob,Grep', '--allowedTools', 'Bash'],
-  ...['--permission-mode', 'acceptEdits', '--setting-sources', 'user'],
+  ...['--tools', 'Bash,Edit,Write,Read,Glob,Grep', '--allowedTools', 'Bash,Edit(/**)'],
+  ...['--setting-sources', 'user'],
 ];
-const READER_ACCESS = ['--tools', 'Read,Glob,Grep', '--permission-mode', 'dontAsk', '--restricted'];
+const READER_ACCESS = ['--tools', 'Read,Glob,Grep', '--restricted'];
 
 function commandFor({ role }: ProgramRun, { model, args }: ProgramSettings, settingsFile: string): string[] {
   return [
-    ...['claude', '-p', '--output-format', 'stream-json', '--verbose'],
+    ...['claude', '-p', '--output-format', 'stream-json', '--verbose', '--permission-mode', 'dontAsk'],
     ...(role === 'worker' ? WORKER_ACCESS : READER_ACCESS),
     ...['--strict-mcp-config', '--no-session-persistence', '--settings', settingsFile],
     ...['--json-schema', replyJsonSchema(role), ...(model ? ['--model', model] : []), ...args],
@@ -65,7 +66,7 @@ async function converse(run: ProgramRun, agent: ProgramSettings, settings: objec
     const ended = await launch(
       { ...run, env: { CLAUDE_ENV_FILE: envFile, ...run.env } },
       commandFor(run, agent, settingsFile),
-      { onStdout: stream.read, interruptFirst: true },
+      { onStdout: stream.read, maxLineLength: MAX_REPLY_LENGTH, interruptFirst: true },
     );
     if (stream.deniedTools.length > 0) run.reportDenial(`it was denied the use of ${stream.deniedTools.join(', ')}`);
     return stream.reply(ended);

@@ -4,7 +4,7 @@ import { scratchDirOf } from '../git/agent-repository.js';
 import { isSecretName } from '../secrets.js';
 import type { ProgramSettings } from '../settings.js';
 import { CodexStream } from './codex-stream.js';
-import { launch, type ProgramRun } from './launch.js';
+import { launch, MAX_REPLY_LENGTH, type ProgramRun } from './launch.js';
 import { replyJsonSchema } from './reply-schema.js';
 import { usesSandbox } from './sandbox.js';
 
@@ -38,5 +38,7 @@ export async function runCodex(run: ProgramRun, agent: ProgramSettings): Promise
   const command = commandFor(run, agent, await usesSandbox('codex', run, agent));
   const stream = new CodexStream(run);
   const signal = AbortSignal.any([run.signal, stream.givenUp.signal]);
-  return stream.reply(await launch({ ...run, signal }, command, { onStdout: stream.read }));
+  return stream.reply(
+    await launch({ ...run, signal }, command, { onStdout: stream.read, maxLineLength: MAX_REPLY_LENGTH }),
+  );
 }

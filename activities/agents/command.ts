@@ -1,13 +1,13 @@
-import { MAX_LINE_LENGTH, Tail } from '../process/output.js';
+import { Tail } from '../process/output.js';
 import { AgentError } from './errors.js';
 import { trailingJson } from './json.js';
-import { launch, type ProgramRun } from './launch.js';
+import { launch, MAX_REPLY_LENGTH, type ProgramRun } from './launch.js';
 
 /** EX_TEMPFAIL, of sysexits.h. */
 const RATE_LIMITED = 75;
 
 export async function runCommand(run: ProgramRun, command: string[]): Promise<unknown> {
-  const stdout = new Tail(MAX_LINE_LENGTH);
+  const stdout = new Tail(MAX_REPLY_LENGTH);
   const onStdout = (block: string): void => {
     run.log(block);
     stdout.add(block);

@@ -6,6 +6,9 @@ import { describeExit, type Exit, type ProcessOptions, runProcess } from '../pro
 import type { AgentRun } from '../settings.js';
 import { AgentError } from './errors.js';
 
+/** The longest reply, or event in a stream, that is read. */
+export const MAX_REPLY_LENGTH = 8 * 1024 * 1024;
+
 /** A run as the programs' adapters see it. */
 export interface ProgramRun extends AgentRun {
   /** With the agent's own `env` on top. */
@@ -38,7 +41,7 @@ export function requireProgram(name: string, env: NodeJS.ProcessEnv, cwd: string
 export async function launch(
   run: ProgramRun,
   [name = '', ...args]: string[],
-  options: Pick<ProcessOptions, 'onStdout' | 'interruptFirst'>,
+  options: Pick<ProcessOptions, 'onStdout' | 'interruptFirst' | 'maxLineLength'>,
 ): Promise<Ended> {
   const { cwd, env, signal } = run;
   const command = [requireProgram(name, env, cwd), ...args];

@@ -2,7 +2,7 @@ import { lstatSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 
 // To protect a file that does not exist, such as `.bashrc` or `.claude/settings.json`, bubblewrap mounts over an empty,
-// read-only one that it makes. Claude Code removes them, unless it ends with a command still running.
+// read-only one that it makes. Claude Code removes them, unless it is killed first.
 
 function placeholdersIn(dir: string, depth = 2): string[] {
   return readdirSync(dir, { withFileTypes: true }).flatMap((entry) => {

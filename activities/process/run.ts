@@ -17,6 +17,8 @@ export interface ProcessOptions {
   signal: AbortSignal;
   /** Stops it with SIGINT at first, for a program that then says what it has spent. */
   interruptFirst?: boolean;
+  /** The longest line of standard output that is handed on whole. Default: 1 MB. */
+  maxLineLength?: number;
   onStdout(block: string): void;
   onStderr(block: string): void;
 }
@@ -40,7 +42,7 @@ export function runProcess(options: ProcessOptions): Promise<Exit> {
     await once(child, 'spawn');
     const group = -(child.pid as number);
     const closed = new Promise((resolve) => child.on('close', resolve));
-    readBlocks(child.stdout, onStdout);
+    readBlocks(child.stdout, onStdout, options.maxLineLength);
     readBlocks(child.stderr, onStderr);
     // A program is free to exit without reading its input.
     child.stdin.on('error', () => {}).end(input);

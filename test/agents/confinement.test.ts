@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, readdirSync } from 'node:fs';
+import { appendFileSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { logFiles, NOBODY, spawnWorker } from '../failures/support.ts';
@@ -148,10 +148,24 @@ test.each([
 test('claude’s file tools reach the whole checkout after a cd, and a run that is denied its edit is no stall', async () => {
   const write = (path) => () => ({ tool: 'Write', input: { file_path: join(top(), path), content: 'x' } });
   const top = () => /\S+work-1\/repo/.exec(coder.results()[0])[0];
-  const coder = await program('claude', [{ shell: 'pwd; mkdir sub; cd sub' }, write('top.txt'), DONE]);
+  const read = () => ({ tool: 'Read', input: { file_path: join(top(), 'README.md') } });
+  const coder = await program('claude', [{ shell: 'pwd; mkdir sub; cd sub' }, read, write('top.txt'), DONE]);
   expect((await runTask({ coder })).committed).toContain('top.txt');
+  expect(coder.results()[1]).toContain('A shop.');
 
   const denied = { tool: 'Write', input: { file_path: '.claude/settings.json', content: '{}' } };
   const { result } = await runTask({ coder: await program('claude', [denied, DONE]) });
   expect(result).toMatchObject({ status: 'failed', outcome: expect.stringContaining('denied the use of Write') });
+});
+
+test('claude is killed in the middle of a command, and its sandbox’s placeholders are not kept', async () => {
+  const coder = await program('claude', [{ shell: 'echo $CLAUDE_PID > pid; sleep 1000' }], { attempts: 1 });
+  const { start, stateDir } = await world({ config: { agents: { coder: coder.agent } } });
+  const task = await start(NOBODY);
+  const file = join(stateDir, 'checkouts', task.id, 'work-1/repo/pid');
+  const pid = () => existsSync(file) && Number(readFileSync(file, 'utf8'));
+  await expect.poll(pid).toBeTruthy();
+  process.kill(pid(), 'SIGKILL');
+  expect((await task.result()).outcome).toContain('killed by SIGKILL');
+  expect(logFiles(stateDir, task, '.patch')[0].match(/^diff .*/gm)).toEqual(['diff --git a/pid b/pid']);
 });

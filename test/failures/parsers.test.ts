@@ -5,6 +5,7 @@ import { CodexStream } from '../../dist/activities/agents/codex-stream.js';
 import { AgentError } from '../../dist/activities/agents/errors.js';
 import { trailingJson } from '../../dist/activities/agents/json.js';
 import { readArchitectReply, readReviewerReply, readWorkerReply } from '../../dist/activities/agents/replies.js';
+import { Tail } from '../../dist/activities/process/output.js';
 
 const check = (...parts) => fc.assert(fc.property(...parts), { seed: 3, numRuns: 1000 });
 
@@ -24,6 +25,17 @@ function unlessRefused(read) {
     throw error;
   }
 }
+
+test('a tail is the end of its pieces, in whole characters, and says when it lost any', () => {
+  check(fc.array(awkward), fc.integer({ min: 1, max: 60 }), (pieces, maxBytes) => {
+    const tail = new Tail(maxBytes);
+    for (const piece of pieces) tail.add(piece);
+    const characters = [...pieces.join('')];
+    const lost = Buffer.byteLength(characters.join('')) - maxBytes;
+    while (Buffer.byteLength(characters.join('')) > maxBytes) characters.shift();
+    expect(tail.toString()).toBe(`${lost > 0 ? `[… ${lost} bytes left out …]\n` : ''}${characters.join('')}`);
+  });
+});
 
 test('the object that ends an output is found, whatever comes before it', () => {
   check(awkward, object, fc.constantFrom(0, 2), fc.boolean(), (noise, value, indent, fenced) => {
