@@ -53,3 +53,22 @@ export function gated(agent) {
   });
   return gate;
 }
+
+/** Sends large junk signals until the task has continued as new, and returns how many that took. */
+export async function swell(temporal, id) {
+  const handle = temporal.workflow.getHandle(id);
+  const { runId } = await handle.describe();
+  let sent = 0;
+  while ((await handle.describe()).runId === runId) {
+    await handle.signal('junk', 'x'.repeat(KB * KB));
+    await handle.query('receipt', 'paces the sender');
+    sent++;
+  }
+  return sent;
+}
+
+/** A text of `character` that takes exactly `bytes` as JSON. */
+export function textOf(bytes, character = 'x') {
+  const [room, each] = [bytes - '"<>"'.length, Buffer.byteLength(JSON.stringify(character)) - 2];
+  return `<${character.repeat(Math.floor(room / each))}${'x'.repeat(room % each)}>`;
+}

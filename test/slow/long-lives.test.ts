@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import pLimit from 'p-limit';
 import { expect, test } from 'vitest';
-import { expectWithinTemporalLimits, gated, KB, range, runsOf } from '../durability/support.ts';
+import { expectWithinTemporalLimits, gated, KB, range, runsOf, swell } from '../durability/support.ts';
 import { blocker, changesFiles, needsWork, neverApproves } from '../support/agents.ts';
 import { eventsOf, held, world } from '../support/world.ts';
 
@@ -116,14 +116,11 @@ test('junk that would overflow the history restarts the running agent, at no cos
   const task = await place.start();
   const live = seqsOf(task.events());
   await coder.reached;
-  for (const _ of range(1, 56)) {
-    await place.temporal.workflow.getHandle(task.id).signal('junk', text(KB * KB));
-    await new Promise((resolve) => setTimeout(resolve, 250));
-  }
+  const sent = await swell(place.temporal, task.id);
   coder.open();
   await expectWhole(place, task, live);
   expect([(await task.result()).status, place.trace()]).toEqual(['approved', 'i0 i0 R']);
-  expect(await eventsOf(task, 'decision.refused')).toHaveLength(56);
+  expect(await eventsOf(task, 'decision.refused')).toHaveLength(sent);
 });
 
 test(`${SIZE.humanRounds} human rounds`, PATIENT, async () => {
@@ -145,10 +142,8 @@ test('a task outlives the retention of its first run, and only the events archiv
   const place = await world({ agents: { critic: neverApproves } });
   const task = await place.start(HELD_AT_ONCE);
   await held(task);
-  const handle = place.temporal.workflow.getHandle(task.id);
   for (const _ of range(1, 12)) await task.reassign({ by: 'lead', hold: 1, to: 'lead', comment: text(30 * KB) });
-  for (const _ of range(1, 5)) await handle.signal('junk', text(KB * KB));
-  await expect.poll(async () => (await runsOf(place.temporal, task.id)).length).toBe(2);
+  await swell(place.temporal, task.id);
   const [{ runId }] = await runsOf(place.temporal, task.id);
   const workflowExecution = { workflowId: task.id, runId };
   await place.temporal.workflowService.deleteWorkflowExecution({ namespace: 'default', workflowExecution });
