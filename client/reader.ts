@@ -5,18 +5,15 @@ import {
   WorkflowClient,
   type WorkflowExecutionDescription,
   WorkflowFailedError,
-  type WorkflowHandle,
   WorkflowNotFoundError,
 } from '@temporalio/client';
-import { defaultPayloadConverter, type QueryDefinition, TerminatedFailure } from '@temporalio/common';
+import { type QueryDefinition, TerminatedFailure } from '@temporalio/common';
 import { type TaskEvent, type TaskResult, WORKFLOW_TYPE } from '../workflows/contract/index.js';
+import { type Archive, readArchive } from './archive.js';
 import { grpcCauseOf, NoWorkerError, rethrowTyped, TaskAbortedError, TaskNotFoundError } from './errors.js';
 
 /** gRPC's CANCELLED, DEADLINE_EXCEEDED, RESOURCE_EXHAUSTED and FAILED_PRECONDITION: how an unanswered query ends. */
 const UNANSWERED = [1, 4, 8, 9];
-const NOT_FOUND = 5;
-
-type HistoryEvent = NonNullable<Awaited<ReturnType<WorkflowHandle['fetchHistory']>>['events']>[number];
 
 /** Reads one task from Temporal: an open one by query, and a finished one from its result, which needs no worker. */
 export class TaskReader {
@@ -80,25 +77,21 @@ export class TaskReader {
   async withArchived(afterSeq: number, recent: TaskEvent[]): Promise<TaskEvent[]> {
     let events = recent;
     for (let runId: string | undefined; (events[0]?.seq ?? 0) > afterSeq + 1; ) {
-      const history = await this.historyOf(runId);
-      const archived = history.flatMap(({ activityTaskScheduledEventAttributes: activity }) => {
-        const page = activity?.activityType?.name === 'archiveEvents' && activity.input?.payloads?.[0];
-        return page ? defaultPayloadConverter.fromPayload<TaskEvent[]>(page) : [];
-      });
+      const archive = await this.archiveOf(runId);
       const firstSeq = events[0]?.seq ?? 0;
-      events = [...archived.filter(({ seq }) => seq < firstSeq), ...events];
-      runId = history[0]?.workflowExecutionStartedEventAttributes?.continuedExecutionRunId ?? undefined;
+      events = [...archive.events.filter(({ seq }) => seq < firstSeq), ...events];
+      runId = archive.earlierRunId;
       if (!runId) break;
     }
     return events.filter(({ seq }) => seq > afterSeq);
   }
 
-  /** A long task outlives the namespace's retention of its first runs, whose histories are then empty. */
-  private async historyOf(runId: string | undefined): Promise<HistoryEvent[]> {
+  /** The pages of events in one run's history. A long task outlives the namespace's retention of its first runs. */
+  private async archiveOf(runId: string | undefined): Promise<Archive> {
     try {
-      return (await this.workflows.getHandle(this.id, runId).fetchHistory()).events ?? [];
+      return await readArchive(this.client, this.id, runId);
     } catch (error) {
-      return runId && grpcCauseOf(error)?.code === NOT_FOUND ? [] : this.rethrow(error);
+      return runId && error instanceof WorkflowNotFoundError ? { events: [] } : this.rethrow(error);
     }
   }
 }

@@ -1,17 +1,30 @@
-import type { WorkflowInterceptorsFactory } from '@temporalio/workflow';
+import { defineSignal, type WorkflowInterceptorsFactory } from '@temporalio/workflow';
+import { payloadConverter } from './payload-converter.js';
 
-const RESERVED_PREFIX = '__temporal_';
+/** Several signals as one: their names, then the payload of each. Only the interceptor below can make it. */
+export const bundleSignal = defineSignal<[names: string[], ...payloads: unknown[]]>('__bundle');
 
 /**
- * The server takes a signal of any name, but the SDK throws on one with its own prefix, and the task would hang for
- * good. Renamed, it is one more unknown signal, and is refused.
+ * Bundles the signals that the SDK cannot be given as they are. It throws on a name that starts with `__temporal_`,
+ * and the task would hang for good. And it takes so long over each that a backlog of thousands can pass its five
+ * seconds for one activation, which ends the worker's process.
  */
 export const interceptors: WorkflowInterceptorsFactory = () => ({
   internals: [
     {
       activate(input, next) {
-        for (const { signalWorkflow: signal } of input.activation.jobs ?? []) {
-          if (signal?.signalName?.startsWith(RESERVED_PREFIX)) signal.signalName = `(${signal.signalName})`;
+        const { activation } = input;
+        const signals = activation.jobs?.flatMap(({ signalWorkflow }) => signalWorkflow ?? []) ?? [];
+        const [first] = signals;
+        if (first && (signals.length > 1 || first.signalName?.startsWith('__'))) {
+          first.input = [
+            payloadConverter.toPayload(signals.map(({ signalName }) => signalName)),
+            ...signals.map((signal) => signal.input?.[0] ?? payloadConverter.toPayload(undefined)),
+          ];
+          first.signalName = bundleSignal.name;
+          activation.jobs = activation.jobs?.filter(
+            ({ signalWorkflow }) => !signalWorkflow || signalWorkflow === first,
+          );
         }
         next(input);
       },

@@ -16,6 +16,7 @@ import {
   workflowStartSchema,
 } from './contract/index.js';
 import { type Handover, handOverIfDue, takeOver } from './handover.js';
+import { bundleSignal } from './interceptors.js';
 import { Journal } from './journal.js';
 import { newTask } from './rules/new-task.js';
 import { receiptOf } from './rules/receipts.js';
@@ -60,6 +61,10 @@ function listen(journal: Journal): void {
   setHandler(receiptQuery, (requestId) => receiptOf(journal.task, requestId));
 
   const receive = (name: string, payload?: unknown): void => journal.record({ kind: 'signal', name, payload });
+  // Before the default handler, which would be given a bundle that came with the start.
+  setHandler(bundleSignal, (names, ...payloads) => {
+    for (const [index, name] of names.entries()) receive(name, payloads[index]);
+  });
   setDefaultSignalHandler(receive);
   // Named too, so that Temporal UI offers them.
   for (const name of Object.keys(decisionSchemas)) {

@@ -32,9 +32,11 @@ export async function spawnWorker(config, env) {
 }
 
 /** A Temporal server with the embedded one's settings, which can be killed and started again on the same database. */
-export async function killableServer(dir) {
+export async function killableServer(dir, flags = '') {
   const [cli, pidFile] = [join(dir, 'temporal'), join(dir, 'temporal.pid')];
-  writeFileSync(cli, `#!/bin/sh\necho $$ > '${pidFile}'\nexec '${inject('temporal').cli}' "$@"\n`, { mode: 0o700 });
+  writeFileSync(cli, `#!/bin/sh\necho $$ > '${pidFile}'\nexec '${inject('temporal').cli}' "$@" ${flags}\n`, {
+    mode: 0o700,
+  });
   const ports = { port: await getPort({ host: '127.0.0.1' }), uiPort: await getPort({ host: '127.0.0.1' }) };
   const stopping = new AbortController();
   const start = () => startServerOn({ cli, database: join(dir, 'temporal.db'), signal: stopping.signal }, ports);

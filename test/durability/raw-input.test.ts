@@ -76,6 +76,7 @@ test('a signal of any name, with any payload, is refused and leaves the hold ope
     ['constructor', {}],
     ['__proto__', {}],
     ['__stack_trace', {}],
+    ['__bundle', 5],
     ['__temporal_approve', { by: 'lead', hold: 1 }],
   ];
   for (const [name, ...args] of junk) await temporal.workflow.getHandle(task.id).signal(name, ...args);

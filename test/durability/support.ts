@@ -1,3 +1,4 @@
+import { Client, Connection } from '@temporalio/client';
 import { expect } from 'vitest';
 
 export const KB = 1024;
@@ -5,7 +6,11 @@ export const KB = 1024;
 export const range = (first, last) => Array.from({ length: last - first + 1 }, (_, index) => first + index);
 
 /** Every run of a workflow, oldest first. */
-export async function runsOf(temporal, id) {
+export async function runsOf({ connection }, id) {
+  const channelArgs = { 'grpc.max_receive_message_length': -1 };
+  const temporal = new Client({
+    connection: await Connection.connect({ address: connection.options.address, channelArgs }),
+  });
   const runs = [];
   let { runId } = await temporal.workflow.getHandle(id).describe();
   do {
@@ -13,6 +18,7 @@ export async function runsOf(temporal, id) {
     runs.unshift({ runId, events });
     runId = events[0].workflowExecutionStartedEventAttributes.continuedExecutionRunId;
   } while (runId);
+  await temporal.connection.close();
   return runs;
 }
 

@@ -1,16 +1,23 @@
 import { randomBytes } from 'node:crypto';
+import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { Client, Connection } from '@temporalio/client';
 import pLimit from 'p-limit';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { connect } from '../../dist/client/index.js';
+import { killableServer, spawnWorker } from '../durability/processes.ts';
 import { expectWithinTemporalLimits, gated, KB, range, runsOf, swell } from '../durability/support.ts';
 import { blocker, changesFiles, needsWork, neverApproves } from '../support/agents.ts';
+import { scratch } from '../support/repository.ts';
 import { eventsOf, held, world } from '../support/world.ts';
 
 const FULL = process.env.LONG_LIVES === 'full';
 const SIZE = FULL
   ? { reminders: 5000, signals: 5000, humanRounds: 200 }
-  : { reminders: 30, signals: 4200, humanRounds: 40 };
+  : { reminders: 400, signals: 4200, humanRounds: 40 };
 const PATIENT = { timeout: FULL ? 3_600_000 : 300_000 };
 
+const SIGN_OFF = { name: 'sign-off', approvers: ['lead'] };
 const HELD_AT_ONCE = { policy: { maxReviewRounds: 1 } };
 const text = (bytes) => randomBytes(bytes / 2).toString('hex');
 const seqsOf = async (events) => {
@@ -69,16 +76,28 @@ test('50 fix rounds of 30 KB reviews', PATIENT, async () => {
 });
 
 test(`a hold with ${SIZE.reminders} reminders`, PATIENT, async () => {
-  const place = await world({ agents: { critic: neverApproves } });
-  const task = await place.start({ policy: { maxReviewRounds: 1, remindEvery: '1ms' } });
+  // A stock server takes up to a second over the shortest timer.
+  const { address } = await killableServer(
+    scratch(),
+    `--dynamic-config-value 'history.timerProcessorMaxTimeShift="5ms"'`,
+  );
+  const config = { agents: { coder: { command: ['touch', 'work.txt'] } }, policy: { stages: [SIGN_OFF] } };
+  const { repo, env, taskQueue } = await world({ config, worker: false });
+  const worker = await spawnWorker(join(repo.dir, 'lastword.yaml'), { ...env, TEMPORAL_ADDRESS: address });
+  const temporal = new Client({ connection: await Connection.connect({ address }) });
+  onTestFinished(() => temporal.connection.close());
+  const lastword = await connect({ taskQueue, client: temporal, timeoutMs: 30_000 });
+
+  const task = await lastword.start({ request: 'Add a date filter', policy: { remindEvery: '1ms' } });
   const live = seqsOf(task.events());
   const { hold } = await held(task);
-  let reminders = 0;
-  for await (const { type } of task.events()) if (type === 'hold.reminder' && ++reminders === SIZE.reminders) break;
+  while ((await task.state()).seq < SIZE.reminders + 10) await delay(1000);
   expect((await task.state()).hold).toEqual(hold);
   expect(await task.approve({ by: 'lead', hold: 1 })).toMatchObject({ status: 'accepted' });
-  await expectWhole(place, task, live);
-  expect(place.trace()).toBe('i0 R');
+  const place = { temporal, lastword, stopWorker: () => worker.end('SIGTERM') };
+  expect((await expectWhole(place, task, live)).runs).toBeGreaterThan(1);
+  expect((await eventsOf(task, 'hold.reminder')).length).toBeGreaterThanOrEqual(SIZE.reminders);
+  expect(await task.result()).toMatchObject({ status: 'approved', usage: { runs: 1 } });
 });
 
 test(`${SIZE.signals} junk signals in a hold`, PATIENT, async () => {
@@ -124,7 +143,7 @@ test('junk that would overflow the history restarts the running agent, at no cos
 });
 
 test(`${SIZE.humanRounds} human rounds`, PATIENT, async () => {
-  const place = await world({ config: { policy: { stages: [{ name: 'sign-off', approvers: ['lead'] }] } } });
+  const place = await world({ config: { policy: { stages: [SIGN_OFF] } } });
   const task = await place.start();
   const live = seqsOf(task.events());
   for await (const { type, hold } of task.events()) {

@@ -35,7 +35,7 @@ function story(id, ends, { input, ...options }, play = () => {}) {
     expect((await task.result()).status).toBe(ends);
     if (!RECORDING) return;
     for (const [label, workflowId] of Object.entries({ run: id, ...others })) {
-      const runs = await runsOf(place.temporal, workflowId);
+      const runs = await runsOf(temporal, workflowId);
       for (const [index, { events }] of runs.entries()) writeHistory(`${id}.${label}-${index + 1}`, events);
     }
   });
@@ -92,7 +92,8 @@ story(
     input: { policy: { budget: { usd: 1 } } },
   },
   async (task) => {
-    for (const hold of ['agent_failed', 'blocked', 'budget'].entries()) await decide(task, [hold[0] + 1, hold[1]], 'resume');
+    for (const hold of ['agent_failed', 'blocked', 'budget'].entries())
+      await decide(task, [hold[0] + 1, hold[1]], 'resume');
   },
 );
 
@@ -154,7 +155,8 @@ story(
     await flooded.reached;
     await swell(temporal, task.id);
     flooded.open();
-    for (const _ of range(1, 10)) await decide(task, [1, 'cap'], 'reassign', { to: 'lead', comment: 'x'.repeat(30 * KB) });
+    for (const _ of range(1, 10))
+      await decide(task, [1, 'cap'], 'reassign', { to: 'lead', comment: 'x'.repeat(30 * KB) });
     await swell(temporal, task.id);
     await decide(task, [1, 'cap'], 'approve');
     expect(await eventsOf(task, 'decision.accepted')).toHaveLength(11);
