@@ -35,7 +35,7 @@ function story(id, ends, { input, ...options }, play = () => {}) {
     expect((await task.result()).status).toBe(ends);
     if (!RECORDING) return;
     for (const [label, workflowId] of Object.entries({ run: id, ...others })) {
-      const runs = await runsOf(temporal, workflowId);
+      const runs = await runsOf(place.temporal, workflowId);
       for (const [index, { events }] of runs.entries()) writeHistory(`${id}.${label}-${index + 1}`, events);
     }
   });
