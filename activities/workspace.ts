@@ -1,6 +1,6 @@
 import { cpSync, existsSync, lstatSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { type Brief, LIMITS, type Position, shorten } from '../workflows/contract/index.js';
+import { type Brief, LIMITS, shorten } from '../workflows/contract/index.js';
 import { shellEnvironment } from './environment.js';
 import { nameOrigin } from './git/agent-repository.js';
 import { baseFacts } from './git/base-facts.js';
@@ -71,8 +71,4 @@ function isBehindLink(dir: string, path: string): boolean {
   const folder = dirname(path);
   if (folder === '.') return false;
   return isBehindLink(dir, folder) || lstatSync(join(dir, folder), { throwIfNoEntry: false })?.isDirectory() === false;
-}
-
-export function keepLeftovers(_store: Store, checkout: Checkout, _position: Position): Promise<string | undefined> {
-  return checkout.keepUnsaved();
 }

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { up } from 'empathic/find';
+import { file, up } from 'empathic/find';
 import envPaths from 'env-paths';
 
 export const CONFIG_NAME = 'lastword.yaml';
@@ -18,8 +18,10 @@ const paths = envPaths('lastword', { suffix: '' });
 export const userDirs = { cache: paths.cache, config: paths.config };
 
 export function repositoryRoot(cwd = process.cwd()): string | undefined {
-  const git = up('.git', { cwd });
-  return git && dirname(git);
+  // Sandboxes leave empty `.git` folders behind, which git passes over too.
+  const git = file('.git', { cwd });
+  const head = up('.git/HEAD', { cwd, last: git && dirname(git) });
+  return head ? resolve(head, '../..') : git && dirname(git);
 }
 
 /** The named configuration, or the nearest one up to the repository's root. */
@@ -45,9 +47,9 @@ export function requireRepositoryRoot(): string {
   return root;
 }
 
-export function projectAt(file: string): Project {
-  const dir = realpathSync(dirname(resolve(file)));
-  const configPath = join(dir, basename(file));
+export function projectAt(path: string): Project {
+  const dir = realpathSync(dirname(resolve(path)));
+  const configPath = join(dir, basename(path));
   // On Linux `log` is the XDG state directory. Elsewhere it is a place that gets cleaned.
   const root = process.env.LASTWORD_STATE_DIR || (process.platform === 'linux' ? paths.log : paths.data);
   const name = `${basename(dir).replace(/[^\w-]/g, '_')}-${createHash('sha256').update(configPath).digest('hex').slice(0, 10)}`;

@@ -42,9 +42,15 @@ export async function releaseCommits(store: Store, patience: Patience, { taskId,
  */
 export async function syncBranch(store: Store, patience: Patience, position: Position): Promise<News | null> {
   // The reviewers of a stage all do this at once. One that loses the race finds, on a second look, nothing to do.
-  return await lookAndMove(store, patience, position).catch((error: unknown) => {
+  return await lookAndMove(store, patience, position).catch(async (error: unknown) => {
     if (!/update-ref|push/.test(String(error))) throw error;
-    return lookAndMove(store, patience, position);
+    try {
+      return await lookAndMove(store, patience, position);
+    } catch (again) {
+      // A hold may outlast git's patience with a commit that no ref names.
+      if (!store.url) await keepCommit(store, patience, position.taskId, position.head.commit).catch(() => {});
+      throw again;
+    }
   });
 }
 

@@ -136,7 +136,7 @@ export class Checkout extends WorkTree {
   }
 
   /** The files as they now stand, new ones included, as a tree. They began as the commit `from`. */
-  async writeTree(from: string, _submodules?: string[]): Promise<string> {
+  async writeTree(from: string): Promise<string> {
     const edits = await this.stageAll(from);
     if (edits.length === 0) return await this.stagedTree();
     throw new Error(

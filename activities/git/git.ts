@@ -1,13 +1,14 @@
 import { execFile } from 'node:child_process';
 import { workerEnvironment } from '../environment.js';
 
-/** The user's own git settings apply, except those that would run a program or make a checkout partial. */
+/** The user's own git settings apply, except those that would run a program or make a checkout differ from its commit. */
 const OVERRIDES = Object.entries({
   'core.hooksPath': '/dev/null',
   'core.fsmonitor': 'false',
   'core.sparseCheckout': 'false',
   'core.splitIndex': 'false',
   'core.ignoreStat': 'false',
+  'core.autocrlf': 'false',
   'core.safecrlf': 'false',
   'core.quotePath': 'false',
   'core.filesRefLockTimeout': '1000',

@@ -113,12 +113,16 @@ export class Store {
   }
 }
 
+const shortHash = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 12);
+
 const stores = new Map<string, Promise<Store>>();
 
 export function openStore({ repo, stateDir }: Pick<Settings, 'repo' | 'stateDir'>): Promise<Store> {
-  const key = `${stateDir}\0${repo.location}`;
-  const store =
-    stores.get(key) ?? (repo.kind === 'url' ? openMirror(repo.location, stateDir) : openRepository(repo.location));
+  const { kind, location } = repo;
+  const key = kind === 'url' ? join(stateDir, `mirror-${shortHash(location)}.git`) : location;
+  // A mirror that was removed is made again.
+  const known = existsSync(key) ? stores.get(key) : undefined;
+  const store = known ?? (kind === 'url' ? openMirror(location, key) : openRepository(location));
   stores.set(key, store);
   store.catch(() => stores.delete(key));
   return store;
@@ -133,8 +137,7 @@ async function openRepository(path: string): Promise<Store> {
   return new Store(gitDir, commonDir, null);
 }
 
-async function openMirror(url: string, stateDir: string): Promise<Store> {
-  const dir = join(stateDir, `mirror-${createHash('sha256').update(url).digest('hex').slice(0, 12)}.git`);
+async function openMirror(url: string, dir: string): Promise<Store> {
   mkdirSync(dir, { recursive: true, mode: 0o700 });
   await runGit(['init', '--quiet', '--bare', '--template='], { cwd: dir });
   return new Store(dir, dir, url);

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readConfig } from '../../dist/worker/config/read.js';
@@ -42,7 +42,9 @@ test('init writes at the root, and never twice', async () => {
 });
 
 test('init says why it cannot', async () => {
-  expect((await runCli(['init'], { cwd: scratch() })).stderr).toContain('is not a git repository');
+  const plain = scratch();
+  mkdirSync(join(plain, '.git'));
+  expect((await runCli(['init'], { cwd: plain })).stderr).toContain('is not a git repository');
   const { dir } = makeRepository({ 'package.json': '{' });
   expect((await runCli(['init'], { cwd: dir })).stderr).toContain('error: package.json: ');
 });
