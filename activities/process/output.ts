@@ -1,6 +1,6 @@
 import type { Readable } from 'node:stream';
 
-const LINE_LENGTH = 1024 * 1024;
+const LINE_LENGTH = 256 * 1024;
 
 /**
  * Hands on a stream's text in blocks of whole lines, so that no secret is split before it is hidden. Only a line

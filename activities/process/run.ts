@@ -17,7 +17,7 @@ export interface ProcessOptions {
   signal: AbortSignal;
   /** Stops it with SIGINT at first, for a program that then says what it has spent. */
   interruptFirst?: boolean;
-  /** The longest line of standard output that is handed on whole. Default: 1 MB. */
+  /** The longest line of standard output that is handed on whole. Default: 256 KB. */
   maxLineLength?: number;
   onStdout(block: string): void;
   onStderr(block: string): void;

@@ -8,9 +8,9 @@ const MB = 1024 * 1024;
 test.runIf(process.platform === 'linux').each([
   ['in lines', `yes ${'x'.repeat(79)}`],
   ['in one line', `tr '\\0' x < /dev/zero`],
-])('an agent that prints 500 MB %s leaves the worker’s memory flat', async (how, source) => {
+])('an agent that prints 500 MB and more %s leaves the worker’s memory flat', async (how, source) => {
   const printing = (megabytes) => sh(`${source} | head -c ${megabytes * MB}; echo; ${APPROVE}`);
-  const agents = { coder: sh('touch a'), critic: printing(0), some: printing(100), loud: printing(500) };
+  const agents = { coder: sh('touch a'), critic: printing(0), loud: printing(500), louder: printing(2000) };
   const given = await world({ config: { agents }, worker: false });
   const { worker } = spawnWorker(given);
   const peakAfter = async (reviewer) => {
@@ -21,7 +21,7 @@ test.runIf(process.platform === 'linux').each([
     expect(log.slice(-100)).toContain('approved');
     return Math.round(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${worker.pid}/status`, 'utf8'))[1] / 1024);
   };
-  const [quiet, some, loud] = [await peakAfter('critic'), await peakAfter('some'), await peakAfter('loud')];
-  console.log(`Peak resident MB, ${how}: ${quiet} when quiet, ${some} after 100 MB, ${loud} after 500 MB more`);
-  expect(loud - quiet).toBeLessThan(200);
+  const [quiet, loud, louder] = [await peakAfter('critic'), await peakAfter('loud'), await peakAfter('louder')];
+  console.log(`Peak resident MB, ${how}: ${quiet} when quiet, ${loud} after 500 MB, ${louder} after 2,000 MB more`);
+  expect(louder - quiet).toBeLessThan(250);
 });
