@@ -1,12 +1,11 @@
 import QuickLRU from 'quick-lru';
-import { type Brief, messageOf } from '../workflows/contract/index.js';
+import type { Brief } from '../workflows/contract/index.js';
+import { AgentError } from './agents/errors.js';
 import type { Invocation } from './agents/invoke.js';
 import type { Checkout } from './git/checkout.js';
 
-// A worker's run that ended well, but could not be committed for want of space, is committed on `resume` and not paid
-// for again. Its files wait in the checkout and its reply in memory, since the disk has no room for it.
-
-const NO_SPACE = /ENOSPC|EDQUOT|No space left|quota exceeded|out of disk ?space|unable to write/i;
+// A worker's run that ended well, but could not be committed, is committed on `resume` and not paid for again. Its
+// files wait in the checkout and its reply in memory, since the usual cause is a disk with no room for it.
 
 const runs = new QuickLRU<string, Invocation>({ maxSize: 500 });
 
@@ -17,7 +16,7 @@ function keyOf(checkout: Checkout, { position, phase, round, request, comments }
 }
 
 export function rememberRun(checkout: Checkout, brief: Brief, run: Invocation | undefined, error: unknown): void {
-  if (run && !run.error && brief.role === 'worker' && NO_SPACE.test(messageOf(error)))
+  if (run && !run.error && brief.role === 'worker' && !(error instanceof AgentError))
     runs.set(keyOf(checkout, brief), run);
 }
 

@@ -11,6 +11,7 @@ import {
 } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { messageOf } from '../../workflows/contract/index.js';
 import { resetAgentRepository } from './agent-repository.js';
 import { patchArgs } from './diff.js';
 import type { GitResult } from './git.js';
@@ -160,7 +161,13 @@ export class Checkout extends WorkTree {
     return changed ? patchFile : undefined;
   }
 
-  private async stageAll(from: string): Promise<SubmoduleEdit[]> {
+  private stageAll(from: string): Promise<SubmoduleEdit[]> {
+    return this.addFiles(from).catch((error: unknown) => {
+      throw new Error(`The worker's files cannot be committed. They wait in ${this.dir}: ${messageOf(error)}`);
+    });
+  }
+
+  private async addFiles(from: string): Promise<SubmoduleEdit[]> {
     this.ensureFolder();
     const { submodules = {} } = this.notes;
     // `git add` would run git inside a submodule to look at it, under settings that the worker can write.

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { approves, changesFiles, inTurn, neverApproves } from '../support/agents.ts';
@@ -38,6 +38,16 @@ test.for([
   const result = await approved(await start());
   expect(changesOf(repo, result)).toEqual([...changes, 'A work.txt']);
   expect(repo.git('rev-list', '--count', `main..${result.branch}`)).toBe('2');
+});
+
+test('files that git refuses wait where the hold says, and are committed once mended', async () => {
+  const { repo, start, trace } = await world({ agents: { coder: runs('mkdir git~1; echo 1 | tee a git~1/b') } });
+  const task = await start();
+  const { detail } = (await held(task)).hold;
+  expect(detail).toContain('git~1/b');
+  rmSync(join(/wait in (\S+):/.exec(detail)[1], 'git~1'), { recursive: true });
+  await task.resume({ by: 'lead', hold: 1 });
+  expect([changesOf(repo, await task.result()), trace()]).toEqual([['A a'], 'i0 R']);
 });
 
 test('a link in place of the whole checkout is not followed', async () => {
