@@ -1,5 +1,5 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { Client, Connection, WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
+import { Client, Connection, type ConnectionOptions, WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import { loadClientConnectConfig } from '@temporalio/envconfig';
 import {
   escapeMarkdown,
@@ -36,6 +36,10 @@ export interface ConnectOptions {
   address?: string;
   /** Default: `TEMPORAL_NAMESPACE` or the profile's, else `default`. */
   namespace?: string;
+  /** Default: `TEMPORAL_API_KEY` or the profile's. An empty one means none. */
+  apiKey?: string;
+  /** Default: the `TEMPORAL_TLS` variables or the profile's, else on with an API key. */
+  tls?: ConnectionOptions['tls'];
   /** How long to wait for the connection, and for a worker to answer a query or judge a decision. Default: 5000. */
   timeoutMs?: number;
 }
@@ -52,7 +56,9 @@ const startSchema = taskInputSchema.extend({ id: taskIdSchema.optional() });
 export async function connect(options: ConnectOptions = {}): Promise<Lastword> {
   if (options.client) return new Lastword(options.client, options, async () => {});
   const usual = usualSettings();
-  const { tls, apiKey, metadata, address: configured } = usual.connectionOptions;
+  const { metadata, address: configured } = usual.connectionOptions;
+  const apiKey = (options.apiKey ?? usual.connectionOptions.apiKey) || undefined;
+  const tls = options.tls ?? usual.connectionOptions.tls;
   const address = options.address ?? configured ?? 'localhost:7233';
   const connectTimeout = options.timeoutMs ?? TIMEOUT_MS;
   const connection = await Connection.connect({ address, tls, apiKey, metadata, connectTimeout }).catch(

@@ -27,12 +27,18 @@ export async function notify(
   const tries = targets.map((target) =>
     withTimeout(job.signal, target.kind === 'command' ? COMMAND_TIMEOUT_MS : HTTP_TIMEOUT_MS, (signal, timedOut) =>
       deliver({ ...job, signal }, target, redacted).catch((error: Error) => {
-        errors[target.name] = timedOut() ? 'timed out' : oneLine(job.redact(messageOf(error.cause ?? error)), 500);
+        errors[target.name] = timedOut() ? 'timed out' : oneLine(job.redact(causeOf(error)), 500);
       }),
     ),
   );
   await Promise.all(tries);
   return errors;
+}
+
+/** fetch says only that it failed. Its cause says why: for a host with several addresses, once for each. */
+function causeOf(error: Error): string {
+  const cause = error.cause ?? error;
+  return (cause instanceof AggregateError ? cause.errors : [cause]).map(messageOf).join('; ');
 }
 
 /** The body of a webhook, and the standard input of a command. It is the event, with the rest beside it. */

@@ -137,3 +137,16 @@ test('a user and password in a URL are sent as basic authentication', async () =
     .poll(() => received[0]?.headers.authorization, { timeout: 20_000 })
     .toBe(`Basic ${btoa('hook:p@ssword1')}`);
 });
+
+test('the end is told even of a task that could not start, or that was cancelled in Temporal', async () => {
+  const { url, received } = await receiver();
+  const { start, temporal } = await world({
+    config: { policy: { maxReviewRounds: 1 }, notify: [{ webhook: url, on: ['task.ended'] }] },
+    agents: { critic: neverApproves },
+  });
+  const [, cancelled] = await Promise.all([start({ policy: { worker: 'nobody' } }), start()]);
+  await held(cancelled);
+  await temporal.workflow.getHandle(cancelled.id).cancel();
+  await expect.poll(() => received.map(({ json }) => json.status).sort()).toEqual(['closed', 'failed']);
+  expect(received.find(({ json }) => json.status === 'failed').json.account).toContain('unknown agent "nobody"');
+});
