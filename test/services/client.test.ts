@@ -105,6 +105,14 @@ test('a Temporal that is not there, a broken setting or a missing namespace is a
   expect(broken.message).toContain('/nonexistent/ca.pem');
 });
 
+test('options override the key and TLS settings of the environment', async () => {
+  vi.stubEnv('TEMPORAL_API_KEY', 'for-another-server');
+  onTestFinished(vi.unstubAllEnvs);
+  const lastword = await connect({ address: inject('temporal').address, taskQueue: 'unused', apiKey: '', tls: false });
+  onTestFinished(() => lastword.close());
+  expect(await lastword.list()).toEqual({ tasks: [], next: null });
+});
+
 test('events come once and in order, resume from any seq, and stop on a signal', async () => {
   const { start } = await world(HOLD_AT_ONCE);
   const task = await start();
