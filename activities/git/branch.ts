@@ -3,25 +3,7 @@ import { mergedCommit } from './merged.js';
 import { snapshotOf } from './snapshot.js';
 import type { Patience, Store } from './store.js';
 
-interface Ref {
-  name: string;
-  commit: string;
-  /** Where it is checked out, if anywhere. */
-  worktree: string;
-}
-
 type PersonsWork = Pick<Position, 'head' | 'base'>;
-
-async function readRefs(store: Store, ...args: string[]): Promise<Ref[]> {
-  const lines = await store.git(['for-each-ref', '--format=%(refname)%00%(objectname)%00%(worktreepath)', ...args]);
-  return lines
-    .split('\n')
-    .filter(Boolean)
-    .map((line) => {
-      const [name = '', commit = '', worktree = ''] = line.split('\0');
-      return { name, commit, worktree };
-    });
-}
 
 const keepPrefix = (taskId: string): string => `refs/lastword/${taskId}`;
 
@@ -32,8 +14,13 @@ export function keepCommit(store: Store, patience: Patience, taskId: string, com
 
 /** Lets go of the kept commits that the branch now has. */
 export async function releaseCommits(store: Store, patience: Patience, { taskId, head }: Position): Promise<void> {
-  const kept = await readRefs(store, `--merged=${head.commit}`, keepPrefix(taskId));
-  for (const { name } of kept) await store.moveRef(patience, name, null);
+  const kept = await store.git([
+    'for-each-ref',
+    '--format=%(refname)',
+    `--merged=${head.commit}`,
+    `${keepPrefix(taskId)}/`,
+  ]);
+  for (const name of kept.split('\n').filter(Boolean)) await store.moveRef(patience, name, null);
 }
 
 /**
@@ -62,11 +49,11 @@ async function lookAndMove(store: Store, patience: Patience, position: Position)
     ? ['heads', 'remotes', 'remotes/origin'].map((place) => `refs/${place}/${baseBranch}`)
     : [];
   await store.fetch(patience);
-  const refs = await readRefs(store, ref, ...baseRefs);
-  const baseTips = [...new Set(baseRefs.flatMap((name) => refs.find((found) => found.name === name)?.commit ?? []))];
-  const tip = refs.find(({ name }) => name === ref);
-  const shared = tip?.commit === head.commit ? head.commit : tip && (await store.mergeBase(tip.commit, head.commit));
-  const theirs = tip && shared !== tip.commit ? await personsWork(store, position, tip.commit, baseTips) : undefined;
+  const [tip, parent, ...found] = await store.lookUp(ref, `${head.commit}^`, ...baseRefs);
+  const baseTips = [...new Set(found.filter((commit) => commit !== undefined))];
+  // Nearly always the branch is at the commit or one behind it, and git need not be asked.
+  const shared = !tip || tip === head.commit || tip === parent ? tip : await store.mergeBase(tip, head.commit);
+  const theirs = tip && shared !== tip ? await personsWork(store, position, tip, baseTips) : undefined;
 
   const merged = await mergedWork(store, position, theirs, baseTips);
   if (merged) {
@@ -75,8 +62,9 @@ async function lookAndMove(store: Store, patience: Patience, position: Position)
     return { kind: 'merged', commit: merged };
   }
   if (shared === head.commit) return theirs ? { kind: 'ahead', ...theirs } : null;
-  if (!tip || (shared === tip.commit && !tip.worktree)) {
-    await store.moveRef(patience, ref, head.commit, tip?.commit ?? '');
+  const worktree = tip && !theirs ? await store.checkedOutIn(ref) : undefined;
+  if (!theirs && !worktree) {
+    await store.moveRef(patience, ref, head.commit, tip ?? '');
     return null;
   }
 
@@ -85,7 +73,7 @@ async function lookAndMove(store: Store, patience: Patience, position: Position)
   if (!theirs) {
     return {
       kind: 'stuck',
-      detail: `${cannot}: it is checked out in ${tip.worktree}. Switch to another branch there, then resume or decide.`,
+      detail: `${cannot}: it is checked out in ${worktree}. Switch to another branch there, then resume or decide.`,
     };
   }
   const fetchFirst = store.url ? `git fetch origin ${keepPrefix(taskId)}/${head.commit} && ` : '';

@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import { branchOf, type Position, type Revision, type TaskInput } from '../../workflows/contract/index.js';
 import { snapshotOf } from './snapshot.js';
 import type { Patience, Store } from './store.js';
@@ -17,13 +18,14 @@ export async function startingPosition(
   const baseName = givenBase ?? (await store.defaultBranch(patience));
   const baseRef = givenBase || baseName === 'HEAD' ? baseName : `refs/heads/${baseName}`;
   const own = branchOf(taskId);
-  const [baseTip, existing, fullName, taken] = await Promise.all([
+  const [baseTip, existing, fullName, [ownTip, folderTip]] = await Promise.all([
     store.resolve(baseRef),
     branch ? store.resolve(branch) : undefined,
     store.git(['rev-parse', '--symbolic-full-name', '--verify', '--quiet', '--end-of-options', baseRef], {
       allow: [1, 128],
     }),
-    store.git(['for-each-ref', '--format=%(refname) %(objectname)', 'refs/heads/lastwor[d]', `refs/heads/${own}`]),
+    // A branch named as the folder of task branches leaves no room for any.
+    store.lookUp(`refs/heads/${own}`, `refs/heads/${dirname(own)}`),
   ]);
   if (!baseTip && !givenBase)
     throw new Error('base: the repository has no commits yet. Make a first commit to start from.');
@@ -33,10 +35,9 @@ export async function startingPosition(
   if (fullName === `refs/heads/${own}`) throw new Error(`base: ${own} is this task's own branch. Choose another id.`);
 
   const start = existing ?? baseTip;
-  if (taken && taken !== `refs/heads/${own} ${start.commit}`) {
-    throw new Error(
-      `id: the existing branch ${taken.replace(/^refs\/heads\/| [\s\S]*/g, '')} is in the way of ${own}. Rename it, or choose another id.`,
-    );
+  if (folderTip || (ownTip && ownTip !== start.commit)) {
+    const taken = folderTip ? dirname(own) : own;
+    throw new Error(`id: the existing branch ${taken} is in the way of ${own}. Rename it, or choose another id.`);
   }
   const base = existing ? await forkPoint(store, baseTip, existing, `branch: "${branch}"`) : baseTip;
   return {

@@ -40,12 +40,22 @@ export class Store {
     return (await this.run(args, options)).stdout.replace(/\n$/, '');
   }
 
+  /** The object that each name stands for, if any. Unlike `for-each-ref`, it is no slower among 10,000 branches. */
+  async lookUp(...names: string[]): Promise<(string | undefined)[]> {
+    const found = await this.git(['cat-file', '--batch-check=%(objectname)'], { input: `${names.join('\n')}\n` });
+    return found.split('\n').map((line) => /^[0-9a-f]+$/.exec(line)?.[0]);
+  }
+
   async resolve(name: string): Promise<Revision | undefined> {
-    const found = await this.git(['cat-file', '--batch-check=%(objectname)'], {
-      input: `${name}^{commit}\n${name}^{tree}\n`,
-    });
-    const [commit = '', tree = ''] = found.split('\n');
-    return /^[0-9a-f]+$/.test(commit) ? { commit, tree } : undefined;
+    const [commit, tree] = await this.lookUp(`${name}^{commit}`, `${name}^{tree}`);
+    return commit && tree ? { commit, tree } : undefined;
+  }
+
+  /** The work tree that has `ref` checked out, if any. */
+  async checkedOutIn(ref: string): Promise<string | undefined> {
+    const worktrees = this.url ? [] : (await this.git(['worktree', 'list', '--porcelain'])).split('\n\n');
+    const found = worktrees.find((fields) => fields.split('\n').includes(`branch ${ref}`));
+    return found && /^worktree (.*)/.exec(found)?.[1];
   }
 
   async mergeBase(a: string, b: string): Promise<string | undefined> {
