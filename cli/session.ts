@@ -34,7 +34,10 @@ export async function withLastword<T>(
 ): Promise<T> {
   const [endpoint, { connect }] = await Promise.all([findEndpoint(options), import('../client/index.js')]);
   const { taskQueue, address } = endpoint;
-  const lastword = await connect({ taskQueue, ...(address && { address, namespace: 'default' }) });
+  const lastword = await connect({
+    taskQueue,
+    ...(address && { address, namespace: 'default', apiKey: '', tls: false }),
+  });
   try {
     return await use(lastword, endpoint);
   } finally {
