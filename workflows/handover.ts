@@ -1,4 +1,5 @@
 import { continueAsNew, workflowInfo } from '@temporalio/workflow';
+import { jsonBytes } from './contract/index.js';
 import type { Journal } from './journal.js';
 import type { Task } from './rules/task.js';
 
@@ -13,6 +14,9 @@ export interface Handover {
 
 /** Well short of where Temporal refuses signals (10,000) or ends the workflow (51,200 events, 50 MB). */
 const MOST = { signals: 8000, events: 25_000, bytes: 30 * 1024 * 1024 };
+
+/** A task near all its limits at once would pass Temporal's 2 MB, so it takes only its latest events and receipts along. */
+const HEAVY = { fromBytes: 1536 * 1024, eventBytes: 16 * 1024, receipts: 20 };
 
 /** The task that the run before this one handed over, if there was such a run. */
 export function takeOver(handover: Handover | undefined): Task | undefined {
@@ -36,7 +40,11 @@ export function mustGiveWay({ task: { step }, signalCount }: Journal): boolean {
 /** Between two steps: continues as new if the history has grown long, and then never returns. */
 export async function handOverIfDue(journal: Journal): Promise<void> {
   if (!workflowInfo().continueAsNewSuggested && !mustGiveWay(journal)) return;
+  const heavy = jsonBytes(journal.task) > HEAVY.fromBytes;
+  if (heavy) journal.roomForEvents = HEAVY.eventBytes;
   await journal.sent();
-  const { task } = journal;
-  if (task.step.kind !== 'verify') await continueAsNew(null, { version: VERSION, task } satisfies Handover);
+  const { step, receipts } = journal.task;
+  if (step.kind === 'verify') return;
+  const task = { ...journal.task, receipts: heavy ? receipts.slice(-HEAVY.receipts) : receipts };
+  await continueAsNew(null, { version: VERSION, task } satisfies Handover);
 }

@@ -19,6 +19,8 @@ import { stateOf } from './rules/views.js';
 export class Journal {
   private readonly outbox: { event: TaskEvent; task: Task }[] = [];
   private eventBytes: number;
+  /** Beyond this, the oldest events are archived. */
+  roomForEvents = 2 * LIMITS.eventPageBytes;
   /** The signals that this run has received. */
   signalCount = 0;
 
@@ -56,7 +58,7 @@ export class Journal {
   }
 
   private hasUnsent(): boolean {
-    return this.outbox.length > 0 || (this.eventBytes > 2 * LIMITS.eventPageBytes && this.task.events.length > 1);
+    return this.outbox.length > 0 || (this.eventBytes > this.roomForEvents && this.task.events.length > 1);
   }
 
   /** A workflow of its own delivers it, and goes on trying after the task has ended or continued as new. */

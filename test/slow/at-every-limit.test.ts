@@ -12,7 +12,7 @@ const PEOPLE = named(LIMITS.peoplePerList, 'person', 254, '語');
 const LEAD = PEOPLE[0];
 const EACH = LIMITS.findingsPerStage / REVIEWERS.length;
 
-test('a task with everything at its limit runs, continues as new and ends', { timeout: 600_000 }, async () => {
+test('a task with everything at its limit runs, continues as new and ends', { timeout: 300_000 }, async () => {
   // Notes fill the follow-ups, blockers the findings and past reviews, and last a panel is held with seven answers in it.
   let [edits, reviews] = [0, 0];
   const reviewer = (name) => () => {
