@@ -14,7 +14,9 @@ const names = (count) => range(1, count).map((number) => `n${number}`);
 const nested = (depth) => JSON.parse(`${'{"a":'.repeat(depth)}1${'}'.repeat(depth)}`);
 
 test('docs/limits.md states every limit, with its value', () => {
-  const rows = readFileSync(new URL('../../docs/limits.md', import.meta.url), 'utf8').split('\n');
+  const rows = readFileSync(new URL('../../docs/limits.md', import.meta.url), 'utf8')
+    .replace(/ +/g, ' ')
+    .split('\n');
   for (const [name, value] of Object.entries(LIMITS)) {
     const figure = name.includes('Bytes') ? `${value / KB} KB` : value;
     expect(rows.find((row) => row.includes(`| \`${name}\` |`)) ?? name).toContain(`| ${figure} |`);

@@ -77,10 +77,9 @@ test('50 fix rounds of 30 KB reviews', PATIENT, async () => {
 
 test(`a hold with ${SIZE.reminders} reminders`, PATIENT, async () => {
   // A stock server takes up to a second over the shortest timer.
-  const { address } = await killableServer(
-    scratch(),
-    `--dynamic-config-value 'history.timerProcessorMaxTimeShift="5ms"'`,
-  );
+  const quickTimers = ['history.timerProcessorMaxTimeShift="5ms"', 'history.timerProcessorMaxPollRPS=1000'];
+  const flags = quickTimers.map((setting) => `--dynamic-config-value '${setting}'`).join(' ');
+  const { address } = await killableServer(scratch(), flags);
   const config = { agents: { coder: { command: ['touch', 'work.txt'] } }, policy: { stages: [SIGN_OFF] } };
   const { repo, env, taskQueue } = await world({ config, worker: false });
   const worker = await spawnWorker(join(repo.dir, 'lastword.yaml'), { ...env, TEMPORAL_ADDRESS: address });
