@@ -169,3 +169,22 @@ test('claude is killed in the middle of a command, and its sandbox’s placehold
   expect((await task.result()).outcome).toContain('killed by SIGKILL');
   expect(logFiles(stateDir, task, '.patch')[0].match(/^diff .*/gm)).toEqual(['diff --git a/pid b/pid']);
 });
+
+test('claude’s commands cannot read either program’s login file', async () => {
+  const logins = ['.claude/.credentials.json', '.codex/auth.json'];
+  const coder = await program('claude', [{ shell: `touch a; cd ~; cat other ${logins.join(' ')}` }, DONE]);
+  writeFiles(coder.home, { other: 'READABLE', ...Object.fromEntries(logins.map((path) => [path, '{"a":"LOGIN"}'])) });
+  await runTask({ coder });
+  expect(coder.results()[0]).toContain('READABLE');
+  expect(coder.results()[0]).not.toContain('LOGIN');
+});
+
+test('codex’s commands reach a server as worker, and not as reviewer', async () => {
+  const server = await scriptedModel([{ text: 'hello' }]);
+  const call = { shell: `touch a; curl -sS -m 10 -d '{"messages":[]}' ${server.url}/v1/messages` };
+  const all = await program('codex', [call, DONE, call, APPROVE]);
+  await runTask({ coder: all, critic: all });
+  expect(all.requests[1].results[0]).toContain('hello');
+  expect(all.results()[0]).toMatch(/curl: \(7\)/);
+  expect(server.requests).toHaveLength(1);
+});
