@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import { loadClientConnectConfig } from '@temporalio/envconfig';
 import { NativeConnection, Runtime, Worker } from '@temporalio/worker';
+import { startGitSpawner } from '../activities/git/git.js';
 import { createActivities } from '../activities/index.js';
 import type { AgentFunction } from '../activities/settings.js';
 import { durationMs, messageOf, quickQueueOf } from '../workflows/contract/index.js';
@@ -48,6 +49,7 @@ export async function createWorker(options: WorkerOptions = {}): Promise<Lastwor
   const activities = createActivities(fixed ? () => fixed : watchSettings(project, options.agents));
   const taskQueue = options.taskQueue ?? requireTaskQueue(config, project.configPath);
   makeStateDir(project.stateDir);
+  await startGitSpawner();
 
   const usual = loadClientConnectConfig();
   const namespace = options.namespace ?? usual.namespace ?? 'default';

@@ -1,5 +1,7 @@
-import { execFile } from 'node:child_process';
+import { createRequire } from 'node:module';
+import type { Tinypool } from 'tinypool';
 import { workerEnvironment } from '../environment.js';
+import { type GitExit, spawnGit } from './spawn.js';
 
 /** The user's own git settings apply, except those that would run a program or make a checkout differ from its commit. */
 const OVERRIDES = Object.entries({
@@ -42,21 +44,38 @@ export interface GitResult {
   stderr: string;
 }
 
-export function runGit(args: readonly string[], { cwd, env, input, allow, signal }: GitOptions): Promise<GitResult> {
-  return new Promise((resolve, reject) => {
-    const options = { cwd, env: { ...workerEnvironment(), ...OWN_ENVIRONMENT, ...env }, maxBuffer: 2 ** 28, signal };
-    const child = execFile('git', [...OVERRIDES, ...args], options, (error, stdout, stderr) => {
-      const code = error ? error.code : 0;
-      if (typeof code === 'number' && (code === 0 || allow?.includes(code))) resolve({ code, stdout, stderr });
-      else
-        reject(
-          new Error(
-            `git ${args[0]} failed: ${stderr.trim() || (code === 'ENOENT' ? `git or ${cwd} is missing` : error?.message)}`,
-          ),
-        );
-    });
-    child.stdin?.on('error', () => {}).end(input);
+let spawner: Tinypool | undefined;
+
+/**
+ * From now on, git is started by a small process of its own. Starting a program copies the starter's page tables, which
+ * blocks a process the size of a Temporal worker for longer than most git commands run.
+ */
+export async function startGitSpawner(): Promise<void> {
+  const { Tinypool } = await import('tinypool');
+  spawner ??= new Tinypool({
+    filename: createRequire(import.meta.url).resolve('#git-spawner'),
+    runtime: 'child_process',
+    execArgv: [],
+    minThreads: 1,
+    maxThreads: 1,
+    concurrentTasksPerWorker: 1000,
   });
+}
+
+export async function runGit(
+  args: readonly string[],
+  { cwd, env, input, allow, signal }: GitOptions,
+): Promise<GitResult> {
+  const call = {
+    args: [...OVERRIDES, ...args],
+    cwd,
+    input,
+    env: { ...workerEnvironment(), ...OWN_ENVIRONMENT, ...env },
+  };
+  // The spawner could abort one call only by ending them all.
+  const { code, stdout, stderr }: GitExit = await (spawner && !signal ? spawner.run(call) : spawnGit(call, signal));
+  if (typeof code === 'number' && (code === 0 || allow?.includes(code))) return { code, stdout, stderr };
+  throw new Error(`git ${args[0]} failed: ${stderr.trim() || (code === 'ENOENT' ? `git or ${cwd} is missing` : code)}`);
 }
 
 /** The entries of output that was asked for with `-z`. */
