@@ -1,20 +1,9 @@
-import {
-  type Brief,
-  describeRound,
-  LIMITS,
-  oneLine,
-  printable,
-  type RunResult,
-  type RunUsage,
-  shorten,
-  type WorkerBrief,
-} from '../workflows/contract/index.js';
+import { type Brief, LIMITS, messageOf, type RunResult, type RunUsage, shorten } from '../workflows/contract/index.js';
 import { AgentError } from './agents/errors.js';
 import { type Invocation, invoke } from './agents/invoke.js';
-import { readArchitectReply, readReviewerReply, readWorkerReply } from './agents/replies.js';
-import { keepCommit } from './git/branch.js';
+import { readArchitectReply, readReviewerReply } from './agents/replies.js';
+import { commitWork } from './commit-work.js';
 import { Checkout } from './git/checkout.js';
-import { snapshotOf } from './git/snapshot.js';
 import type { Store } from './git/store.js';
 import { promptFor } from './prompts/prompt.js';
 import { RunLog } from './run-log.js';
@@ -50,8 +39,13 @@ export async function runAgent(job: Job, store: Store, brief: Brief): Promise<Ru
   let invocation: Invocation | undefined;
   try {
     const finished = recallRun(checkout, brief);
-    if (finished && brief.role === 'worker')
-      return await commitWork(job, store, checkout, { brief, from, invocation: finished });
+    if (finished && brief.role === 'worker') {
+      return {
+        kind: 'worked',
+        usage: null,
+        ...(await commitWork(job, store, checkout, { brief, from, invocation: finished })),
+      };
+    }
 
     await (role === 'worker' ? openWorkspace(job, store, checkout, brief, from) : checkout.open(from));
     const prompt = await promptFor(job.settings, store, brief, checkout.dir);
@@ -63,7 +57,7 @@ export async function runAgent(job: Job, store: Store, brief: Brief): Promise<Ru
     if (error) throw error;
     switch (brief.role) {
       case 'worker':
-        return await commitWork(job, store, checkout, { brief, from, invocation });
+        return { kind: 'worked', usage, ...(await commitWork(job, store, checkout, { brief, from, invocation })) };
       case 'reviewer':
         return { kind: 'reviewed', reply: readReviewerReply(reply, brief.reviewers), usage };
       case 'architect':
@@ -72,7 +66,8 @@ export async function runAgent(job: Job, store: Store, brief: Brief): Promise<Ru
   } catch (error) {
     rememberRun(checkout, brief, invocation, error);
     if (error instanceof SetupError) return failed(new AgentError('setup', error.message), null);
-    if (!(error instanceof AgentError)) throw error;
+    if (!(error instanceof AgentError))
+      return failed(new AgentError('engine', messageOf(error)), invocation?.usage ?? null);
     const result = failed(error, invocation?.usage ?? null);
     const patch = await checkout.keepUnsaved();
     log?.write(`[failed: ${result.failure.message}]${patch ? `\n[what it left is kept in ${patch}]` : ''}`);
@@ -82,37 +77,4 @@ export async function runAgent(job: Job, store: Store, brief: Brief): Promise<Ru
     if (invocation?.straggler) void invocation.straggler.then(() => checkout.release());
     else checkout.release();
   }
-}
-
-/** Commits what the worker left. The branch does not move until the workflow has recorded the commit. */
-async function commitWork(
-  job: Job,
-  store: Store,
-  checkout: Checkout,
-  work: { brief: WorkerBrief; from: string; invocation: Invocation },
-): Promise<RunResult> {
-  const { brief, from, invocation } = work;
-  const { position } = brief;
-  const { usage, denial } = invocation;
-  const reply = readWorkerReply(invocation.reply);
-  const tree = await checkout.writeTree(from);
-
-  let { head } = position;
-  if (tree !== head.tree) {
-    const message = commitMessage(brief, reply.summary);
-    const commit = await store.git(['commit-tree', '--no-gpg-sign', '-p', head.commit, tree], { input: message });
-    head = await snapshotOf(store, position, { commit, tree });
-    // If the remote stays down, the run is recorded all the same, and the next step reports the remote.
-    if (store.url) await keepCommit(store, job, position.taskId, commit).catch(() => {});
-  } else if (denial && !reply.blocked && !reply.disputes?.length) {
-    throw new AgentError('permanent', `it changed nothing, and ${denial}`);
-  }
-  checkout.note({ unsaved: undefined, cleanAt: invocation.straggler ? undefined : head.commit });
-  return { kind: 'worked', reply, head, usage };
-}
-
-function commitMessage(brief: WorkerBrief, summary: string): string {
-  const subject =
-    brief.phase === 'initial' ? oneLine(brief.request, 72) : `${oneLine(brief.request, 44)} (${describeRound(brief)})`;
-  return `${[subject, printable(summary).trim(), `Lastword-Task: ${brief.position.taskId}`].filter(Boolean).join('\n\n')}\n`;
 }

@@ -62,7 +62,7 @@ export async function diagnose(config?: string): Promise<Diagnosis[]> {
         };
   });
   const rest = await Promise.all([
-    examine('git', 'Install git 2.31 or later.', examineGit),
+    examine('git', 'Install git 2.32 or later.', examineGit),
     ...(settings ? [examineRepository(settings)] : []),
     examineTemporal(project),
     ...(settings ? examineAgents(settings) : []),
@@ -73,7 +73,7 @@ export async function diagnose(config?: string): Promise<Diagnosis[]> {
 async function examineGit(): Promise<string> {
   const version = await versionOf('git');
   const [major = 0, minor = 0] = version.match(/\d+/g)?.map(Number) ?? [];
-  if (major * 100 + minor < 231) throw new Error(`${version} is too old`);
+  if (major * 100 + minor < 232) throw new Error(`${version} is too old`);
   return version;
 }
 

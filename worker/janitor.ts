@@ -1,8 +1,9 @@
 import { chmodSync, existsSync, readdirSync, statSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { checkoutsDir, readNotes } from '../activities/git/checkout.js';
+import { checkoutsDir } from '../activities/git/checkout.js';
 import { isLeased } from '../activities/git/lease.js';
+import { readNotes } from '../activities/git/notes.js';
 import { logsDir } from '../activities/run-log.js';
 
 /** A checkout is only a cache. One that a long hold or another host's ending left behind is made again if needed. */

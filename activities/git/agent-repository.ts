@@ -11,6 +11,23 @@ import {
 import { join } from 'node:path';
 import type { Store } from './store.js';
 
+type Layout = { [folder: string]: Layout | 'untouched' };
+
+/** `modules` holds the submodules that `setup` fetched. */
+const LAYOUT: Layout = { objects: { info: {} }, refs: {}, info: {}, lastword: {}, modules: 'untouched' };
+
+/** Leaves just the layout's folders. Those that are there already stay, since making folders is the slow part. */
+function emptyFolder(dir: string, layout: Layout): void {
+  const remove = (path: string): void => rmSync(path, { recursive: true, force: true });
+  if (lstatSync(dir, { throwIfNoEntry: false })?.isDirectory()) {
+    for (const name of readdirSync(dir)) if (!Object.hasOwn(layout, name)) remove(join(dir, name));
+  } else {
+    remove(dir);
+    mkdirSync(dir);
+  }
+  for (const [name, inner] of Object.entries(layout)) if (inner !== 'untouched') emptyFolder(join(dir, name), inner);
+}
+
 /**
  * Gives a checkout a `.git` of its own, for agents and checks to read history with. It borrows the store's objects
  * and has no remote. The engine never reads it, and it is made anew for every run, so nothing left in it has effect.
@@ -21,14 +38,8 @@ export function resetAgentRepository(
   { commit, index, excludes }: { commit: string; index: string; excludes: string[] },
 ): void {
   const gitDir = join(dir, '.git');
-  // `modules` holds the submodules that `setup` fetched.
-  const stale = lstatSync(gitDir, { throwIfNoEntry: false })?.isDirectory()
-    ? readdirSync(gitDir).filter((name) => name !== 'modules')
-    : [''];
-  for (const name of stale) rmSync(join(gitDir, name), { recursive: true, force: true });
+  emptyFolder(gitDir, LAYOUT);
 
-  for (const folder of ['objects/info', 'refs', 'info', 'lastword'])
-    mkdirSync(join(gitDir, folder), { recursive: true });
   const format = commit.length === 64 ? '1\n[extensions]\nobjectformat = sha256' : '0';
   const files = {
     HEAD: commit,

@@ -1,14 +1,4 @@
-import {
-  appendFileSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
+import { appendFileSync, existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { messageOf } from '../../workflows/contract/index.js';
@@ -16,36 +6,13 @@ import { resetAgentRepository } from './agent-repository.js';
 import { patchArgs } from './diff.js';
 import type { GitResult } from './git.js';
 import { dropLease, takeLease } from './lease.js';
+import { addNotes, type Notes, readNotes } from './notes.js';
 import type { Store } from './store.js';
 import { type Gitlinks, type SubmoduleEdit, Submodules } from './submodules.js';
 import { excludeArgs, isWithin, literalGlob, WorkTree } from './work-tree.js';
 
-/** What is known of a checkout between runs. */
-interface Notes {
-  /** The commit that its files are known to match. */
-  cleanAt?: string;
-  /** The commit that it was last opened at. */
-  openedAt?: string;
-  /** The `setup` line that has run in it. */
-  setup?: string;
-  /** What `setup` and `copy` put there, which is neither cleaned away nor committed. */
-  provided?: string[];
-  /** The submodules of the commit that it was opened at. */
-  submodules?: Gitlinks;
-  /** A worker's try that began here, and whose files were neither committed nor kept. */
-  unsaved?: { from: string; patchFile: string };
-  /** Whether each check fails on the base. */
-  failsOnBase?: Record<string, boolean>;
-}
-
 export function checkoutsDir(stateDir: string, taskId = ''): string {
   return join(stateDir, 'checkouts', taskId);
-}
-
-export function readNotes(home: string): Notes {
-  const file = join(home, 'notes.json');
-  // An empty file is what a power cut leaves.
-  return JSON.parse((existsSync(file) && readFileSync(file, 'utf8')) || '{}');
 }
 
 /** A private folder of files, held by one run at a time and reused from round to round. */
@@ -79,11 +46,8 @@ export class Checkout extends WorkTree {
   }
 
   note(changes: Notes): void {
-    const file = join(this.home, 'notes.json');
-    const notes = { ...this.notes, ...changes };
-    writeFileSync(`${file}.new`, JSON.stringify(notes));
-    renameSync(`${file}.new`, file);
-    this.notes = notes;
+    addNotes(this.home, changes);
+    this.notes = { ...this.notes, ...changes };
   }
 
   get provided(): string[] {

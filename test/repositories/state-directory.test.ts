@@ -48,7 +48,7 @@ test('an idle checkout is removed, unless it is in use or holds work that is now
   const days = { fresh: 0, idle: 2, leased: 2, unsaved: 2, 'unsaved-for-long': 31 };
   for (const task of Object.keys(days)) {
     const unsaved = task.startsWith('unsaved') ? { from: 'a', patchFile: 'b' } : undefined;
-    writeFiles(home(task), { 'notes.json': JSON.stringify({ unsaved }) });
+    writeFiles(home(task), { 'notes.jsonl': JSON.stringify({ unsaved }) });
     if (task === 'leased') takeLease(home(task));
     age(home(task), days[task]);
   }

@@ -102,8 +102,11 @@ export interface ArchitectBrief extends CommonBrief {
 export type Brief = WorkerBrief | ReviewerBrief | ArchitectBrief;
 
 export interface Failure {
-  /** `permanent` is not helped by trying again; `setup` is not helped by another agent either. */
-  kind: 'transient' | 'rate_limit' | 'bad_reply' | 'permanent' | 'setup';
+  /**
+   * `permanent` is not helped by trying again, and `setup` not by another agent either. `engine` is no fault of the
+   * agent's: its checkout could not be made, or its work committed.
+   */
+  kind: 'transient' | 'rate_limit' | 'bad_reply' | 'permanent' | 'setup' | 'engine';
   message: string;
   resetsAtMs?: number;
 }
@@ -115,7 +118,8 @@ export interface RetrySettings {
 }
 
 export type RunResult =
-  | { kind: 'worked'; reply: WorkerReply; head: Snapshot; usage: RunUsage }
+  /** `usage` is null for the work of an earlier try, which was counted then. */
+  | { kind: 'worked'; reply: WorkerReply; head: Snapshot; usage: RunUsage | null }
   | { kind: 'reviewed'; reply: ReviewerReply; usage: RunUsage }
   | { kind: 'designed'; reply: ArchitectReply; usage: RunUsage }
   | { kind: 'failed'; failure: Failure; retry: RetrySettings; usage: RunUsage | null };

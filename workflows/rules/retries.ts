@@ -29,6 +29,8 @@ export function afterFailure(seat: Seat, failure: Failure, retry: RetrySettings,
       : stop(`${seat.agent} ${how}: ${failure.message}`);
 
   switch (failure.kind) {
+    case 'engine':
+      return { ...seat, state: { kind: 'stopped', reason: 'blocked', detail: failure.message } };
     case 'setup':
       return stop(failure.message);
     case 'permanent':
