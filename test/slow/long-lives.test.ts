@@ -1,10 +1,12 @@
 import { randomBytes } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { Client, Connection } from '@temporalio/client';
 import pLimit from 'p-limit';
 import { expect, onTestFinished, test } from 'vitest';
 import { connect } from '../../dist/client/index.js';
+import { LIMITS } from '../../dist/workflows/contract/index.js';
 import { killableServer, spawnWorker } from '../durability/processes.ts';
 import { expectWithinTemporalLimits, gated, KB, range, runsOf, swell } from '../durability/support.ts';
 import { blocker, changesFiles, needsWork, neverApproves } from '../support/agents.ts';
@@ -43,10 +45,10 @@ async function expectWhole({ temporal, lastword, stopWorker }, task, live) {
 }
 
 /** Sends signals that are refused, each with an id of its own. */
-function flood({ temporal }, task, count, comment) {
+function flood({ temporal }, task, count) {
   const handle = temporal.workflow.getHandle(task.id);
   return pLimit(8).map(range(1, count), (number) =>
-    handle.signal('approve', { by: 'stranger', hold: 1, requestId: `junk-${number}`, comment }),
+    handle.signal('approve', { by: 'stranger', hold: 1, requestId: `junk-${number}` }),
   );
 }
 
@@ -127,6 +129,29 @@ test(`${SIZE.signals} junk signals while an agent runs do not disturb it`, PATIE
   expect([(await task.result()).status, place.trace()]).toEqual(['approved', 'i0 R']);
   await expectEachRefusedOnce(task, SIZE.signals);
 });
+
+test(
+  'a decision behind a backlog of junk is judged when a worker comes, and few refusals are notified',
+  PATIENT,
+  async () => {
+    const heard = join(scratch(), 'heard');
+    const notify = [
+      { command: ['sh', '-c', 'echo $LASTWORD_EVENT >> "$0"', heard], on: ['decision.refused', 'task.ended'] },
+    ];
+    const place = await world({ agents: { critic: neverApproves }, config: { notify } });
+    const task = await place.start(HELD_AT_ONCE);
+    await held(task);
+    await place.stopWorker();
+    await flood(place, task, SIZE.signals);
+    await place.temporal.workflow.getHandle(task.id).signal('approve', { by: 'lead', hold: 1 });
+    await place.startWorker();
+    expect((await task.result()).status).toBe('approved');
+    await expectEachRefusedOnce(task, SIZE.signals);
+    await expect
+      .poll(() => readFileSync(heard, 'utf8').trim().split('\n').sort())
+      .toEqual([...Array(LIMITS.queuedRefusals).fill('decision.refused'), 'task.ended']);
+  },
+);
 
 test('junk that would overflow the history restarts the running agent, at no cost in attempts', PATIENT, async () => {
   const coder = gated(changesFiles);
