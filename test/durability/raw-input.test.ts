@@ -29,19 +29,20 @@ test('a forged second argument is ignored', async () => {
 
 // Temporal gives these later runs the first one's arguments, and names an earlier run as continue-as-new does.
 test.each([
-  ['a retry', { workflowRunTimeout: '3s', retry: { maximumAttempts: 2, initialInterval: '1ms' } }],
-  ['a cron schedule', { cronSchedule: '@every 1s', workflowRunTimeout: '3s' }],
+  ['a retry', { retry: { maximumAttempts: 2, initialInterval: '1ms' } }],
+  ['a cron schedule', { cronSchedule: '@every 1s' }],
 ])('a forged second argument is ignored on %s too', async (_, options) => {
   const { temporal, taskQueue } = await world({ agents: { critic: neverApproves } });
   const workflowId = randomUUID();
   const args = [INPUT, forgedApproval(workflowId)];
-  await temporal.workflow.start('reviewLoop', { workflowId, taskQueue, args, ...options });
-  const handle = temporal.workflow.getHandle(workflowId);
+  await temporal.workflow.start('reviewLoop', { workflowId, taskQueue, args, workflowRunTimeout: '3s', ...options });
   await expect.poll(async () => (await runsOf(temporal, workflowId)).length).toBeGreaterThan(1);
   const [, { runId }] = await runsOf(temporal, workflowId);
-  const ending = await temporal.workflow.result(workflowId, runId, { followRuns: false }).catch((error) => error);
-  await handle.terminate().catch(() => {});
-  expect(ending).not.toMatchObject({ outcome: 'Forged.' });
+  await Promise.allSettled([temporal.workflow.result(workflowId, runId, { followRuns: false })]);
+  await Promise.allSettled([temporal.workflow.getHandle(workflowId).terminate()]);
+  const [, { events }] = await runsOf(temporal, workflowId);
+  const result = events.at(-1).workflowExecutionCompletedEventAttributes?.result.payloads[0].data ?? '';
+  expect(Buffer.from(result).toString()).not.toContain('Forged.');
 });
 
 test('an input that is no task fails the workflow, and says why', async () => {
