@@ -13,7 +13,7 @@ export interface Handover {
 }
 
 /** Well short of where Temporal refuses signals (10,000) or ends the workflow (51,200 events, 50 MB). */
-const MOST = { signals: 8000, events: 25_000, bytes: 30 * 1024 * 1024 };
+const MOST = { signals: 8000, events: 25_000, bytes: 20 * 1024 * 1024 };
 
 /** A task near all its limits at once would pass Temporal's 2 MB, so it takes only its latest events and receipts along. */
 const HEAVY = { fromBytes: 1536 * 1024, eventBytes: 16 * 1024, receipts: 20 };

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { Client, Connection } from '@temporalio/client';
 import { expect } from 'vitest';
 
@@ -60,14 +61,14 @@ export function gated(agent) {
   return gate;
 }
 
-/** Sends large junk signals until the task has continued as new, and returns how many that took. */
+/** Sends junk signals of 1 MB, five a second at most, until the task has continued as new, and returns how many that took. */
 export async function swell(temporal, id) {
   const handle = temporal.workflow.getHandle(id);
   const { runId } = await handle.describe();
   let sent = 0;
   while ((await handle.describe()).runId === runId) {
     await handle.signal('junk', 'x'.repeat(KB * KB));
-    await handle.query('receipt', 'paces the sender');
+    await Promise.all([handle.query('receipt', 'waits for the worker'), delay(200)]);
     sent++;
   }
   return sent;
