@@ -34,7 +34,7 @@ export async function commitWork(
     const commit = await store.git(['commit-tree', '--no-gpg-sign', '-p', head.commit, tree], { input: message });
     head = await snapshotOf(store, position, { commit, tree });
     // If the remote stays down, the run is recorded all the same, and the next step reports the remote.
-    if (store.url) await keepCommit(store, job, position.taskId, commit).catch(() => {});
+    if (store.url) await keepCommit(store, job, position.taskId, commit).catch(() => job.signal.throwIfAborted());
   } else if (denial && !reply.blocked && !reply.disputes?.length) {
     throw new AgentError('permanent', `it changed nothing, and ${denial}`);
   }
