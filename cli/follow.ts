@@ -23,7 +23,7 @@ export async function untilEndOrHold(
   if (state?.hold && state.seq <= after) return state;
   for await (const event of task.events({ after })) {
     onEvent(event);
-    if (event.type === 'hold.opened' && event.seq > (state?.seq ?? 0)) state = await look();
+    while (event.type === 'hold.opened' && event.seq > (state?.seq ?? 0)) state = await look();
     if (state?.hold && event.seq >= state.seq) return state;
   }
   return await task.result();

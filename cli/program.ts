@@ -1,5 +1,7 @@
 import { createRequire } from 'node:module';
 import { Command, InvalidArgumentError } from 'commander';
+import type { DecisionName } from '../client/index.js';
+import { commandOf } from '../workflows/contract/wording.js';
 import type { Action } from './options.js';
 
 // Only the words of the command line. Each command's code loads when it runs, so that --help answers at once.
@@ -20,7 +22,10 @@ export const program = withCommonOptions(new Command('lastword'))
   .description('One agent implements, another reviews, and a person has the last word.')
   .version(createRequire(import.meta.url)('lastword/package.json').version)
   // So that a comment such as `-m --json` stays a comment.
-  .enablePositionalOptions();
+  .enablePositionalOptions()
+  // Its errors are reported like any other.
+  .configureOutput({ outputError: () => {} })
+  .exitOverride();
 
 function command(usage: string, description: string, load: () => Promise<Action<never>>): Command {
   return program
@@ -34,8 +39,14 @@ function command(usage: string, description: string, load: () => Promise<Action<
     });
 }
 
-function decision(name: string, description: string, message = 'a comment, which later agents are given too'): Command {
-  return command(`${name} <id>`, description, async () => (await import('./commands/decide.js')).decide(name))
+function decision(
+  signal: DecisionName,
+  description: string,
+  message = 'a comment, which later agents are given too',
+): Command {
+  return command(`${commandOf(signal)} <id>`, description, async () =>
+    (await import('./commands/decide.js')).decide(signal),
+  )
     .option('-m, --message <text>', message)
     .option(
       '--hold <number>',
@@ -77,7 +88,7 @@ command('run [request]', 'start a task and follow it', async () => (await import
   .option('--max-review-rounds <number>', 'rejections in a row before a person is asked (1 to 50)', wholeNumber)
   .option('--no-respec', 'never have the spec rewritten')
   .option('--responsible <user>', 'who decides a hold (default: you)')
-  .option('--unattended', 'have no person: end where the task would have waited')
+  .option('--unattended', 'have no person: a task that runs out of rounds ends as needs_work')
   .option('--detach', 'start the task and return');
 command('watch <id>', 'follow a task until it ends or waits', async () => (await import('./commands/watch.js')).watch);
 
@@ -111,7 +122,7 @@ decision('approve', 'pass the current stage at the held commit').option(
   "the branch's new tip, if you committed to it",
 );
 decision('reject', 'end the task, keeping its branch');
-decision('request-changes', 'send the work back', 'what to change');
+decision('requestChanges', 'send the work back', 'what to change');
 decision('rescope', 'change the request', 'the new request');
 decision('resume', 'take the step again that was blocked, over budget or failed');
 decision('reassign', 'hand the hold to someone else').requiredOption('--to <user>', 'who decides instead');

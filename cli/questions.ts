@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline/promises';
 import { accountOf, type DecisionName, type Receipt, type TaskState } from '../client/index.js';
-import type { Choice } from '../workflows/contract/index.js';
+import { commandOf } from '../workflows/contract/index.js';
 
 export function onTerminal(): boolean {
   return process.stdin.isTTY === true && process.stdout.isTTY === true;
@@ -20,8 +20,6 @@ export async function ask(question: string): Promise<string> {
 /** The fields that a person types, and how to ask for each. */
 const QUESTIONS: Record<string, string> = { comment: 'Comment', request: 'The new request', to: 'To whom' };
 
-const wordFor = ({ command }: Choice): string => command.split(' ')[1] ?? '';
-
 export interface Answer {
   signal: DecisionName;
   fields: Record<string, string>;
@@ -31,9 +29,11 @@ export interface Answer {
 export async function askDecision(state: TaskState, showDiff: () => Promise<void>): Promise<Answer | undefined> {
   const { choices } = accountOf(state);
   for (;;) {
-    const typed = (await ask(`\n${choices.map(wordFor).join(', ')}, diff, or Enter to decide later: `)).toLowerCase();
+    const typed = (
+      await ask(`\n${choices.map(({ signal }) => commandOf(signal)).join(', ')}, diff, or Enter to decide later: `)
+    ).toLowerCase();
     if (!typed) return undefined;
-    const [choice, ...others] = choices.filter((candidate) => wordFor(candidate).startsWith(typed));
+    const [choice, ...others] = choices.filter(({ signal }) => commandOf(signal).startsWith(typed));
     if ('diff'.startsWith(typed)) await showDiff();
     if (!choice || others.length > 0) continue;
 
@@ -41,6 +41,7 @@ export async function askDecision(state: TaskState, showDiff: () => Promise<void
     if (!field) return { signal: choice.signal, fields: {} };
     const text = await ask(`${question}: `);
     if (text) return { signal: choice.signal, fields: { [field]: text } };
+    if (choice.signal === 'resume') return { signal: choice.signal, fields: {} };
   }
 }
 

@@ -5,16 +5,11 @@ import {
   ATTRIBUTES,
   assigneeKey,
   NO_USAGE,
-  NOTIFICATION_WORKFLOW_TYPE,
-  type NotificationMemo,
-  notificationIdPrefix,
   PHASES,
   STATUSES,
   type Status,
   type TaskMemo,
   type TaskSummary,
-  UNDELIVERED,
-  type Undelivered,
   userIdSchema,
   WORKFLOW_TYPE,
   wordSchema,
@@ -53,7 +48,7 @@ export type StartMemo = TaskMemo & { title?: string };
 /** Temporal's codes for a workflow that ended with no say of its own. */
 const ABORTED: Record<number, Status> = { 3: 'failed', 4: 'closed', 5: 'closed', 7: 'failed' };
 
-const quote = (text: string): string => JSON.stringify(text);
+export const quote = (text: string): string => JSON.stringify(text);
 
 function statusClause(status: Status): string {
   const own = `${ATTRIBUTES.status.name} = ${quote(status)}`;
@@ -137,17 +132,4 @@ export async function listAll(client: Client, query: string): Promise<TaskSummar
     cursor = page.next ?? undefined;
   } while (cursor);
   return tasks;
-}
-
-const MOST_UNDELIVERED = 20;
-
-export async function listUndelivered(client: Client, taskId: string): Promise<Undelivered[]> {
-  const query = `WorkflowType = ${quote(NOTIFICATION_WORKFLOW_TYPE)} AND ${ATTRIBUTES.status.name} = ${quote(UNDELIVERED)} AND WorkflowId STARTS_WITH ${quote(notificationIdPrefix(taskId))}`;
-  const { executions } = await client.workflowService
-    .listWorkflowExecutions({ namespace: client.options.namespace, query, pageSize: MOST_UNDELIVERED })
-    .catch(rethrowTyped);
-  return executions.flatMap(
-    ({ memo }) =>
-      (mapFromPayloads(defaultPayloadConverter, memo?.fields) as NotificationMemo | undefined)?.undelivered ?? [],
-  );
 }

@@ -20,8 +20,8 @@ import {
   type Undelivered,
 } from '../workflows/contract/index.js';
 import { InsideAgentError, NoWorkerError, rethrowTyped, validate } from './errors.js';
-import { listUndelivered } from './lists.js';
 import { TaskReader } from './reader.js';
+import { listUndelivered } from './undelivered.js';
 
 export interface EventOptions {
   /** Resume after this `seq`. Default: 0, from the first event. */
@@ -146,6 +146,7 @@ export class Task {
           'signal' in event &&
           event.requestId === requestId &&
           event.signal === signal &&
+          event.hold === fields.hold &&
           sameUser(event.by ?? '', fields.by),
       );
       if (verdicts.some(({ type }) => type === 'decision.accepted')) return { status: 'accepted', requestId };

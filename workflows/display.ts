@@ -22,7 +22,7 @@ export function display(before: Task | null, task: Task): void {
   const [old, summary] = [before && summaryOf(before), summaryOf(task)];
   const differs = (...keys: (keyof TaskSummary)[]): boolean =>
     !old || keys.some((key) => JSON.stringify(old[key]) !== JSON.stringify(summary[key]));
-  if (differs('status', 'phase', 'hold', 'rounds', 'endedAt')) upsertMemo({ summary } satisfies TaskMemo);
+  if (differs('status', 'phase', 'hold', 'round', 'endedAt')) upsertMemo({ summary } satisfies TaskMemo);
   if (differs('status', 'phase', 'hold')) {
     const { status, phase, hold } = summary;
     upsertSearchAttributes([

@@ -1,6 +1,8 @@
 import { join } from 'node:path';
 import {
   type Attempt,
+  describeDispute,
+  describeOpenFinding,
   describeRemark,
   describeRound,
   describeStanding,
@@ -9,7 +11,7 @@ import {
 } from '../../workflows/contract/index.js';
 import { attemptDiff } from '../git/diff.js';
 import type { Store } from '../git/store.js';
-import { describeDispute, describeOpenFinding, joinParts, type Part, quoted, section } from './parts.js';
+import { joinParts, type Part, quoted, section } from './parts.js';
 
 /** Older attempts are named by their commits, so that a long ladder cannot outgrow a model's context. */
 const DIFFS_SHOWN = 12;

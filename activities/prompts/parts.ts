@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { type Brief, describeRemark, describeStanding, type Finding, fenced } from '../../workflows/contract/index.js';
+import { type Brief, fenced } from '../../workflows/contract/index.js';
 import type { BaseFacts } from '../git/base-facts.js';
 
 export type Part = string | false | null | undefined;
@@ -51,17 +51,10 @@ export function taskSections({ request, spec, comments }: Brief): Part[] {
     section('The spec', spec !== request && quoted(spec)),
     section(
       'What people have written on the task, oldest first',
-      ...comments.map(({ by, signal, text }) => `${by} (${signal}):\n${fenced(text)}`),
+      ...comments.map(
+        ({ by, signal, text, question }) =>
+          `${question ? `The task had stopped on this:\n${fenced(question)}\n` : ''}${by} (${signal}):\n${fenced(text)}`,
+      ),
     ),
   ];
-}
-
-export function describeDispute({ dispute }: Finding): string {
-  return dispute
-    ? `\nThe worker ${dispute.upheld ? 'disputed it, and the reviewer upheld it' : 'disputes it'}: ${dispute.reason}`
-    : '';
-}
-
-export function describeOpenFinding(finding: Finding): string {
-  return `${describeRemark(finding)}\n(${describeStanding(finding)})${describeDispute(finding)}`;
 }

@@ -1,8 +1,14 @@
 import { join } from 'node:path';
-import { describeChange, oneLine, type ReviewerBrief, shorten } from '../../workflows/contract/index.js';
+import {
+  describeChange,
+  describeOpenFinding,
+  oneLine,
+  type ReviewerBrief,
+  shorten,
+} from '../../workflows/contract/index.js';
 import { excerptOfDiff } from '../git/diff.js';
 import type { Store } from '../git/store.js';
-import { describeOpenFinding, instructions, joinParts, type Part, quoted, section } from './parts.js';
+import { instructions, joinParts, type Part, quoted, section } from './parts.js';
 
 const DIFF_LENGTH = 150 * 1024;
 

@@ -1,5 +1,6 @@
 import type { DecisionName, DecisionPayload, Task } from '../../client/index.js';
 import { refuseInsideAgent } from '../../client/task.js';
+import { commandOf } from '../../workflows/contract/index.js';
 import { describeTask } from '../account.js';
 import type { Action } from '../options.js';
 import { notice, print } from '../output.js';
@@ -14,15 +15,18 @@ interface DecideOptions {
   merged?: boolean;
 }
 
-const NEEDS_MESSAGE: Record<string, string> = { 'request-changes': 'what to change', rescope: 'the new request' };
+const NEEDS_MESSAGE: Partial<Record<DecisionName, string>> = {
+  requestChanges: 'what to change',
+  rescope: 'the new request',
+};
 
-export function decide(command: string): Action<DecideOptions> {
-  const signal = (command === 'request-changes' ? 'requestChanges' : command) as DecisionName;
+export function decide(signal: DecisionName): Action<DecideOptions> {
+  const command = commandOf(signal);
   return async (options, id) => {
     refuseInsideAgent();
     const { message, commit, to, merged } = options;
-    if (NEEDS_MESSAGE[command] && !message?.trim())
-      throw new Error(`${command} needs -m, with ${NEEDS_MESSAGE[command]}`);
+    if (NEEDS_MESSAGE[signal] && !message?.trim())
+      throw new Error(`${command} needs -m, with ${NEEDS_MESSAGE[signal]}`);
 
     await withLastword(options, async (lastword) => {
       const task = lastword.task(id);

@@ -22,6 +22,8 @@ export const watch: Action = (options, id) => withLastword(options, (lastword) =
 
 /** Follows a task and, on a terminal, asks its assignee for each decision. */
 export async function attend(task: Task, options: CommonOptions): Promise<void> {
+  // Status 0 means approved, so a command that is cut short must not exit with it.
+  process.exitCode = EXIT_STATUS.running;
   const by = whoAmI(options);
   const out = progressStream();
   let state = await follow(task, 0);

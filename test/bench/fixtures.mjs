@@ -17,8 +17,14 @@ export const node = (args, options) => promisify(execFile)(process.execPath, arg
 const MAIN = here('../../dist/cli/main.js');
 
 const cleanups = [];
-export async function cleanUp() {
-  while (cleanups.length > 0) await cleanups.pop()();
+let cleaning = Promise.resolve();
+
+/** One at a time, also when a signal asks for it meanwhile: a server must stop before its folder goes. */
+export function cleanUp() {
+  cleaning = cleaning.then(async () => {
+    while (cleanups.length > 0) await cleanups.pop()();
+  });
+  return cleaning;
 }
 
 function scratch() {

@@ -1,5 +1,6 @@
 // The background process: one project's embedded server, and its worker.
-import { join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { msToTs } from '@temporalio/common';
 import { identityOf } from '../../activities/process/table.js';
@@ -62,6 +63,8 @@ async function serve(): Promise<void> {
     record({});
     worker.shutdown();
   });
+  // With its repository or its state removed, `down` could no longer find it.
+  setInterval(() => [dirname(config), stateDir].every(existsSync) || worker.shutdown(), 5000);
   record({ ready: { address, uiUrl, taskQueue } });
   await Promise.race([working, serving]);
 }

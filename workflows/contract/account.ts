@@ -1,12 +1,13 @@
 import type { DecisionName } from './decisions.js';
-import { type Finding, type Hold, isResumable, type TaskState } from './state.js';
+import { type Hold, isResumable, type TaskState } from './state.js';
 import { indent, plural, printable, shortCommit, shorten } from './text.js';
 import {
+  commandOf,
   describeChange,
   describeCheck,
+  describeOpenFinding,
   describeRemark,
   describeRound,
-  describeStanding,
   describeUsage,
 } from './wording.js';
 
@@ -37,7 +38,7 @@ export function accountOf(state: TaskState): Account {
     ],
     Outcome: [state.outcome],
     Request: [state.request],
-    'Open findings': state.findings.map(describeFinding),
+    'Open findings': state.findings.map(describeOpenFinding),
     'Latest review': [review && state.status !== 'approved' && review.summary],
     "Worker's answer": [state.workerSummary],
     "Architect's root cause": [state.rootCause],
@@ -71,23 +72,19 @@ export function accountOf(state: TaskState): Account {
   };
 }
 
-function describeFinding(finding: Finding): string {
-  const { dispute } = finding;
-  const answer = dispute
-    ? `\nThe worker disputes it${dispute.upheld ? ' (heard, and upheld)' : ''}: ${dispute.reason}`
-    : '';
-  return `${describeRemark(finding)}\n(${describeStanding(finding)})${answer}`;
-}
-
 function choicesOf(state: TaskState, hold: Hold): Choice[] {
   const choice = (signal: DecisionName, effect: string, flags = '', fields = {}): Choice => ({
     signal,
     effect,
-    command: `lastword ${signal === 'requestChanges' ? 'request-changes' : signal} ${state.id} --hold ${hold.number}${flags}`,
+    command: `lastword ${commandOf(signal)} ${state.id} --hold ${hold.number}${flags}`,
     payload: { by: hold.assignees[0], hold: hold.number, ...fields },
   });
+  const resume =
+    hold.reason === 'blocked'
+      ? choice('resume', 'Answer, or say that it is mended', ' -m "your answer"', { comment: 'your answer' })
+      : choice('resume', 'Take the step again');
   return [
-    ...(isResumable(hold.reason) ? [choice('resume', 'Take the step again')] : []),
+    ...(isResumable(hold.reason) ? [resume] : []),
     state.change.files === 0
       ? choice('approve', 'Agree that nothing needs changing', ' -m "why"', { comment: 'why' })
       : choice('approve', 'Pass this stage as it is'),

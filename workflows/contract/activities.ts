@@ -46,6 +46,8 @@ export interface Comment {
   by: string;
   signal: string;
   text: string;
+  /** What the task was blocked on, if the comment answers that. */
+  question?: string;
 }
 
 /** One rejected round. */

@@ -49,4 +49,3 @@ export const replySchemas = {
 
 export const ROLES = ['worker', 'reviewer', 'architect'] as const;
 export type Role = (typeof ROLES)[number];
-export type Reply<R extends Role> = z.infer<(typeof replySchemas)[R]>;

@@ -74,3 +74,16 @@ export function fenced(text: string, language = ''): string {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** Keeps a list within `maxBytes`: the oldest entries are condensed first, and dropped last. The newest stays whole. */
+export function keepWithin<T>(items: readonly T[], maxBytes: number, condense: (item: T) => T): T[] {
+  const kept = [...items];
+  let excess = jsonBytes(kept) - maxBytes;
+  for (const [index, item] of items.slice(0, -1).entries()) {
+    if (excess <= 0) break;
+    kept[index] = condense(item);
+    excess -= jsonBytes(item) - jsonBytes(kept[index]);
+  }
+  while (excess > 0 && kept.length > 1) excess -= jsonBytes(kept.shift()) + 1;
+  return kept;
+}

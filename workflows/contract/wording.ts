@@ -1,3 +1,4 @@
+import type { DecisionName } from './decisions.js';
 import type { Phase } from './policy.js';
 import type { ChangeSize, CheckReport, Finding, Remark, RunUsage, Usage } from './state.js';
 import { oneLine, plural } from './text.js';
@@ -10,6 +11,11 @@ const PHASE_NAMES: Record<Phase, string> = {
   deep: 'deep fix',
   respec: 'rewritten spec',
 };
+
+/** The command line's word for a decision. */
+export function commandOf(signal: DecisionName): string {
+  return signal === 'requestChanges' ? 'request-changes' : signal;
+}
 
 export function describeRound({ round, phase }: { round: number; phase: Phase }): string {
   return `round ${round}, ${PHASE_NAMES[phase]}`;
@@ -46,6 +52,16 @@ export function describeRemark({ id, file, line, message }: Remark): string {
 export function describeStanding({ reviewer, raisedInRound, late, roundsStood }: Finding): string {
   const raised = late ? `first raised late, in round ${raisedInRound}, by ${reviewer}` : `raised by ${reviewer}`;
   return `${raised}; has stood for ${plural(roundsStood, 'round')}`;
+}
+
+export function describeDispute({ dispute }: Finding): string {
+  return dispute
+    ? `\nThe worker ${dispute.upheld ? 'disputed it, and the reviewer upheld it' : 'disputes it'}: ${dispute.reason}`
+    : '';
+}
+
+export function describeOpenFinding(finding: Finding): string {
+  return `${describeRemark(finding)}\n(${describeStanding(finding)})${describeDispute(finding)}`;
 }
 
 export function describeCheck({ run, passed, failsOnBase }: CheckReport['results'][number]): string {

@@ -1,12 +1,21 @@
-import type { Brief, CheckResult, News, Prepared, RunResult, Stuck, Synced } from '../contract/index.js';
+import {
+  type Brief,
+  type CheckResult,
+  type News,
+  type Prepared,
+  type RunResult,
+  type Stuck,
+  type Synced,
+  shortCommit,
+} from '../contract/index.js';
 import { afterRun, begin } from './answers.js';
-import { adoptCommit, endAsMerged, recordCommit } from './commits.js';
-import { afterVerifying, close, receiveSignal } from './decisions.js';
+import { adoptCommit, endAsMerged, mergedEnding, recordCommit } from './commits.js';
 import { emit, end, goTo, unreachable } from './flow.js';
 import { awaitDecision, block, openHold, remind } from './holds.js';
 import { afterChecks, judge } from './judging.js';
 import { maxAgentRuns } from './ladder.js';
 import { accountForRun, convene, runPanel } from './panels.js';
+import { afterVerifying, close, receiveSignal } from './signals.js';
 import type { Cause, Ending, Panel, Step, Task } from './task.js';
 
 /** What came of a step. */
@@ -128,13 +137,32 @@ function beforeHold(task: Task, cause: Cause, news: Exclude<News, { kind: 'merge
   if (news.kind === 'ahead')
     return cause.reason === 'approval' ? judge(adoptCommit(task, news)) : openHold(task, cause);
   if (cause.reason === 'budget' || cause.reason === 'agent_failed' || cause.reason === 'approval') {
-    return openHold(task, { reason: 'blocked', detail: news.detail, retry: task.step });
+    return openHold(task, {
+      reason: 'blocked',
+      detail: `${news.detail}\n${cause.detail}`,
+      retry: cause.retry ?? task.step,
+    });
   }
   return openHold(task, { ...cause, detail: [...new Set([cause.detail, news.detail])].join('\n') });
 }
 
-function afterFinishing(task: Task, { status, outcome: why }: Ending, news: News | null): Task {
-  const trouble = news && 'detail' in news && !why.includes(news.detail) ? ` ${news.detail}` : '';
-  const ending = { status, outcome: `${why}${trouble}` };
+function afterFinishing(task: Task, step: Ending, news: News | null): Task {
+  const ending = finalEnding(task, step, news);
   return goTo(emit(task, { type: 'task.ended', ...ending }), { kind: 'done', endedAtMs: task.nowMs, ...ending });
+}
+
+/** The last look at the branch may have something to add. */
+function finalEnding(task: Task, { status, outcome }: Ending, news: News | null): Ending {
+  if (news?.kind === 'merged' && (status === 'needs_work' || status === 'failed'))
+    return mergedEnding(task, news.commit);
+  if (news?.kind === 'ahead' && status === 'approved') {
+    return {
+      status,
+      outcome: `${outcome} The branch has since moved on to ${shortCommit(news.head.commit)}, which is not approved.`,
+    };
+  }
+  return {
+    status,
+    outcome: news && 'detail' in news && !outcome.includes(news.detail) ? `${outcome} ${news.detail}` : outcome,
+  };
 }

@@ -1,10 +1,10 @@
 import type { ArchitectReply, RunResult, Snapshot, WorkerReply } from '../contract/index.js';
 import { recordCommit } from './commits.js';
-import { takeDisputes } from './findings.js';
+import { takeDisputes, takePartialFindings } from './findings.js';
 import { emit, goTo, unreachable } from './flow.js';
 import { assigneesOf, block, hold } from './holds.js';
 import { afterReview, isEmpty, judge, stallReport } from './judging.js';
-import { runPanel } from './panels.js';
+import { budgetOverrun, runPanel } from './panels.js';
 import { afterFailure } from './retries.js';
 import { reject, startWorker } from './rounds.js';
 import type { Cause, Panel, Seat, Task } from './task.js';
@@ -26,6 +26,7 @@ export function afterRun(task: Task, panel: Panel, seat: Seat, result: RunResult
               kind: 'stopped',
               reason: 'blocked',
               detail: `The reviewer ${seat.agent} asks for a person: ${reply.summary}`,
+              reply,
             }
           : { kind: 'answered', reply };
       return settleSeat(task, panel, { ...seat, state });
@@ -42,19 +43,26 @@ function settleSeat(task: Task, { role, seats: before }: Panel, settled: Seat): 
   const states = seats.map((seat) => seat.state);
   if (states.some((state) => state.kind === 'running')) return { ...task, step };
 
-  const stopped = states.filter((state) => state.kind === 'stopped');
-  if (stopped.length > 0) {
-    const reason = stopped.some((state) => state.reason === 'blocked') ? 'blocked' : 'agent_failed';
-    return hold(task, { reason, detail: stopped.map((state) => state.detail).join('\n'), retry: step });
-  }
   const opinions = seats.flatMap(({ agent, state }) =>
-    state.kind === 'answered' ? [{ reviewer: agent, reply: state.reply }] : [],
+    'reply' in state && state.reply ? [{ reviewer: agent, reply: state.reply }] : [],
   );
-  return opinions.length === seats.length ? afterReview(task, opinions) : runPanel(task, step.panel);
+  if (states.every((state) => state.kind === 'answered')) return afterReview(task, opinions);
+
+  const stopped = states.filter((state) => state.kind === 'stopped');
+  if (stopped.length === 0)
+    return runPanel(budgetOverrun(task) ? takePartialFindings(task, opinions) : task, step.panel);
+  const reason = stopped.some((state) => state.reason === 'blocked') ? 'blocked' : 'agent_failed';
+  const detail = stopped.map((state) => state.detail).join('\n');
+  return hold(takePartialFindings(task, opinions), { reason, detail, retry: step });
 }
 
 function afterWork(before: Task, reply: WorkerReply, head: Snapshot): Task {
-  const committed = recordCommit({ ...before, workerSummary: reply.summary || null }, head, 'worker', reply.summary);
+  const committed = recordCommit(
+    { ...before, rounds: before.rounds + 1, workerSummary: reply.summary || null },
+    head,
+    'worker',
+    reply.summary,
+  );
   const [task, disputes] = takeDisputes(committed, reply);
   if (reply.blocked) return block(task, `The worker asks for a person: ${reply.blocked}`);
 

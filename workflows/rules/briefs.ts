@@ -1,10 +1,6 @@
 import type { Attempt, Brief, Role } from '../contract/index.js';
-import { pendingStage, stageName } from './stages.js';
+import { lastSeen, pendingStage, stageName } from './stages.js';
 import type { Seat, Task } from './task.js';
-
-export function unchangedSinceRequest(task: Task): boolean {
-  return task.changesAskedAt === task.position.head.commit;
-}
 
 /** Exactly the context that a role is given in the task's phase. */
 export function briefFor(task: Task, role: Role, { run, agent, complaint }: Seat): Brief {
@@ -23,10 +19,10 @@ export function briefFor(task: Task, role: Role, { run, agent, complaint }: Seat
       return {
         ...common,
         role,
-        seen: task.seen.find((seen) => seen.stage === stage)?.commit ?? null,
+        seen: lastSeen(task),
         workerSummary: task.workerSummary,
         followUps: task.followUps,
-        unchangedSinceRequest: unchangedSinceRequest(task),
+        unchangedSinceRequest: task.unchangedSinceRequest,
         reviewers: pendingStage(task)?.reviewers?.length ?? 1,
       };
     case 'architect':

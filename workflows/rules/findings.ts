@@ -1,5 +1,6 @@
 import {
   type Finding,
+  keepWithin,
   LIMITS,
   type Remark,
   type ReportedFinding,
@@ -7,7 +8,8 @@ import {
   shorten,
   type WorkerReply,
 } from '../contract/index.js';
-import { emit, keepWithin } from './flow.js';
+import { emit } from './flow.js';
+import { lastSeen } from './stages.js';
 import type { Task } from './task.js';
 
 export interface Opinion {
@@ -38,7 +40,8 @@ function repeated<T extends Remark>(known: readonly T[], reported: ReportedFindi
  * Takes in what a stage's reviewers found. Blockers become the open findings, so one that nobody repeats is
  * resolved; notes become follow-ups. Returns all of them too, as this review worded them.
  */
-export function takeFindings(task: Task, opinions: readonly Opinion[], late: boolean): [Task, Finding[]] {
+export function takeFindings(task: Task, opinions: readonly Opinion[]): [Task, Finding[]] {
+  const late = lastSeen(task) !== null;
   const found = new Map<string, Finding>();
   let { findingCount } = task;
   for (const { reviewer, reply } of opinions) {
@@ -63,6 +66,13 @@ export function takeFindings(task: Task, opinions: readonly Opinion[], late: boo
   const findings = all.filter((finding) => finding.severity === 'blocker');
   const notes = all.filter((finding) => finding.severity === 'note');
   return [addFollowUps({ ...task, findingCount, findings, followUps }, notes), all];
+}
+
+/** A review that stops part of the way resolves nothing, but whoever decides must see what it has found. */
+export function takePartialFindings(task: Task, opinions: readonly Opinion[]): Task {
+  const [next, found] = takeFindings(task, opinions);
+  const unjudged = task.findings.filter((finding) => !found.some(({ id }) => id === finding.id));
+  return { ...next, findings: [...unjudged, ...next.findings] };
 }
 
 function addFollowUps(task: Task, remarks: readonly Remark[]): Task {

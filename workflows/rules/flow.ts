@@ -1,4 +1,4 @@
-import { type EndStatus, jsonBytes, type TaskEvent } from '../contract/index.js';
+import type { EndStatus, TaskEvent } from '../contract/index.js';
 import type { Step, Task } from './task.js';
 
 type Unstamped<Event> = Event extends TaskEvent ? Omit<Event, 'seq' | 'at'> : never;
@@ -23,19 +23,6 @@ export function leaveHold(task: Task): Task {
 
 export function end(task: Task, status: EndStatus, outcome: string): Task {
   return goTo(leaveHold(task), { kind: 'finish', status, outcome });
-}
-
-/** Keeps a list within `maxBytes`: the oldest entries are condensed first, and dropped last. The newest stays whole. */
-export function keepWithin<T>(items: readonly T[], maxBytes: number, condense: (item: T) => T): T[] {
-  const kept = [...items];
-  let excess = jsonBytes(kept) - maxBytes;
-  for (const [index, item] of items.slice(0, -1).entries()) {
-    if (excess <= 0) break;
-    kept[index] = condense(item);
-    excess -= jsonBytes(item) - jsonBytes(kept[index]);
-  }
-  while (excess > 0 && kept.length > 1) excess -= jsonBytes(kept.shift()) + 1;
-  return kept;
 }
 
 export function unreachable(value: never): never {

@@ -57,9 +57,9 @@ function describeApproval(task: Task): string {
   return `Approved at ${shortCommit(commit)}${caveats.length > 0 ? `, although ${caveats.join(' and ')}` : ''}.`;
 }
 
-export function approveAsPerson(task: Task, stage: string, by: string): Task {
-  const passed = passStage(waiveFindings(task), { stage, kind: 'person', by: [by] });
-  return judge({ ...passed, waived: task.position.head.commit });
+export function approveAsPerson(task: Task, by: string): Task {
+  const passed = passStage(waiveFindings(task), { stage: stageName(task), kind: 'person', by: [by] });
+  return judge({ ...passed, waived: task.position.head.commit, startOver: false });
 }
 
 export function afterChecks(before: Task, step: CheckStep, result: CheckResult): Task {
@@ -68,8 +68,8 @@ export function afterChecks(before: Task, step: CheckStep, result: CheckResult):
   const { report, output } = result;
   const task = emit({ ...before, checks: report }, { type: 'checks', ...report });
   if (step.approval) {
-    const { stage, by, reason } = step.approval;
-    if (report.passed) return approveAsPerson(task, stage, by);
+    const { by, reason } = step.approval;
+    if (report.passed) return approveAsPerson(task, by);
     const detail = `${by} approved their commit ${shortCommit(report.commit)}, but it fails the checks.\n\n${output}`;
     return hold(task, { reason, detail, retry: step });
   }
@@ -79,9 +79,12 @@ export function afterChecks(before: Task, step: CheckStep, result: CheckResult):
 
 export function afterReview(before: Task, opinions: readonly Opinion[]): Task {
   const stage = stageName(before);
-  const others = before.seen.filter((seen) => seen.stage !== stage);
-  const seen = [...others, { stage, commit: before.position.head.commit }];
-  const [task, found] = takeFindings({ ...before, seen }, opinions, others.length < before.seen.length);
+  const seen = [
+    ...before.seen.filter((other) => other.stage !== stage),
+    { stage, commit: before.position.head.commit },
+  ];
+  const [taken, found] = takeFindings(before, opinions);
+  const task = { ...taken, seen };
 
   const against = opinions.filter(({ reply }) => reply.verdict !== 'approved');
   const summary = (against.length > 0 ? against : opinions)

@@ -43,7 +43,7 @@ export function runPanel(task: Task, panel: Panel): Task {
   return goTo(next, { kind: 'agents', panel: { ...panel, seats } });
 }
 
-function budgetOverrun({ policy: { budget }, budgetUsed }: Task): string | undefined {
+export function budgetOverrun({ policy: { budget }, budgetUsed }: Task): string | undefined {
   const spent = (limit: string): string => `The budget of ${limit} is spent: ${describeUsage(budgetUsed)}.`;
   if (budget.usd !== undefined && (budgetUsed.usd ?? 0) >= budget.usd) return spent(`$${budget.usd}`);
   if (budget.minutes !== undefined && budgetUsed.ms >= budget.minutes * 60_000)

@@ -1,5 +1,5 @@
-import { type Decision, foldUser, LIMITS, oneLine, type Receipt, shorten } from '../contract/index.js';
-import { emit, keepWithin } from './flow.js';
+import { type Decision, foldUser, keepWithin, LIMITS, oneLine, type Receipt, shorten } from '../contract/index.js';
+import { emit } from './flow.js';
 import type { Task, Verdict } from './task.js';
 
 /** As much of a signal as is worth recording. A malformed one may have only its name. */
@@ -31,10 +31,15 @@ export function isRepeat(task: Task, decision: Decision): boolean {
   );
 }
 
+/** The decisions that wait while the branch is looked at, in order. */
+export function unjudged({ step }: Task): Decision[] {
+  return step.kind === 'verify' ? [step.approval, ...step.queue] : [];
+}
+
 export function receiptOf(task: Task, requestId: string): Receipt {
-  const queued = task.step.kind === 'verify' ? [task.step.approval, ...task.step.queue] : [];
   const verdict = task.receipts.findLast((candidate) => candidate.requestId === requestId);
-  if (!verdict || queued.some((decision) => decision.requestId === requestId)) return { status: 'pending', requestId };
+  if (!verdict || unjudged(task).some((decision) => decision.requestId === requestId))
+    return { status: 'pending', requestId };
   return verdict.refusal === null
     ? { status: 'accepted', requestId }
     : { status: 'refused', requestId, reason: verdict.refusal };
@@ -48,10 +53,13 @@ export function refuse(task: Task, envelope: Envelope, why: string): Task {
 
 export function accept(task: Task, decision: Decision): Task {
   const { signal, by, hold, requestId, comment } = decision;
+  // The next agent starts with a fresh context, and would have the answer without the question.
+  const question = task.held?.hold.reason === 'blocked' ? shorten(task.held.hold.detail, LIMITS.causeBytes) : undefined;
   const comments = comment
-    ? keepWithin([...task.comments, { by, signal, text: comment }], LIMITS.keptCommentBytes, (old) => ({
+    ? keepWithin([...task.comments, { by, signal, text: comment, question }], LIMITS.keptCommentBytes, (old) => ({
         ...old,
         text: shorten(old.text, 500),
+        question: old.question && shorten(old.question, 500),
       }))
     : task.comments;
   const to = decision.signal === 'reassign' ? decision.to : undefined;

@@ -1,6 +1,6 @@
-import { type Attempt, LIMITS, plural, type Review, shorten } from '../contract/index.js';
+import { type Attempt, keepWithin, LIMITS, plural, type Review, shorten } from '../contract/index.js';
 import { condenseRemark } from './findings.js';
-import { emit, keepWithin } from './flow.js';
+import { emit } from './flow.js';
 import { assigneesOf, hold } from './holds.js';
 import { capOf, nextRung, type Rung } from './ladder.js';
 import { convene } from './panels.js';
@@ -22,7 +22,7 @@ export function startRound(task: Task, { round, phase }: Rung): Task {
 
 export function startWorker(task: Task): Task {
   const { worker, deepWorker } = task.policy;
-  const started = { ...task, rounds: task.rounds + 1, roundStart: task.position.head.commit };
+  const started = { ...task, roundStart: task.position.head.commit };
   return convene(started, 'worker', [task.phase === 'deep' || task.phase === 'respec' ? deepWorker : worker]);
 }
 

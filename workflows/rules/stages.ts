@@ -11,11 +11,16 @@ function hasPassed(task: Task, stage: Stage): boolean {
 /** The stage that judges next: the one that rejected, then the others in order. */
 export function pendingStage(task: Task): Stage | undefined {
   const pending = task.policy.stages.filter((stage) => !hasPassed(task, stage));
-  return pending.find((stage) => stage.name === task.rejectedBy) ?? pending[0];
+  return pending.find((stage) => stage.name === (task.decidingStage ?? task.rejectedBy)) ?? pending[0];
 }
 
 export function stageName(task: Task): string {
   return (pendingStage(task) ?? task.policy.stages.at(-1))?.name ?? '';
+}
+
+/** The commit that the current stage last reviewed. */
+export function lastSeen(task: Task): string | null {
+  return task.seen.find(({ stage }) => stage === stageName(task))?.commit ?? null;
 }
 
 export function passStage(task: Task, by: Omit<Pass, 'commit'>): Task {
@@ -24,7 +29,15 @@ export function passStage(task: Task, by: Omit<Pass, 'commit'>): Task {
     name === pass.stage ? [pass] : task.passes.filter((other) => other.stage === name),
   );
   return emit(
-    { ...task, passes, changesRequestedCount: 0, stallsInARow: 0, rejectedBy: null, reviewStands: false },
+    {
+      ...task,
+      passes,
+      changesRequestedCount: 0,
+      stallsInARow: 0,
+      rejectedBy: null,
+      decidingStage: null,
+      reviewStands: false,
+    },
     { type: 'stage.passed', ...pass },
   );
 }

@@ -42,7 +42,7 @@ export type Task = Readonly<{
 
   phase: Phase;
   round: number;
-  /** Runs of the worker so far. Unlike `round`, it never starts again. */
+  /** Finished runs of the worker. Unlike `round`, it never starts again. */
   rounds: number;
   /** The commit that this round began from. */
   roundStart: string;
@@ -51,8 +51,9 @@ export type Task = Readonly<{
   stallsInARow: number;
   /** The files rejected since the last rewrite or human decision, by tree. */
   rejectedTrees: Readonly<Record<string, 'checks' | 'other'>>;
-  /** The commit that a person last asked for changes to. */
+  /** The files that a person last asked for changes to, by tree, and whether they have come back the same. */
   changesAskedAt: string | null;
+  unchangedSinceRequest: boolean;
 
   checks: CheckReport | null;
   /** A commit that a person approved, which checks and `protect` no longer hold up. */
@@ -60,6 +61,8 @@ export type Task = Readonly<{
   passes: readonly Pass[];
   /** The agent stage that rejected last, which hears the fix first. */
   rejectedBy: string | null;
+  /** The stage that a person approved their own commit for. It stays the current one while the checks have their say. */
+  decidingStage: string | null;
   /** The commit that each agent stage last reviewed. */
   seen: readonly { stage: string; commit: string }[];
 
@@ -107,7 +110,7 @@ export type Step =
 export interface CheckStep {
   kind: 'check';
   /** A person's approval of their own commit, which counts if the checks pass. */
-  approval?: { stage: string; by: string; reason: HoldReason };
+  approval?: { by: string; reason: HoldReason };
   /** These same files failed before, so failing again is a stall. */
   again?: boolean;
 }
@@ -138,7 +141,7 @@ export interface Seat {
     | { kind: 'due'; atMs: number }
     | { kind: 'running' }
     | { kind: 'answered'; reply: ReviewerReply }
-    | { kind: 'stopped'; reason: 'blocked' | 'agent_failed'; detail: string };
+    | { kind: 'stopped'; reason: 'blocked' | 'agent_failed'; detail: string; reply?: ReviewerReply };
 }
 
 export interface Cause {

@@ -1,5 +1,4 @@
 import { branchOf, oneLine, type Status, type TaskState, type TaskSummary } from '../contract/index.js';
-import { unchangedSinceRequest } from './briefs.js';
 import { isoTime } from './flow.js';
 import { checksStatus } from './judging.js';
 import { stageName } from './stages.js';
@@ -41,7 +40,7 @@ export function stateOf(task: Task): TaskState {
     change: position.head.change,
     protectedPaths: position.head.protectedPaths,
     touchedTests: position.head.touchedTests,
-    unchangedSinceRequest: unchangedSinceRequest(task),
+    unchangedSinceRequest: task.unchangedSinceRequest,
     hold: task.held?.hold ?? null,
     findings: [...task.findings],
     followUps: [...task.followUps],

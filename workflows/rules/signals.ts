@@ -1,0 +1,85 @@
+import {
+  type Decision,
+  decisionSchemas,
+  describeIssues,
+  type Hold,
+  isDecisionName,
+  isResumable,
+  type News,
+  oneLine,
+  sameUser,
+} from '../contract/index.js';
+import { approve, objectionToApproval } from './approvals.js';
+import { carryOut, type HoldDecision, release, withComment } from './decisions.js';
+import { end, goTo } from './flow.js';
+import { accept, type Envelope, isRepeat, refuse, unjudged } from './receipts.js';
+import type { Step, Task } from './task.js';
+
+// Which signals count, and in what order. What a decision then does is in decisions.ts.
+
+type Verifying = Extract<Step, { kind: 'verify' }>;
+
+const MAX_QUEUED = 10;
+
+/** Any signal at all, with whatever payload. One that is not a valid decision is recorded, and changes nothing. */
+export function receiveSignal(task: Task, name: string, payload: unknown): Task {
+  if (!isDecisionName(name)) return refuse(task, envelopeOf(name, payload), 'there is no such signal');
+  const parsed = decisionSchemas[name].safeParse(payload);
+  if (!parsed.success) return refuse(task, envelopeOf(name, payload), `malformed: ${describeIssues(parsed.error)}`);
+  return decide(task, { ...parsed.data, signal: name } as Decision);
+}
+
+function envelopeOf(name: string, payload: unknown): Envelope {
+  const { by, hold, requestId } = decisionSchemas.reject.shape;
+  const fields: Record<string, unknown> = Object(payload);
+  return {
+    signal: oneLine(name),
+    by: by.safeParse(fields.by).data,
+    hold: hold.safeParse(fields.hold).data,
+    requestId: requestId.safeParse(fields.requestId).data,
+  };
+}
+
+function decide(task: Task, decision: Decision): Task {
+  const { step, held } = task;
+  if (isRepeat(task, decision)) return task;
+  if (step.kind === 'finish' || step.kind === 'done')
+    return refuse(task, decision, `the task has ended as ${step.status}`);
+  if (decision.signal === 'close') {
+    const outcome = withComment(`Closed${decision.merged ? ' as merged' : ''}`, decision);
+    return close(accept(task, decision), decision.merged ? 'merged' : 'closed', outcome);
+  }
+  if (!held) return refuse(task, decision, `nothing is held: ${describeHoldNumber(task, decision.hold)}`);
+  const objection = objectionTo(task, held.hold, decision);
+  if (objection) return refuse(task, decision, objection);
+  if (step.kind !== 'verify') return carryOut(task, held, decision);
+  if (step.queue.length >= MAX_QUEUED) return refuse(task, decision, 'earlier decisions are still being judged');
+  return { ...task, step: { ...step, queue: [...step.queue, decision] } };
+}
+
+/** Ends the task from outside, and answers the decisions that were still waiting. */
+export function close(task: Task, status: 'closed' | 'merged', outcome: string): Task {
+  return unjudged(task).reduce(decide, end(task, status, outcome));
+}
+
+function describeHoldNumber(task: Task, number: number): string {
+  return `hold ${number} ${number <= task.holdCount ? 'has already been decided' : 'has not opened'}`;
+}
+
+function objectionTo(task: Task, hold: Hold, { signal, by, hold: number }: HoldDecision): string | undefined {
+  if (number !== hold.number) return `${describeHoldNumber(task, number)}; the open hold is ${hold.number}`;
+  const allowed = signal === 'reassign' ? [...hold.assignees, ...task.policy.admins] : hold.assignees;
+  if (!allowed.some((user) => sameUser(user, by)))
+    return `${by} is not an assignee; the hold waits for ${hold.assignees.join(' or ')}`;
+  if (signal === 'resume' && !isResumable(hold.reason)) return `a hold for ${hold.reason} has no step to resume`;
+  return undefined;
+}
+
+/** Judges an approval now that the branch has been looked at, then the decisions that came after it. */
+export function afterVerifying(task: Task, step: Verifying, hold: Hold, news: News | null): Task {
+  const objection = objectionToApproval(task, step.approval, news);
+  const judged = objection
+    ? goTo(refuse(task, step.approval, objection), { kind: 'hold', remindAtMs: step.remindAtMs })
+    : approve(release(task, step.approval), step.approval.by, hold, news);
+  return step.queue.reduce(decide, judged);
+}
