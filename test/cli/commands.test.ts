@@ -7,7 +7,7 @@ import { scratch } from '../support/repository.ts';
 import { CONFIG, embeddedProject } from './project.ts';
 
 test('run follows each round, and its exit status and JSON say how the task stands', async () => {
-  const { cli, repo } = embeddedProject();
+  const { cli, repo, spawn: spawnCli } = embeddedProject();
   const easy = await cli('run', 'Add a date filter');
   expect(easy.code).toBe(0);
   expect(easy.stdout).toMatch(
@@ -42,6 +42,12 @@ test('run follows each round, and its exit status and JSON say how the task stan
   });
 
   expect((await cli('run', 'STUBBORN', '--unattended', '--max-fix-rounds', '0', '--no-respec')).code).toBe(2);
+  const cutShort = spawnCli('run', 'STUBBORN');
+  cutShort.child.stdout.destroy();
+  expect((await cutShort.ended).code).toBe(1);
+  expect((await cli('approve', 'hard', '--hold', 'one', '--json')).json()).toEqual({
+    error: expect.stringContaining('--hold'),
+  });
   const { id } = (await cli('run', 'Later', '--detach', '--json')).json();
   expect((await cli('watch', id, '--json')).json().commit).toBe(repo.git('rev-parse', `lastword/${id}`));
 });

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { blocker, inTurn, needsWork } from '../support/agents.ts';
-import { approval, rejects, Simulation } from './simulate.ts';
+import { approval, failure, rejects, Simulation } from './simulate.ts';
 
 const pair = { stages: [{ name: 'review', reviewers: ['a', 'b'] }] };
 const disputing =
@@ -66,3 +66,23 @@ test('disputing a finding that does not exist is a stall', () => {
   const worker = () => ({ files: 'same', disputes: [{ id: 'F99', reason: 'No' }] });
   expect(new Simulation({ policy: { maxReviewRounds: 2 }, worker }).runs).toBe('i0 R s1*');
 });
+
+test.each([
+  ['cannot run', failure('permanent'), ['From a']],
+  ['asks for a person', { ...rejects('From b'), verdict: 'blocked' }, ['From a', 'From b']],
+])(
+  'when one reviewer %s, what was found so far is shown, kept on approval, and not doubled on resume',
+  (_, answer, found) => {
+    const stopped = () => {
+      const b = inTurn(answer, approval);
+      return new Simulation({
+        policy: { ...pair, maxReviewRounds: 1 },
+        reviewer: ({ agent }) => (agent === 'a' ? rejects('From a') : b()),
+      });
+    };
+    const messages = (findings) => findings.map(({ message }) => message);
+    expect([messages(stopped().state.findings), stopped().state.changesRequestedCount]).toEqual([found, 0]);
+    expect(messages(stopped().decide('approve').state.followUps)).toEqual(found);
+    expect(stopped().decide('resume').state.findings).toMatchObject([{ id: 'F1', message: 'From a', roundsStood: 1 }]);
+  },
+);

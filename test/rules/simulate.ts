@@ -24,6 +24,8 @@ export class Simulation {
   briefs = [];
   now = Date.UTC(2030, 0);
   commits = 0;
+  /** What the next look at the branch finds. */
+  news = null;
 
   constructor({ policy = {}, input = {}, worker, reviewer, architect, checks, retry = {} } = {}) {
     this.policy = resolvePolicy({ worker: 'coder', stages: [{ name: 'review', reviewers: ['critic'] }] }, policy);
@@ -106,8 +108,11 @@ export class Simulation {
       case 'wait':
         this.now = step.untilMs;
         return [{ kind: 'slept' }];
-      default:
-        return [{ kind: 'synced', news: null, notifyOn: [] }];
+      default: {
+        const { news } = this;
+        this.news = null;
+        return [{ kind: 'synced', news, notifyOn: [] }];
+      }
     }
   }
 
