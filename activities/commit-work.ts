@@ -11,7 +11,7 @@ import type { Invocation } from './agents/invoke.js';
 import { readWorkerReply } from './agents/replies.js';
 import { keepCommit } from './git/branch.js';
 import type { Checkout } from './git/checkout.js';
-import { snapshotOf } from './git/snapshot.js';
+import { differenceOf } from './git/snapshot.js';
 import type { Store } from './git/store.js';
 import type { Job } from './settings.js';
 
@@ -31,8 +31,11 @@ export async function commitWork(
   let { head } = position;
   if (tree !== head.tree) {
     const message = commitMessage(brief, reply.summary);
-    const commit = await store.git(['commit-tree', '--no-gpg-sign', '-p', head.commit, tree], { input: message });
-    head = await snapshotOf(store, position, { commit, tree });
+    const [commit, difference] = await Promise.all([
+      store.git(['commit-tree', '--no-gpg-sign', '-p', head.commit, tree], { input: message }),
+      differenceOf(store, position, tree),
+    ]);
+    head = { commit, tree, ...difference };
     // If the remote stays down, the run is recorded all the same, and the next step reports the remote.
     if (store.url) await keepCommit(store, job, position.taskId, commit).catch(() => job.signal.throwIfAborted());
   } else if (denial && !reply.blocked && !reply.disputes?.length) {

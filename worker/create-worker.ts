@@ -79,6 +79,8 @@ export async function createWorker(options: WorkerOptions = {}): Promise<Lastwor
       taskQueue,
       activities: activities.slow,
       maxConcurrentActivityTaskExecutions: config.concurrency,
+      // A poll holds a slot. With one to spare, the server can hand an activity straight back with the workflow task.
+      maxConcurrentActivityTaskPolls: Math.min(Math.ceil(config.concurrency / 2), 5),
       workflowBundle: { codePath: createRequire(import.meta.url).resolve('#workflow-bundle') },
       // A held task needs no memory: it is replayed when a decision comes.
       maxCachedWorkflows: 200,

@@ -63,7 +63,7 @@ export class Checkout extends WorkTree {
     const { cleanAt, openedAt } = this.notes;
     if (cleanAt || openedAt !== commit) this.note({ cleanAt: undefined, openedAt: commit });
     if (!this.ensureFolder() || cleanAt !== commit) {
-      await this.reset(commit, this.kind === 'read' ? ['-x'] : excludeArgs(this.provided));
+      await (this.kind === 'read' ? this.resetExactly(commit) : this.reset(commit, excludeArgs(this.provided)));
       if (openedAt !== commit) await this.forgetTracked();
     }
     const excludes = this.provided.map((path) => `/${literalGlob(path)}`);

@@ -36,14 +36,20 @@ function listed(paths: string[]): string[] {
   ];
 }
 
-/** How `revision` differs from the base. Renames are not followed: moving a file away is deleting it. */
-export async function snapshotOf(
+type Against = Pick<Position, 'base' | 'protect'>;
+
+export async function snapshotOf(store: Store, against: Against, { commit, tree }: Revision): Promise<Snapshot> {
+  return { commit, tree, ...(await differenceOf(store, against, tree)) };
+}
+
+/** How `tree` differs from the base. Renames are not followed: moving a file away is deleting it. */
+export async function differenceOf(
   store: Store,
-  { base, protect }: Pick<Position, 'base' | 'protect'>,
-  revision: Revision,
-): Promise<Snapshot> {
+  { base, protect }: Against,
+  tree: string,
+): Promise<Omit<Snapshot, keyof Revision>> {
   const entries = entriesOf(
-    await store.git(['diff-tree', '-r', '-z', '--no-renames', '--raw', '--numstat', base.tree, revision.tree]),
+    await store.git(['diff-tree', '-r', '-z', '--no-renames', '--raw', '--numstat', base.tree, tree]),
   );
   // Each file has two entries in the raw part, and then one in the counts.
   const files = entries.length / 3;
@@ -56,8 +62,6 @@ export async function snapshotOf(
   const isProtected = protectMatcher(protect);
   const tests = changes.filter(({ status, path }) => status !== 'A' && isTest(path));
   return {
-    commit: revision.commit,
-    tree: revision.tree,
     change: { files, insertions: total(0), deletions: total(1) },
     protectedPaths: listed(changes.map(({ path }) => path).filter((path) => isProtected(path))),
     touchedTests: listed(tests.map(({ status, path }) => `${status === 'D' ? 'deleted' : 'changed'}: ${path}`)),

@@ -40,6 +40,15 @@ export class WorkTree {
     await this.git(['clean', '-ffdq', ...cleanArgs]);
   }
 
+  /** Makes the files those of `commit` and no others. Both walks of the folder run at once, and mostly find nothing. */
+  async resetExactly(commit: string): Promise<void> {
+    const [strays] = await Promise.all([
+      this.listFiles('--others', '--directory'),
+      this.git(['read-tree', '--reset', '-u', commit]),
+    ]);
+    if (strays.length > 0) await this.git(['clean', '-ffdqx']);
+  }
+
   /** Unlike `git add`, this never runs git inside a submodule. */
   async stage(paths: string[]): Promise<void> {
     const input = paths.map((path) => `${path}\0`).join('');

@@ -108,6 +108,7 @@ export async function project({ files = 10, config = {}, promptLog = false, addr
   git('config', 'user.email', 'lead');
   git('add', '--all');
   git('commit', '--quiet', '--message=Start');
+  git('gc', '--quiet');
   const agent = {
     command: ['sh', here('agent.sh')],
     env: { REPO: repo, PROMPT_LOG: promptLog ? join(home, 'prompts') : '' },

@@ -1,3 +1,5 @@
+import { setTimeout as delay } from 'node:timers/promises';
+
 export function median(values) {
   const sorted = values.toSorted((a, b) => a - b);
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
@@ -10,10 +12,13 @@ export async function timed(action) {
 }
 
 /** The median time of each action. They take turns, so that a slow spell of the machine falls on all alike. */
-export async function medians(times, actions) {
+export async function medians(times, actions, pauseMs = 0) {
   const samples = Object.fromEntries(Object.keys(actions).map((name) => [name, []]));
   for (let index = 0; index < times; index++) {
-    for (const [name, action] of Object.entries(actions)) samples[name].push(await timed(() => action(index)));
+    for (const [name, action] of Object.entries(actions)) {
+      await delay(pauseMs);
+      samples[name].push(await timed(() => action(index)));
+    }
   }
   return Object.fromEntries(Object.entries(samples).map(([name, values]) => [name, median(values)]));
 }

@@ -31,9 +31,12 @@ export async function round() {
   const signals = { approve: {}, reject: {}, requestChanges: { comment: 'More' } };
   for (const [signal, fields] of Object.entries(signals)) {
     const held = await heldTasks(embedded, 11);
-    const { decide } = await medians(held.length, {
-      decide: (index) => held[index].decide(signal, { by: 'lead', hold: 1, ...fields }),
-    });
+    // The pause lets the task that was decided before finish what the decision started.
+    const { decide } = await medians(
+      held.length,
+      { decide: (index) => held[index].decide(signal, { by: 'lead', hold: 1, ...fields }) },
+      300,
+    );
     compare(`A confirmed \`${signal}\` through the client`, decide, taken.baseline / ROUNDS, { most: 0.5, against });
   }
 }

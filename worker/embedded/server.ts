@@ -71,10 +71,11 @@ export function startServerOn({ cli, database, signal }: ServerOptions, { port, 
       if (block.includes(`:${port}`))
         resolve({ port, uiPort, address: `${HOST}:${port}`, uiUrl: `http://${HOST}:${uiPort}`, ended });
     };
+    // Collecting garbage less often trades some memory for much of the server's time.
     const ended = runProcess({
       command,
       cwd: '/',
-      env: process.env,
+      env: { GOGC: '400', ...process.env },
       signal,
       onStdout,
       onStderr: (block) => errors.add(block),
