@@ -3,7 +3,9 @@ import { CommanderError } from 'commander';
 import { program } from './program.js';
 
 // A reader that has seen enough, such as `head`, ends the command with the status that it has so far.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? undefined : 1));
+process.stdout.on('error', (error: NodeJS.ErrnoException) =>
+  process.exit(error.code === 'EPIPE' ? process.exitCode : 1),
+);
 
 try {
   await program.parseAsync();

@@ -49,7 +49,7 @@ async function lookAndMove(store: Store, patience: Patience, position: Position)
     ? ['heads', 'remotes', 'remotes/origin'].map((place) => `refs/${place}/${baseBranch}`)
     : [];
   await store.fetch(patience);
-  const [tip, parent, ...found] = await store.lookUp(ref, `${head.commit}^`, ...baseRefs);
+  const [tip, parent, ...found] = await store.lookUpOften(ref, `${head.commit}^`, ...baseRefs);
   const baseTips = [...new Set(found.filter((commit) => commit !== undefined))];
   // Nearly always the branch is at the commit or one behind it, and git need not be asked.
   const shared = !tip || tip === head.commit || tip === parent ? tip : await store.mergeBase(tip, head.commit);

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import type { Tinypool } from 'tinypool';
 import { workerEnvironment } from '../environment.js';
-import { type GitExit, spawnGit } from './spawn.js';
+import { type GitCall, type GitExit, spawnGit } from './spawn.js';
 
 /** The user's own git settings apply, except those that would run a program or make a checkout differ from its commit. */
 const OVERRIDES = Object.entries({
@@ -62,16 +62,13 @@ export async function startGitSpawner(): Promise<void> {
   });
 }
 
-export async function runGit(
-  args: readonly string[],
-  { cwd, env, input, allow, signal }: GitOptions,
-): Promise<GitResult> {
-  const call = {
-    args: [...OVERRIDES, ...args],
-    cwd,
-    input,
-    env: { ...workerEnvironment(), ...OWN_ENVIRONMENT, ...env },
-  };
+export function gitCall(args: readonly string[], { cwd, env, input }: GitOptions): GitCall {
+  return { args: [...OVERRIDES, ...args], cwd, input, env: { ...workerEnvironment(), ...OWN_ENVIRONMENT, ...env } };
+}
+
+export async function runGit(args: readonly string[], options: GitOptions): Promise<GitResult> {
+  const { cwd, allow, signal } = options;
+  const call = gitCall(args, options);
   // The spawner could abort one call only by ending them all.
   const { code, stdout, stderr }: GitExit = await (spawner && !signal ? spawner.run(call) : spawnGit(call, signal));
   if (typeof code === 'number' && (code === 0 || allow?.includes(code))) return { code, stdout, stderr };

@@ -48,9 +48,8 @@ export async function differenceOf(
   { base, protect }: Against,
   tree: string,
 ): Promise<Omit<Snapshot, keyof Revision>> {
-  const entries = entriesOf(
-    await store.git(['diff-tree', '-r', '-z', '--no-renames', '--raw', '--numstat', base.tree, tree]),
-  );
+  const args = ['diff-tree', '-r', '-z', '--no-renames', '--raw', '--numstat', base.tree, tree];
+  const entries = tree === base.tree ? [] : entriesOf(await store.git(args));
   // Each file has two entries in the raw part, and then one in the counts.
   const files = entries.length / 3;
   const changes = Array.from({ length: files }, (_, index) => ({

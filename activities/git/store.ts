@@ -6,6 +6,7 @@ import pRetry from 'p-retry';
 import { messageOf, type Revision } from '../../workflows/contract/index.js';
 import type { Job, Settings } from '../settings.js';
 import { type GitOptions, type GitResult, runGit } from './git.js';
+import { LOOK_UP, NameReader, objectIn } from './name-reader.js';
 
 const REMOTE_PATIENCE_MS = 3 * 60 * 1000;
 const REMOTE_TIMEOUT_MS = 30 * 60 * 1000;
@@ -24,6 +25,7 @@ export class RemoteError extends Error {}
  */
 export class Store {
   private readonly oneFetchAtATime = pLimit(1);
+  private reader?: NameReader;
 
   constructor(
     private readonly gitDir: string,
@@ -42,8 +44,14 @@ export class Store {
 
   /** The object that each name stands for, if any. Unlike `for-each-ref`, it is no slower among 10,000 branches. */
   async lookUp(...names: string[]): Promise<(string | undefined)[]> {
-    const found = await this.git(['cat-file', '--batch-check=%(objectname)'], { input: `${names.join('\n')}\n` });
-    return found.split('\n').map((line) => /^[0-9a-f]+$/.exec(line)?.[0]);
+    return (await this.git(LOOK_UP, { input: `${names.join('\n')}\n` })).split('\n').map(objectIn);
+  }
+
+  /** The same, for the engine's own names, through a git that all tasks share. A name from a user could end it. */
+  lookUpOften(...names: string[]): Promise<(string | undefined)[]> {
+    if (!this.reader || this.reader.ended) this.reader = new NameReader(this.gitDir);
+    const { reader } = this;
+    return Promise.all(names.map((name) => reader.ask(name)));
   }
 
   async resolve(name: string): Promise<Revision | undefined> {
