@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import pLimit from 'p-limit';
 import { project } from './fixtures.mjs';
 import { compare, medians, report } from './measure.mjs';
 
@@ -11,14 +10,13 @@ const TIMES = 9;
 /** Holds tasks the quickest real way: existing work, and a person's sign-off as the only stage. */
 async function fill({ start, lastword }, tasks, count) {
   const input = { branch: 'work', policy: { stages: [{ name: 'sign-off', approvers: ['lead'] }] } };
-  const oneOf = pLimit(20);
-  const hold = async () => {
-    const task = await start('held', input);
-    tasks.push(task);
-    do await delay(400);
-    while (!(await task.state()).hold);
-  };
-  await Promise.all(Array.from({ length: count - tasks.length }, () => oneOf(hold)));
+  // A few at a time, and without asking each, which would take longer than holding it.
+  while (tasks.length < count) {
+    const batch = Array.from({ length: Math.min(50, count - tasks.length) }, () => start('held', input));
+    tasks.push(...(await Promise.all(batch)));
+    while ((await lastword.list({ status: 'running', limit: 50 })).next) await delay(200);
+    if (tasks.length % 1000 < 50) console.error(`${tasks.length} held`);
+  }
   while ((await lastword.stats()).outcomes.waiting < count) await delay(1000);
   await delay(5000);
 }
