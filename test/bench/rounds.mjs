@@ -54,8 +54,13 @@ export async function throughput() {
   });
   const rate = (time) => (AT_ONCE * ROUNDS * 1000) / time;
   const goal = { least: 0.5, unit: (value) => value.toFixed(1), against: 'baseline' };
-  compare(`Rounds a second, ${AT_ONCE} tasks at once`, rate(taken.usual), rate(taken.baseline), goal);
-  compare(`The same with \`concurrency: ${AT_ONCE}\``, rate(taken.wide), rate(taken.baseline), goal);
+  compare(
+    `Rounds a second, ${AT_ONCE} tasks at once, \`concurrency: ${AT_ONCE}\``,
+    rate(taken.wide),
+    rate(taken.baseline),
+    goal,
+  );
+  compare('The same with the default `concurrency` of 2', rate(taken.usual), rate(taken.baseline), goal);
 }
 
 export async function large() {

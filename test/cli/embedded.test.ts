@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { readFileSync, renameSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { create } from 'tar';
@@ -69,6 +69,14 @@ test('a server that is killed comes back, and a killed background process takes 
   process.kill(running().find(({ isServer }) => !isServer).pid, 'SIGKILL');
   await expect.poll(running).toEqual([]);
   expect((await cli('reject', 'hard', '--hold', '1')).code).toBe(0);
+});
+
+test('the background process ends by itself once its repository is gone', async () => {
+  const { cli, cwd, env } = embeddedProject();
+  expect((await cli('up')).code).toBe(0);
+  renameSync(cwd, `${cwd}-moved`);
+  await expect.poll(() => processesIn(env.LASTWORD_STATE_DIR)).toEqual([]);
+  renameSync(`${cwd}-moved`, cwd);
 });
 
 test('a TEMPORAL_CLI_PATH that names nothing is an error, not a download', async () => {
