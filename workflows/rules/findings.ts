@@ -68,10 +68,13 @@ export function takeFindings(task: Task, opinions: readonly Opinion[]): [Task, F
   return [addFollowUps({ ...task, findingCount, findings, followUps }, notes), all];
 }
 
-/** A review that stops part of the way resolves nothing, but whoever decides must see what it has found. */
+/** Whoever decides on a review that stopped part of the way must see what it found, and what it did not get to. */
 export function takePartialFindings(task: Task, opinions: readonly Opinion[]): Task {
   const [next, found] = takeFindings(task, opinions);
-  const unjudged = task.findings.filter((finding) => !found.some(({ id }) => id === finding.id));
+  const judged = opinions.filter(({ reply }) => reply.verdict !== 'blocked').map(({ reviewer }) => reviewer);
+  const unjudged = task.findings.filter(
+    ({ id, reviewer }) => !judged.includes(reviewer) && !found.some((other) => other.id === id),
+  );
   return { ...next, findings: [...unjudged, ...next.findings] };
 }
 
