@@ -6,8 +6,10 @@ import { listAll, listPage, type Page } from './lists.js';
 /** Sorts as the inbox does: by when the hold opened, then by id. */
 const keyOf = ({ hold, id }: TaskSummary): string => `${hold?.since} ${id}`;
 
-const heldSince = (operator: string, ms: number): string =>
-  `${ATTRIBUTES.heldSince.name} ${operator} "${new Date(ms).toISOString()}"`;
+/** Compares with half a millisecond later. SQLite compares times as text, and ".120" there is not equal to ".12". */
+function held(when: 'after' | 'by', ms: number): string {
+  return `${ATTRIBUTES.heldSince.name} ${when === 'after' ? '>' : '<'} "${new Date(ms).toISOString().replace('Z', '5Z')}"`;
+}
 
 /** One page of the holds that `query` matches, oldest first. */
 export async function inboxPage(
@@ -17,7 +19,7 @@ export async function inboxPage(
 ): Promise<Page> {
   const fromMs = cursor ? Date.parse(cursor.split(' ')[0] ?? '') : 0;
   if (Number.isNaN(fromMs)) throw new InvalidInputError('cursor: must be the "next" of an earlier page');
-  const rest = `${query} AND ${heldSince('>=', fromMs)}`;
+  const rest = `${query} AND ${held('after', Math.max(fromMs - 1, 0))}`;
   const pageOf = (tasks: TaskSummary[], more: boolean): Page => {
     const sorted = tasks.filter((task) => keyOf(task) > (cursor ?? '')).sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
     const last = sorted.slice(0, limit).at(-1);
@@ -27,9 +29,11 @@ export async function inboxPage(
   const most = 4 * limit;
   const first = await listPage(client, rest, { limit: Math.min(most, 1000) });
   if (!first.next) return pageOf(first.tasks, false);
-  const afterCursor = `${query} AND ${heldSince('>', fromMs)}`;
+  const afterCursor = `${query} AND ${held('after', fromMs)}`;
   const untilMs = await cutoff(client, afterCursor, first.tasks, { least: limit, most });
-  return pageOf(await listAll(client, `${rest} AND ${heldSince('<=', untilMs)}`), true);
+  const page = pageOf(await listAll(client, `${rest} AND ${held('by', untilMs)}`), true);
+  // Holds that opened in one millisecond, or were decided meanwhile, can leave it short. It must not pass for the last.
+  return page.tasks.length === limit ? page : pageOf(await listAll(client, rest), false);
 }
 
 /**
@@ -49,7 +53,7 @@ async function cutoff(
   while (tooFewMs === undefined || enoughMs - tooFewMs > 1) {
     strideMs *= 4;
     const ms = tooFewMs === undefined ? Math.max(enoughMs - strideMs, 0) : Math.floor((tooFewMs + enoughMs) / 2);
-    const { count } = await client.workflow.count(`${query} AND ${heldSince('<=', ms)}`).catch(rethrowTyped);
+    const { count } = await client.workflow.count(`${query} AND ${held('by', ms)}`).catch(rethrowTyped);
     if (count < least) tooFewMs = ms;
     else if (count <= most) return ms;
     else enoughMs = ms;

@@ -93,6 +93,28 @@ test('the inbox is in the order that holds opened, across many pages', async () 
 });
 
 test.each([
+  ['times that end in zeros', [0, 10, 100, 110, 200, 500, 1000, 1010, 2000, 2100, 3000, 3001]],
+  ['times that are equal', [1, 1, 1, 1, 1, 1, 2, 3, 4, 5, 6, 7]],
+])('the inbox loses no hold between pages, with %s', async (_, offsets) => {
+  const { temporal, taskQueue, lastword } = await world({ worker: false });
+  const tasks = offsets.map((ms, index) => ({
+    id: `${taskQueue}-${10 + index}`,
+    since: new Date(Date.UTC(2026, 0) + ms),
+  }));
+  // Only what a hold leaves in the visibility store, since a real one cannot choose its time.
+  for (const { id, since } of tasks.toReversed()) {
+    await temporal.workflow.start('reviewLoop', {
+      workflowId: id,
+      taskQueue,
+      memo: { summary: { id, hold: { since } } },
+      searchAttributes: { LastwordAssignees: ['lead'], LastwordHeldSince: [since] },
+    });
+  }
+  await expect.poll(async () => (await lastword.inbox('lead')).tasks.length).toBe(tasks.length);
+  expect((await pagesOf((cursor) => lastword.inbox('lead', { limit: 1, cursor }))).flat()).toEqual(ids(tasks));
+});
+
+test.each([
   [[], false],
   [[1, 2, 3], false],
   [[1, 3], false],
