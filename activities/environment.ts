@@ -1,22 +1,9 @@
-import { isSecretName, MIN_SECRET_LENGTH } from './secrets.js';
-import type { AgentRun, Settings } from './settings.js';
+import type { Environment } from '../host/environment.js';
+import { without, workerEnvironment } from '../host/environment.js';
+import { isSecretName, MIN_SECRET_LENGTH } from '../host/secrets.js';
+import type { AgentRun, Settings } from '../project/settings.js';
 
-export type Environment = Record<string, string>;
-
-/** These would point git at the repository of whatever started the worker, such as a hook. */
-const GIT_LOCATION =
-  /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|PREFIX|NAMESPACE)$/;
 const MODEL_PROVIDER = /^(ANTHROPIC|CLAUDE|OPENAI|CODEX|GEMINI|COPILOT)_/;
-
-export function without(env: NodeJS.ProcessEnv, drop: (name: string, value: string) => boolean): Environment {
-  return Object.fromEntries(
-    Object.entries(env).filter((entry): entry is [string, string] => !drop(entry[0], entry[1] ?? '')),
-  );
-}
-
-export function workerEnvironment(): Environment {
-  return without(process.env, (name) => GIT_LOCATION.test(name));
-}
 
 function holdsAny(value: string, secrets: string[]): boolean {
   return secrets.some((secret) => (secret.length < MIN_SECRET_LENGTH ? value === secret : value.includes(secret)));

@@ -2,31 +2,27 @@ import { rm } from 'node:fs/promises';
 import { Context } from '@temporalio/activity';
 import {
   LIMITS,
-  messageOf,
   type News,
-  oneLine,
   type Position,
   type Progress,
   type QuickActivities,
   type SlowActivities,
   type Stuck,
   type Synced,
-  shorten,
-} from '../workflows/contract/index.js';
-import { releaseCommits, syncBranch } from './git/branch.js';
-import { checkoutsDir } from './git/checkout.js';
-import { openStore, type Store } from './git/store.js';
+} from '../contract/index.js';
+import { openStore, type Store } from '../host/git/store.js';
+import type { SettingsSource } from '../project/config/source.js';
+import { redactorFor } from '../project/secrets.js';
+import type { Job } from '../project/settings.js';
+import { checkoutsDir } from '../project/state-directory.js';
+import { messageOf, oneLine, shorten } from '../text/index.js';
 import { notify } from './notify/notify.js';
 import { notifiedEvents, prepare } from './prepare.js';
 import { runAgent } from './run-agent.js';
 import { runChecks } from './run-checks.js';
-import { redactorFor } from './secrets.js';
-import type { Job, Settings } from './settings.js';
+import { releaseCommits, syncBranch } from './workspace/branch.js';
 
 const HEARTBEAT_MS = 500;
-
-/** The configuration as it stands on disk now. If an edit broke it, `settings` is the last good one, and `error` says why. */
-export type SettingsSource = () => { settings: Settings; error?: Error };
 
 export function createActivities(source: SettingsSource): { slow: SlowActivities; quick: QuickActivities } {
   /** Runs `work` with a heartbeat on a timer, since an agent prints nothing while a model request hangs. */

@@ -1,13 +1,14 @@
-import { describeRound, type Review, shorten, type TaskEvent, type TaskState } from '../workflows/contract/index.js';
+import type { Review, TaskEvent, TaskState } from '../contract/index.js';
+import { openStore } from '../host/git/store.js';
+import { addLessons, lessonsIn, readLessons } from '../project/lessons.js';
+import { RunLog } from '../project/run-log.js';
+import type { Job } from '../project/settings.js';
+import { describeRound, shorten } from '../text/index.js';
 import { invoke } from './agents/invoke.js';
 import { readArchitectReply } from './agents/replies.js';
-import { Checkout } from './git/checkout.js';
-import { openStore } from './git/store.js';
-import { addLessons, lessonsIn, readLessons } from './lessons.js';
 import { Retelling } from './prompts/history.js';
 import { instructions, joinParts, lessonsSection, quoted, section } from './prompts/parts.js';
-import { RunLog } from './run-log.js';
-import type { Job } from './settings.js';
+import { Checkout } from './workspace/checkout.js';
 
 const MOST_LESSONS = 5;
 /** The word for having none, or a line that only introduces the list. */

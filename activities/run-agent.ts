@@ -1,15 +1,16 @@
-import { type Brief, LIMITS, messageOf, type RunResult, type RunUsage, shorten } from '../workflows/contract/index.js';
+import { type Brief, LIMITS, type RunResult, type RunUsage } from '../contract/index.js';
+import type { Store } from '../host/git/store.js';
+import { RunLog } from '../project/run-log.js';
+import type { Job } from '../project/settings.js';
+import { messageOf, shorten } from '../text/index.js';
 import { AgentError } from './agents/errors.js';
 import { type Invocation, invoke } from './agents/invoke.js';
 import { readArchitectReply, readReviewerReply } from './agents/replies.js';
-import { commitWork } from './commit-work.js';
-import { Checkout } from './git/checkout.js';
-import type { Store } from './git/store.js';
 import { promptFor } from './prompts/prompt.js';
-import { RunLog } from './run-log.js';
-import type { Job } from './settings.js';
-import { recallRun, rememberRun } from './uncommitted-run.js';
-import { openWorkspace, SetupError } from './workspace.js';
+import { Checkout } from './workspace/checkout.js';
+import { commitWork } from './workspace/commit-work.js';
+import { openWorkspace, SetupError } from './workspace/open.js';
+import { recallRun, rememberRun } from './workspace/uncommitted-run.js';
 
 const NO_RETRY = { attempts: 1, backoffMs: 0, fallback: null };
 

@@ -1,11 +1,12 @@
-import { type CheckResult, fairShare, LIMITS, oneLine, shorten } from '../workflows/contract/index.js';
+import { type CheckResult, LIMITS } from '../contract/index.js';
+import type { Store } from '../host/git/store.js';
+import { RunLog } from '../project/run-log.js';
+import type { Job, ShellLine } from '../project/settings.js';
+import { fairShare, oneLine, shorten } from '../text/index.js';
 import { shellEnvironment } from './environment.js';
-import { Checkout } from './git/checkout.js';
-import type { Store } from './git/store.js';
-import { RunLog } from './run-log.js';
-import type { Job, ShellLine } from './settings.js';
-import { runShellLine, type ShellResult } from './shell.js';
-import { openWorkspace, type Place, SetupError } from './workspace.js';
+import { Checkout } from './workspace/checkout.js';
+import { openWorkspace, type Place, SetupError } from './workspace/open.js';
+import { runShellLine, type ShellResult } from './workspace/shell.js';
 
 /** Runs every check, even after one has failed, so that one fix round can answer them all. */
 export async function runChecks(job: Job, store: Store, place: Place): Promise<CheckResult> {

@@ -1,4 +1,5 @@
 import colors from 'picocolors';
+import type { Review, TaskEvent } from '../contract/index.js';
 import {
   describeChange,
   describeCheck,
@@ -10,11 +11,9 @@ import {
   oneLine,
   plural,
   printable,
-  type Review,
   shortCommit,
   shorten,
-  type TaskEvent,
-} from '../workflows/contract/index.js';
+} from '../text/index.js';
 
 const brief = (text: string): string => oneLine(text, 300);
 

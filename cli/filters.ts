@@ -1,6 +1,6 @@
 import { validate } from '../client/errors.js';
 import type { Filter } from '../client/index.js';
-import { durationMs, durationSchema } from '../workflows/contract/index.js';
+import { durationMs, durationSchema } from '../contract/index.js';
 
 export type FilterOptions = Omit<Filter, 'since'> & { since?: string };
 

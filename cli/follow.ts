@@ -1,6 +1,6 @@
 import colors from 'picocolors';
 import { NoWorkerError, type Task, type TaskEvent, type TaskState } from '../client/index.js';
-import { indent, oneLine } from '../workflows/contract/index.js';
+import { indent, oneLine } from '../text/index.js';
 import { describeEvent } from './describe-event.js';
 import { notice, progressStream } from './output.js';
 

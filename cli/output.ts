@@ -1,4 +1,5 @@
-import { messageOf, printable } from '../workflows/contract/text.js';
+import { printable } from '../text/escaping.js';
+import { messageOf } from '../text/words.js';
 
 let json = false;
 let printed = false;

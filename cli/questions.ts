@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline/promises';
 import { accountOf, type DecisionName, type Receipt, type TaskState } from '../client/index.js';
-import { commandOf } from '../workflows/contract/index.js';
+import { commandOf } from '../text/index.js';
 
 export function onTerminal(): boolean {
   return process.stdin.isTTY === true && process.stdout.isTTY === true;

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { userInfo } from 'node:os';
 import { loadClientConfigProfile } from '@temporalio/envconfig';
 import type { Lastword } from '../client/index.js';
-import { findProject, lookForProject } from '../worker/project.js';
+import { findProject, lookForProject } from '../project/project.js';
 import type { CommonOptions } from './options.js';
 import { notice } from './output.js';
 
@@ -24,7 +24,7 @@ export async function findEndpoint({ config }: CommonOptions): Promise<Endpoint>
   // Someone who only looks and decides needs no configuration.
   const project = lookForProject(config);
   if (!project) return {};
-  const { readConfig, requireTaskQueue } = await import('../worker/config/read.js');
+  const { readConfig, requireTaskQueue } = await import('../project/config/read.js');
   return { taskQueue: requireTaskQueue(readConfig(project.configPath), project.configPath) };
 }
 

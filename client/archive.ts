@@ -1,6 +1,6 @@
 import type { Client } from '@temporalio/client';
 import { defaultPayloadConverter } from '@temporalio/common';
-import type { TaskEvent } from '../workflows/contract/index.js';
+import type { TaskEvent } from '../contract/index.js';
 import { grpcCauseOf } from './errors.js';
 
 export interface Archive {

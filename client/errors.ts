@@ -1,6 +1,6 @@
 import { isGrpcServiceError } from '@temporalio/client';
 import type { z } from 'zod';
-import { describeIssues, messageOf } from '../workflows/contract/index.js';
+import { describeIssues, messageOf } from '../text/index.js';
 
 /** Every error that the client raises itself. */
 export class LastwordError extends Error {

@@ -1,5 +1,5 @@
 import type { Client } from '@temporalio/client';
-import { ATTRIBUTES, type TaskSummary } from '../workflows/contract/index.js';
+import { ATTRIBUTES, type TaskSummary } from '../contract/index.js';
 import { InvalidInputError, rethrowTyped } from './errors.js';
 import { listAll, listPage, type Page } from './lists.js';
 

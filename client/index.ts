@@ -1,5 +1,4 @@
 export type {
-  Account,
   DecisionName,
   DecisionPayload,
   Finding,
@@ -16,8 +15,10 @@ export type {
   TaskSummary,
   Undelivered,
   Usage,
-} from '../workflows/contract/index.js';
-export { accountOf, accountText, LIMITS } from '../workflows/contract/index.js';
+} from '../contract/index.js';
+export { LIMITS } from '../contract/index.js';
+export type { Account } from '../text/index.js';
+export { accountOf, accountText } from '../text/index.js';
 export {
   InsideAgentError,
   InvalidInputError,

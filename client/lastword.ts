@@ -1,16 +1,8 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { Client, Connection, type ConnectionOptions, WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import { loadClientConnectConfig } from '@temporalio/envconfig';
-import {
-  escapeMarkdown,
-  messageOf,
-  oneLine,
-  type TaskInput,
-  taskIdSchema,
-  taskInputSchema,
-  userIdSchema,
-  WORKFLOW_TYPE,
-} from '../workflows/contract/index.js';
+import { type TaskInput, taskIdSchema, taskInputSchema, userIdSchema, WORKFLOW_TYPE } from '../contract/index.js';
+import { escapeMarkdown, messageOf, oneLine } from '../text/index.js';
 import { grpcCauseOf, InvalidInputError, rethrowTyped, TaskConflictError, TemporalError, validate } from './errors.js';
 import { inboxPage } from './inbox.js';
 import {

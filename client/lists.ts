@@ -13,7 +13,7 @@ import {
   userIdSchema,
   WORKFLOW_TYPE,
   wordSchema,
-} from '../workflows/contract/index.js';
+} from '../contract/index.js';
 import { InvalidInputError, rethrowTyped } from './errors.js';
 
 // Lists come from Temporal's visibility store and each task's memo, so they need no worker. They lag by a moment.

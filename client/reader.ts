@@ -8,7 +8,7 @@ import {
   WorkflowNotFoundError,
 } from '@temporalio/client';
 import { type QueryDefinition, TerminatedFailure } from '@temporalio/common';
-import { type TaskEvent, type TaskResult, WORKFLOW_TYPE } from '../workflows/contract/index.js';
+import { type TaskEvent, type TaskResult, WORKFLOW_TYPE } from '../contract/index.js';
 import { type Archive, readArchive } from './archive.js';
 import { grpcCauseOf, NoWorkerError, rethrowTyped, TaskAbortedError, TaskNotFoundError } from './errors.js';
 

@@ -6,7 +6,7 @@ import {
   type Status,
   type TaskSummary,
   type Usage,
-} from '../workflows/contract/index.js';
+} from '../contract/index.js';
 
 export interface Stats {
   tasks: number;

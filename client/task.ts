@@ -18,7 +18,7 @@ import {
   type TaskState,
   taskIdSchema,
   type Undelivered,
-} from '../workflows/contract/index.js';
+} from '../contract/index.js';
 import { InsideAgentError, NoWorkerError, rethrowTyped, validate } from './errors.js';
 import { TaskReader } from './reader.js';
 import { listUndelivered } from './undelivered.js';

@@ -7,7 +7,7 @@ import {
   notificationIdPrefix,
   UNDELIVERED,
   type Undelivered,
-} from '../workflows/contract/index.js';
+} from '../contract/index.js';
 import { rethrowTyped } from './errors.js';
 import { quote } from './lists.js';
 

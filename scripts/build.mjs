@@ -22,7 +22,7 @@ const { code } = await bundleWorkflowCode({
 });
 writeFileSync('dist/workflow-bundle.js', code);
 
-const contract = await import('../dist/workflows/contract/index.js');
+const contract = await import('../dist/contract/index.js');
 const schemas = {
   input: contract.taskInputSchema,
   state: contract.taskStateSchema,

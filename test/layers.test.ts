@@ -2,24 +2,50 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 
-const CONTRACT = 'workflows/contract';
-const ALLOWED = {
-  [CONTRACT]: /^(zod$|@temporalio\/common$)/,
-  'workflows/rules': /^workflows\/contract\//,
-  workflows: /^(workflows\/|@temporalio\/(workflow|common)$)/,
-  activities: /^(?!worker\/|client\/|cli\/|workflows\/(?!contract))/,
-  worker: /^(?!client\/|cli\/|workflows\/(?!contract))/,
-  client: /^(?!worker\/|activities\/|cli\/|workflows\/(?!contract)|@temporalio\/(worker|workflow|activity))/,
-  cli: /^(?!activities\/|workflows\/(?!contract))/,
-};
+// The table of docs/architecture.md. Imports run down it only.
+const LAYERS = ['cli', 'worker', 'activities', 'project', 'host', 'client', 'workflows', 'text', 'contract'];
+const SHARED = ['text', 'contract'];
 
-test.each(Object.entries(ALLOWED))('%s imports only what docs/architecture.md allows', (layer, allowed) => {
-  const files = readdirSync(layer, { recursive: layer !== 'workflows' }).filter((name) => name.endsWith('.ts'));
-  const imports = files.flatMap((name) =>
-    [...readFileSync(join(layer, name), 'utf8').matchAll(/(?:from |import\()'([^']+)'/g)].map(([, specifier]) =>
-      specifier.startsWith('.') ? join(layer, dirname(name), specifier) : specifier,
-    ),
-  );
+const isIn = (path, folder) => path.startsWith(`${folder}/`);
+
+/** Every import of a folder's source: a path from the root, or a package's name. */
+function importsOf(folder) {
+  const files = readdirSync(folder, { recursive: true }).filter((name) => /\.[jt]s$/.test(name));
+  const imports = files.flatMap((name) => {
+    const file = join(folder, name);
+    const found = readFileSync(file, 'utf8').matchAll(/(?:^import |\bfrom |\bimport\()['"]([^'" ]+)['"]/gm);
+    return [...found].map(([, to]) => ({ file, to: to.startsWith('.') ? join(dirname(file), to) : to }));
+  });
   expect(imports.length).toBeGreaterThan(0);
-  expect(imports.filter((path) => !path.startsWith(`${layer}/`) && !allowed.test(path))).toEqual([]);
+  return imports.filter(({ to }) => !isIn(to, folder));
+}
+
+const into = (folders, imports) => imports.filter(({ to }) => folders.some((folder) => isIn(to, folder)));
+const packagesIn = (imports) => imports.filter(({ to }) => !LAYERS.some((layer) => isIn(to, layer)));
+
+test('the table has every folder that is compiled', () => {
+  expect(JSON.parse(readFileSync('tsconfig.json', 'utf8')).include).toEqual(LAYERS);
+});
+
+test.each(LAYERS)('%s imports nothing from a row above it', (layer) => {
+  expect(into(LAYERS.slice(0, LAYERS.indexOf(layer)), importsOf(layer))).toEqual([]);
+});
+
+test.each(['client', 'workflows', 'workflows/rules'])('%s imports only the last two rows', (folder) => {
+  const others = LAYERS.filter((layer) => !SHARED.includes(layer));
+  expect(into(others, importsOf(folder))).toEqual([]);
+});
+
+test.each(['cli', 'worker', 'activities', 'project', 'host'])('%s leaves the rules to the workflow', (layer) => {
+  expect(into(['workflows'], importsOf(layer)).filter(({ to }) => !isIn(to, 'workflows/migrations'))).toEqual([]);
+});
+
+test.each([
+  ['contract', /^(zod|@temporalio\/common)$/],
+  ['text', /^zod(\/|$)/],
+  ['workflows/rules', /^$/],
+  ['workflows', /^(zod|@temporalio\/(workflow|common))$/],
+  ['client', /^(?!@temporalio\/(worker|workflow|activity))/],
+])('%s loads no package that its job does not call for', (folder, allowed) => {
+  expect(packagesIn(importsOf(folder)).filter(({ to }) => !allowed.test(to))).toEqual([]);
 });

@@ -1,15 +1,17 @@
 import { createRequire } from 'node:module';
 import { loadClientConnectConfig } from '@temporalio/envconfig';
 import { NativeConnection, Runtime, Worker } from '@temporalio/worker';
-import { startGitSpawner } from '../activities/git/git.js';
 import { createActivities } from '../activities/index.js';
-import type { AgentFunction } from '../activities/settings.js';
-import { durationMs, messageOf, quickQueueOf } from '../workflows/contract/index.js';
-import { inFile, parseConfig, readConfig, requireTaskQueue } from './config/read.js';
-import type { ConfigInput } from './config/schema.js';
-import { watchSettings, workerSettings } from './config/source.js';
-import { tidyStateDir } from './janitor.js';
-import { findProject, makeStateDir, projectAt } from './project.js';
+import { durationMs, quickQueueOf } from '../contract/index.js';
+import { startGitSpawner } from '../host/git/git.js';
+import { inFile, parseConfig, readConfig, requireTaskQueue } from '../project/config/read.js';
+import type { ConfigInput } from '../project/config/schema.js';
+import { watchSettings, workerSettings } from '../project/config/source.js';
+import { tidyStateDir } from '../project/janitor.js';
+import { findProject, projectAt } from '../project/project.js';
+import type { AgentFunction } from '../project/settings.js';
+import { makeStateDir } from '../project/state-directory.js';
+import { messageOf } from '../text/index.js';
 import { ensureSearchAttributes } from './search-attributes.js';
 
 export interface WorkerOptions {

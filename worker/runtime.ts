@@ -1,5 +1,5 @@
 import { DefaultLogger, type LogEntry, makeTelemetryFilterString, Runtime } from '@temporalio/worker';
-import { messageOf } from '../workflows/contract/index.js';
+import { messageOf } from '../text/index.js';
 
 function writeJson({ timestampNanos, level, message, meta }: LogEntry): void {
   const { taskToken: _, ...fields } = meta ?? {};

@@ -1,6 +1,7 @@
 import type { NativeConnection } from '@temporalio/worker';
 import pRetry from 'p-retry';
-import { ATTRIBUTES, messageOf } from '../workflows/contract/index.js';
+import { ATTRIBUTES } from '../contract/index.js';
+import { messageOf } from '../text/index.js';
 
 /** Each type as Temporal's CLI and its API name it. */
 const TYPES = {

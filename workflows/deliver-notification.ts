@@ -1,5 +1,5 @@
 import { sleep, upsertMemo, upsertSearchAttributes } from '@temporalio/workflow';
-import { ATTRIBUTES, type Notification, type NotificationMemo, UNDELIVERED } from './contract/index.js';
+import { ATTRIBUTES, type Notification, type NotificationMemo, UNDELIVERED } from '../contract/index.js';
 import { quick } from './proxies.js';
 
 /** The waits between tries: about a day in all. */

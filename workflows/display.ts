@@ -1,15 +1,6 @@
 import { setCurrentDetails, upsertMemo, upsertSearchAttributes } from '@temporalio/workflow';
-import {
-  type Account,
-  ATTRIBUTES,
-  accountOf,
-  assigneeKey,
-  type Choice,
-  escapeMarkdown,
-  printable,
-  type TaskMemo,
-  type TaskSummary,
-} from './contract/index.js';
+import { ATTRIBUTES, assigneeKey, type TaskMemo, type TaskSummary } from '../contract/index.js';
+import { type Account, accountOf, type Choice, escapeMarkdown, printable } from '../text/index.js';
 import { capOf, ladderOf } from './rules/ladder.js';
 import type { Task } from './rules/task.js';
 import { stateOf, summaryOf } from './rules/views.js';

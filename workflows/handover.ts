@@ -1,5 +1,5 @@
 import { continueAsNew, workflowInfo } from '@temporalio/workflow';
-import { jsonBytes } from './contract/index.js';
+import { jsonBytes } from '../contract/index.js';
 import type { Journal } from './journal.js';
 import type { Task } from './rules/task.js';
 

@@ -1,14 +1,14 @@
 import { WorkflowExecutionAlreadyStartedError } from '@temporalio/common';
 import { condition, ParentClosePolicy, startChild, workflowInfo } from '@temporalio/workflow';
 import {
-  escapeMarkdown,
   jsonBytes,
   LIMITS,
   NOTIFICATION_WORKFLOW_TYPE,
   type Notification,
   notificationIdPrefix,
   type TaskEvent,
-} from './contract/index.js';
+} from '../contract/index.js';
+import { escapeMarkdown } from '../text/index.js';
 import { display } from './display.js';
 import { quick } from './proxies.js';
 import { advance, type Happening } from './rules/advance.js';

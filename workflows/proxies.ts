@@ -1,5 +1,5 @@
 import { ActivityCancellationType, type ActivityOptions, proxyActivities, workflowInfo } from '@temporalio/workflow';
-import { type QuickActivities, quickQueueOf, type SlowActivities } from './contract/index.js';
+import { type QuickActivities, quickQueueOf, type SlowActivities } from '../contract/index.js';
 
 // Activities return an agent's failure as a result, and the rules decide what follows. So Temporal's retries are
 // only for a worker that died or was stopped, and those never use up an agent's attempts.

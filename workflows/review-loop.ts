@@ -8,13 +8,13 @@ import {
 } from '@temporalio/workflow';
 import {
   decisionSchemas,
-  describeIssues,
   eventsQuery,
   receiptQuery,
   stateQuery,
   type TaskResult,
   workflowStartSchema,
-} from './contract/index.js';
+} from '../contract/index.js';
+import { describeIssues } from '../text/index.js';
 import { type Handover, handOverIfDue, takeOver } from './handover.js';
 import { bundleSignal } from './interceptors.js';
 import { Journal } from './journal.js';

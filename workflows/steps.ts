@@ -1,5 +1,6 @@
 import { ActivityFailure, CancellationScope, condition, isCancellation, rootCause, sleep } from '@temporalio/workflow';
-import { type Brief, describeRound, jsonBytes, oneLine } from './contract/index.js';
+import { type Brief, jsonBytes } from '../contract/index.js';
+import { describeRound, oneLine } from '../text/index.js';
 import { mustGiveWay } from './handover.js';
 import type { Journal } from './journal.js';
 import { quick, slow } from './proxies.js';

@@ -2,9 +2,9 @@ import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
-import type { Environment } from '../environment.js';
-import { isSecretName } from '../secrets.js';
-import { parseJson } from './json.js';
+import type { Environment } from '../../host/environment.js';
+import { parseJson } from '../../host/json.js';
+import { isSecretName } from '../../host/secrets.js';
 
 const text = z.string().optional().catch(undefined);
 

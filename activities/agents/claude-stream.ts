@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { oneLine, shorten } from '../../workflows/contract/index.js';
+import { oneLine, shorten } from '../../text/index.js';
 import { AgentError, kindOfHttpStatus } from './errors.js';
 import { jsonLines, trailingJson } from './json.js';
 import type { Ended, Listener } from './launch.js';

@@ -1,9 +1,9 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { type Environment, without } from '../environment.js';
-import { isSecretName } from '../secrets.js';
-import type { ProgramSettings } from '../settings.js';
+import { type Environment, without } from '../../host/environment.js';
+import { isSecretName } from '../../host/secrets.js';
+import type { ProgramSettings } from '../../project/settings.js';
 import { loginSettings, sandboxSettings, secretNames } from './claude-settings.js';
 import { ClaudeStream } from './claude-stream.js';
 import { launch, MAX_REPLY_LENGTH, type ProgramRun } from './launch.js';

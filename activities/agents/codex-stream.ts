@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { type Failure, shorten } from '../../workflows/contract/index.js';
+import type { Failure } from '../../contract/index.js';
+import { shorten } from '../../text/index.js';
 import { AgentError, kindOfHttpStatus } from './errors.js';
 import { jsonLines, trailingJson } from './json.js';
 import type { Ended, Listener } from './launch.js';

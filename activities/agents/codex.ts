@@ -1,8 +1,8 @@
 import { realpathSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { scratchDirOf } from '../git/agent-repository.js';
-import { isSecretName } from '../secrets.js';
-import type { ProgramSettings } from '../settings.js';
+import { isSecretName } from '../../host/secrets.js';
+import type { ProgramSettings } from '../../project/settings.js';
+import { scratchDirOf } from '../workspace/agent-repository.js';
 import { CodexStream } from './codex-stream.js';
 import { launch, MAX_REPLY_LENGTH, type ProgramRun } from './launch.js';
 import { replyJsonSchema } from './reply-schema.js';

@@ -1,4 +1,4 @@
-import { Tail } from '../process/output.js';
+import { Tail } from '../../host/process/output.js';
 import { AgentError } from './errors.js';
 import { trailingJson } from './json.js';
 import { launch, MAX_REPLY_LENGTH, type ProgramRun } from './launch.js';

@@ -1,4 +1,6 @@
-import type { Failure } from '../../workflows/contract/index.js';
+import type { Failure } from '../../contract/index.js';
+import { MissingProgramError } from '../../host/programs.js';
+import { messageOf } from '../../text/index.js';
 
 /** An agent could not run. Any other error that an agent throws counts as `transient`. */
 export class AgentError extends Error {
@@ -21,4 +23,9 @@ export class RateLimitError extends AgentError {
 export function kindOfHttpStatus(status: number | null | undefined): Failure['kind'] {
   if (status === 429) return 'rate_limit';
   return status && status >= 400 && status < 500 && status !== 408 && status !== 409 ? 'permanent' : 'transient';
+}
+
+export function asAgentError(error: unknown): AgentError {
+  if (error instanceof AgentError) return error;
+  return new AgentError(error instanceof MissingProgramError ? 'permanent' : 'transient', messageOf(error));
 }

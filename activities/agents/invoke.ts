@@ -1,14 +1,15 @@
 import { once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
-import { describeDuration, messageOf, type RunUsage } from '../../workflows/contract/index.js';
+import type { RunUsage } from '../../contract/index.js';
+import { withTimeout } from '../../host/process/run.js';
+import type { RunLog } from '../../project/run-log.js';
+import type { Agent, AgentFunction, AgentRun, Job } from '../../project/settings.js';
+import { describeDuration } from '../../text/index.js';
 import { agentEnvironment } from '../environment.js';
-import { withTimeout } from '../process/run.js';
-import type { RunLog } from '../run-log.js';
-import type { Agent, AgentFunction, AgentRun, Job } from '../settings.js';
 import { runClaude } from './claude.js';
 import { runCodex } from './codex.js';
 import { runCommand } from './command.js';
-import { AgentError } from './errors.js';
+import { AgentError, asAgentError } from './errors.js';
 import type { ProgramRun } from './launch.js';
 
 export type Assignment = Omit<AgentRun, 'signal' | 'log' | 'reportUsage'>;
@@ -57,7 +58,7 @@ export async function invoke(job: Job, agent: Agent, assignment: Assignment, log
           'transient',
           timedOut() ? `timed out after ${describeDuration(agent.timeoutMs)}` : 'stopped',
         );
-      else result.error = error instanceof AgentError ? error : new AgentError('transient', messageOf(error));
+      else result.error = asAgentError(error);
     }
   });
   return { ...result, usage: { ...result.usage, ms: Math.round(performance.now() - started) } };

@@ -1,3 +1,5 @@
+import { parseJson } from '../../host/json.js';
+
 /** Reads a stream of JSON lines. Programs add events and print stray text, so what `schema` does not know is passed over. */
 export function jsonLines<Event>(
   schema: { safeParse(value: unknown): { data?: Event } },
@@ -9,14 +11,6 @@ export function jsonLines<Event>(
       if (event) onEvent(event);
     }
   };
-}
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** The JSON object that a text ends with, bare or in a code fence. Nothing earlier in the text is ever taken for it. */

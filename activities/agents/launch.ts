@@ -1,10 +1,8 @@
-import { resolve } from 'node:path';
-import which from 'which';
-import type { Environment } from '../environment.js';
-import { Tail } from '../process/output.js';
-import { describeExit, type Exit, type ProcessOptions, runProcess } from '../process/run.js';
-import type { AgentRun } from '../settings.js';
-import { AgentError } from './errors.js';
+import type { Environment } from '../../host/environment.js';
+import { Tail } from '../../host/process/output.js';
+import { describeExit, type Exit, type ProcessOptions, runProcess } from '../../host/process/run.js';
+import { locateProgram } from '../../host/programs.js';
+import type { AgentRun } from '../../project/settings.js';
 
 /** The longest reply, or event in a stream, that is read. */
 export const MAX_REPLY_LENGTH = 8 * 1024 * 1024;
@@ -26,17 +24,6 @@ export interface Ended extends Exit {
   description: string;
 }
 
-export function findProgram(name: string, env: NodeJS.ProcessEnv, cwd: string): string | null {
-  return which.sync(name.includes('/') ? resolve(cwd, name) : name, { path: env.PATH, nothrow: true });
-}
-
-/** The path is absolute, so that a relative entry in PATH cannot lead to a program that a worker left in the checkout. */
-export function requireProgram(name: string, env: NodeJS.ProcessEnv, cwd: string): string {
-  const path = findProgram(name, env, cwd);
-  if (!path) throw new AgentError('permanent', `the program "${name}" was not found, or is not executable`);
-  return resolve(path);
-}
-
 /** The one way that an agent program starts: in the checkout, with the prompt on standard input. */
 export async function launch(
   run: ProgramRun,
@@ -44,7 +31,7 @@ export async function launch(
   options: Pick<ProcessOptions, 'onStdout' | 'interruptFirst' | 'maxLineLength'>,
 ): Promise<Ended> {
   const { cwd, env, signal } = run;
-  const command = [requireProgram(name, env, cwd), ...args];
+  const command = [locateProgram(name, env, cwd), ...args];
   const stderr = new Tail(2000);
   const onStderr = (block: string): void => {
     run.log(block);

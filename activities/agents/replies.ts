@@ -2,18 +2,15 @@ import type { z } from 'zod';
 import {
   type ArchitectReply,
   architectReplySchema,
-  describeIssues,
-  fairShare,
   jsonBytes,
   LIMITS,
-  oneLine,
   type ReviewerReply,
   reviewerReplySchema,
-  shorten,
   sizeRule,
   type WorkerReply,
   workerReplySchema,
-} from '../../workflows/contract/index.js';
+} from '../../contract/index.js';
+import { describeIssues, fairShare, oneLine, shorten } from '../../text/index.js';
 import { AgentError } from './errors.js';
 
 // Where an agent's reply is validated and bounded, before it enters the task's history.

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Role, replySchemas } from '../../workflows/contract/index.js';
+import { type Role, replySchemas } from '../../contract/index.js';
 
 /**
  * A role's reply as JSON Schema, with no `$schema`, which Claude Code rejects. `strict` is OpenAI's dialect, in which

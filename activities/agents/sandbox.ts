@@ -1,39 +1,7 @@
-import { execFile } from 'node:child_process';
-import { oneLine } from '../../workflows/contract/index.js';
-import type { Environment } from '../environment.js';
-import type { ProgramSettings } from '../settings.js';
-import { findProgram, type ProgramRun } from './launch.js';
-
-type Program = 'claude' | 'codex';
-
-/** Each starts a sandbox that runs nothing. Claude Code has no command for that, so its probe is the tool that it uses. */
-const PROBES = {
-  claude: 'bwrap --unshare-user --unshare-pid --unshare-net --ro-bind / / --dev /dev --proc /proc true',
-  codex: 'codex sandbox -- true',
-};
-const NEEDS = { claude: ['bwrap', 'socat'], codex: [] };
-const REFUSAL = /^.*\b(bwrap:|namespaces?\b).*$/gm;
-
-/** Only success is remembered, so that a machine that has been mended gets its sandbox back at once. */
-const proven = new Set<string>();
-
-/** Why a program's own sandbox cannot work on this machine, or null if it can. macOS has one built in. */
-export async function sandboxProblem(program: Program, env: Environment): Promise<string | null> {
-  const key = `${program} ${env.PATH}`;
-  if (process.platform !== 'linux' || proven.has(key)) return null;
-  const missing = NEEDS[program].filter((name) => !findProgram(name, env, '/'));
-  if (missing.length > 0) return `${missing.join(' and ')} not found`;
-
-  const [file = '', ...args] = PROBES[program].split(' ');
-  return await new Promise((resolve) => {
-    execFile(file, args, { cwd: '/', env, timeout: 10_000 }, (error, _, stderr) => {
-      if (!error) proven.add(key);
-      // A probe that was slow, or that tripped over something else, is no reason to run without a sandbox.
-      const refusal = typeof error?.code === 'number' && stderr.match(REFUSAL)?.at(-1);
-      resolve(refusal ? oneLine(refusal, 200) : null);
-    });
-  });
-}
+import type { Program } from '../../host/agent-sandbox.js';
+import { sandboxProblem } from '../../host/agent-sandbox.js';
+import type { ProgramSettings } from '../../project/settings.js';
+import type { ProgramRun } from './launch.js';
 
 /** Whether this run gets a sandbox. Where it should and cannot, its transcript says so. */
 export async function usesSandbox(program: Program, run: ProgramRun, { sandbox }: ProgramSettings): Promise<boolean> {

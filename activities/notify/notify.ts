@@ -1,10 +1,11 @@
 import { unescape as unescapeUrl } from 'node:querystring';
-import { accountOf, accountText, messageOf, type Notification, oneLine } from '../../workflows/contract/index.js';
-import { workerEnvironment } from '../environment.js';
-import { Tail } from '../process/output.js';
-import { describeExit, runProcess, withTimeout } from '../process/run.js';
-import type { Job, Target } from '../settings.js';
-import { signerOf } from './signer.js';
+import type { Notification } from '../../contract/index.js';
+import { workerEnvironment } from '../../host/environment.js';
+import { Tail } from '../../host/process/output.js';
+import { describeExit, runProcess, withTimeout } from '../../host/process/run.js';
+import { signerOf } from '../../host/signer.js';
+import type { Job, Target } from '../../project/settings.js';
+import { accountOf, accountText, messageOf, oneLine } from '../../text/index.js';
 import { slackMessage } from './slack.js';
 
 const HTTP_TIMEOUT_MS = 15_000;

@@ -1,4 +1,4 @@
-import type { Account } from '../../workflows/contract/index.js';
+import type { Account } from '../../text/index.js';
 
 // Slack's limits on a header and on a section. An account has far fewer sections than its 50 blocks.
 const HEADER_LENGTH = 150;

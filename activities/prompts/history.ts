@@ -1,16 +1,14 @@
 import { join } from 'node:path';
+import type { Attempt, Finding, Review } from '../../contract/index.js';
+import type { Store } from '../../host/git/store.js';
 import {
-  type Attempt,
   describeDispute,
   describeOpenFinding,
   describeRemark,
   describeRound,
   describeStanding,
-  type Finding,
-  type Review,
-} from '../../workflows/contract/index.js';
-import { attemptDiff } from '../git/diff.js';
-import type { Store } from '../git/store.js';
+} from '../../text/index.js';
+import { attemptDiff } from '../workspace/diff.js';
 import { joinParts, type Part, quoted, section } from './parts.js';
 
 /** Older attempts are named by their commits, so that a long ladder cannot outgrow a model's context. */

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { type Brief, fenced } from '../../workflows/contract/index.js';
-import type { BaseFacts } from '../git/base-facts.js';
+import type { Brief } from '../../contract/index.js';
+import { fenced } from '../../text/index.js';
+import type { BaseFacts } from '../workspace/base-facts.js';
 
 export type Part = string | false | null | undefined;
 

@@ -1,9 +1,10 @@
-import { type ArchitectBrief, type Brief, describeRound, type WorkerBrief } from '../../workflows/contract/index.js';
-import { scratchDirOf } from '../git/agent-repository.js';
-import { baseFacts } from '../git/base-facts.js';
-import type { Store } from '../git/store.js';
-import { readLessons } from '../lessons.js';
-import type { Settings } from '../settings.js';
+import type { ArchitectBrief, Brief, WorkerBrief } from '../../contract/index.js';
+import type { Store } from '../../host/git/store.js';
+import { readLessons } from '../../project/lessons.js';
+import type { Settings } from '../../project/settings.js';
+import { describeRound } from '../../text/index.js';
+import { scratchDirOf } from '../workspace/agent-repository.js';
+import { baseFacts } from '../workspace/base-facts.js';
 import { Retelling } from './history.js';
 import {
   guidanceSection,

@@ -1,13 +1,8 @@
 import { join } from 'node:path';
-import {
-  describeChange,
-  describeOpenFinding,
-  oneLine,
-  type ReviewerBrief,
-  shorten,
-} from '../../workflows/contract/index.js';
-import { excerptOfDiff } from '../git/diff.js';
-import type { Store } from '../git/store.js';
+import type { ReviewerBrief } from '../../contract/index.js';
+import type { Store } from '../../host/git/store.js';
+import { describeChange, describeOpenFinding, oneLine, shorten } from '../../text/index.js';
+import { excerptOfDiff } from '../workspace/diff.js';
 import { instructions, joinParts, type Part, quoted, section } from './parts.js';
 
 const DIFF_LENGTH = 150 * 1024;

@@ -1,6 +1,6 @@
 import type { DecisionName, DecisionPayload, Task } from '../../client/index.js';
 import { refuseInsideAgent } from '../../client/task.js';
-import { commandOf } from '../../workflows/contract/index.js';
+import { commandOf } from '../../text/index.js';
 import { describeTask } from '../account.js';
 import type { Action } from '../options.js';
 import { notice, print } from '../output.js';

@@ -1,8 +1,8 @@
 import colors from 'picocolors';
+import { diffBetween } from '../../activities/local.js';
 import type { Task } from '../../client/index.js';
-import { diffBetween } from '../../worker/local.js';
-import { findProject } from '../../worker/project.js';
-import { printable } from '../../workflows/contract/text.js';
+import { findProject } from '../../project/project.js';
+import { printable } from '../../text/index.js';
 import type { Action, CommonOptions } from '../options.js';
 import { print } from '../output.js';
 import { withLastword } from '../session.js';

@@ -1,6 +1,6 @@
 import colors from 'picocolors';
-import { diagnose } from '../../worker/doctor.js';
-import { indent, printable } from '../../workflows/contract/text.js';
+import { diagnose } from '../../project/doctor.js';
+import { indent, printable } from '../../text/index.js';
 import type { Action } from '../options.js';
 import { print } from '../output.js';
 

@@ -1,6 +1,6 @@
+import { daemonLog } from '../../project/embedded-record.js';
+import { findProject } from '../../project/project.js';
 import { ensureEmbedded, stopEmbedded } from '../../worker/embedded/control.js';
-import { daemonLog } from '../../worker/embedded/record.js';
-import { findProject } from '../../worker/project.js';
 import type { Action } from '../options.js';
 import { notice, print } from '../output.js';
 import { outsideAddress } from '../session.js';

@@ -1,4 +1,4 @@
-import { initProject } from '../../worker/init.js';
+import { initProject } from '../../project/init.js';
 import type { Action } from '../options.js';
 import { print } from '../output.js';
 

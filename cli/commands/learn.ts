@@ -1,7 +1,10 @@
+import { learn as drawLessons } from '../../activities/learn.js';
+import { localJob } from '../../activities/local.js';
 import type { TaskEvent } from '../../client/index.js';
-import { learnFrom } from '../../worker/learn.js';
-import { findProject } from '../../worker/project.js';
-import { plural } from '../../workflows/contract/text.js';
+import { lessonFilesOf } from '../../project/lessons.js';
+import { findProject } from '../../project/project.js';
+import { makeStateDir } from '../../project/state-directory.js';
+import { plural } from '../../text/index.js';
 import type { Action } from '../options.js';
 import { print } from '../output.js';
 import { withLastword } from '../session.js';
@@ -11,12 +14,11 @@ export const learn: Action<{ global?: boolean }> = (options, id) =>
     const task = lastword.task(id);
     const events: TaskEvent[] = [];
     for await (const event of task.events({ follow: false })) events.push(event);
-    const { file, added } = await learnFrom(
-      findProject(options.config),
-      await task.state(),
-      events,
-      options.global ? 'global' : 'project',
-    );
+    // Here and not in a Temporal worker, since the file is the caller's own.
+    const project = findProject(options.config);
+    const file = lessonFilesOf(project.dir)[options.global ? 'global' : 'project'];
+    makeStateDir(project.stateDir);
+    const added = await drawLessons(localJob(project), await task.state(), events, file);
     print({ file, added }, () =>
       added.length > 0
         ? `Added ${plural(added.length, 'lesson')} to ${file}:\n${added.map((lesson) => `- ${lesson}`).join('\n')}`

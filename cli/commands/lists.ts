@@ -1,5 +1,5 @@
 import type { Page, Paging, TaskSummary } from '../../client/index.js';
-import { describeDuration, oneLine } from '../../workflows/contract/index.js';
+import { describeDuration, oneLine } from '../../text/index.js';
 import { type FilterOptions, filterOf } from '../filters.js';
 import type { Action } from '../options.js';
 import { notice, print } from '../output.js';

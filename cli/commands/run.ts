@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
+import { hasUncommittedChanges, preflight } from '../../activities/local.js';
 import { type Lastword, NoWorkerError, type StartOptions, type Task, TaskNotFoundError } from '../../client/index.js';
 import { checkStart, newTaskId } from '../../client/lastword.js';
-import { decodeText, hasUncommittedChanges, preflight, readTextFile } from '../../worker/local.js';
-import { findProject, type Project } from '../../worker/project.js';
-import { branchOf, type Policy } from '../../workflows/contract/index.js';
+import { branchOf, type Policy } from '../../contract/index.js';
+import { decodeText, readTextFile } from '../../host/text-file.js';
+import { findProject, type Project } from '../../project/project.js';
 import { describeEvent } from '../describe-event.js';
 import type { Action, CommonOptions } from '../options.js';
 import { notice, print, progressStream } from '../output.js';

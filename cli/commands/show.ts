@@ -1,5 +1,5 @@
 import colors from 'picocolors';
-import { indent, printable } from '../../workflows/contract/text.js';
+import { indent, printable } from '../../text/index.js';
 import { describeTask } from '../account.js';
 import type { Action } from '../options.js';
 import { print } from '../output.js';

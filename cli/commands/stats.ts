@@ -1,6 +1,6 @@
 import colors from 'picocolors';
 import type { Stats } from '../../client/index.js';
-import { describeDuration, describeUsage, indent, plural } from '../../workflows/contract/index.js';
+import { describeDuration, describeUsage, indent, plural } from '../../text/index.js';
 import { type FilterOptions, filterOf } from '../filters.js';
 import type { Action } from '../options.js';
 import { print } from '../output.js';

@@ -1,5 +1,5 @@
 import type { DecisionPayload, Status, Task, TaskState } from '../../client/index.js';
-import { sameUser } from '../../workflows/contract/index.js';
+import { sameUser } from '../../contract/index.js';
 import { describeTask } from '../account.js';
 import { follow } from '../follow.js';
 import type { Action, CommonOptions } from '../options.js';

@@ -1,4 +1,4 @@
-import { findProject } from '../../worker/project.js';
+import { findProject } from '../../project/project.js';
 import { serve } from '../../worker/serve.js';
 import type { Action } from '../options.js';
 import { findEndpoint } from '../session.js';

@@ -16,7 +16,7 @@ if [[ ! $suite/node_modules/.package-lock.json -nt $suite/package-lock.json ]]; 
 fi
 node "$suite/node_modules/@anthropic-ai/claude-code/install.cjs"
 temporal=$(node --input-type=module -e "
-  import { ensureTemporalCli } from './dist/worker/embedded/temporal-cli.js';
+  import { ensureTemporalCli } from './dist/host/temporal-cli.js';
   console.log(await ensureTemporalCli(console.error));")
 
 # Not in /tmp, which Codex's sandbox leaves writable.

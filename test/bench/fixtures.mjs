@@ -8,9 +8,9 @@ import { Client, Connection } from '@temporalio/client';
 import { NativeConnection, Worker } from '@temporalio/worker';
 import getPort from 'get-port';
 import pRetry from 'p-retry';
-import { runProcess } from '../../dist/activities/process/run.js';
 import { connect } from '../../dist/client/index.js';
-import { ensureTemporalCli } from '../../dist/worker/embedded/temporal-cli.js';
+import { runProcess } from '../../dist/host/process/run.js';
+import { ensureTemporalCli } from '../../dist/host/temporal-cli.js';
 
 export const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 export const node = (args, options) => promisify(execFile)(process.execPath, args, { maxBuffer: 2 ** 28, ...options });

@@ -5,7 +5,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { create } from 'tar';
 import { expect, inject, onTestFinished, test } from 'vitest';
-import { fetchArchive } from '../../dist/worker/embedded/temporal-cli.js';
+import { fetchArchive } from '../../dist/host/temporal-cli.js';
 import { runCli } from '../support/cli.ts';
 import { scratch, writeFiles } from '../support/repository.ts';
 import { embeddedProject } from './project.ts';

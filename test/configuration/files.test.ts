@@ -1,11 +1,11 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readTextFile } from '../../dist/activities/text-file.js';
-import { readConfig } from '../../dist/worker/config/read.js';
-import { CONFIG_KEYS } from '../../dist/worker/config/schema.js';
-import { watchSettings } from '../../dist/worker/config/source.js';
-import { projectAt } from '../../dist/worker/project.js';
+import { readTextFile } from '../../dist/host/text-file.js';
+import { readConfig } from '../../dist/project/config/read.js';
+import { CONFIG_KEYS } from '../../dist/project/config/schema.js';
+import { watchSettings } from '../../dist/project/config/source.js';
+import { projectAt } from '../../dist/project/project.js';
 import { scratch } from '../support/repository.ts';
 
 function saved(content) {

@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readConfig } from '../../dist/worker/config/read.js';
+import { readConfig } from '../../dist/project/config/read.js';
 import { runCli } from '../support/cli.ts';
 import { makeRepository, scratch } from '../support/repository.ts';
 

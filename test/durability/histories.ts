@@ -8,7 +8,7 @@ import { historyToJSON } from '@temporalio/common/proto-utils';
 const HISTORIES = fileURLToPath(new URL('../histories', import.meta.url));
 
 /** A release's histories are copied from here to a folder named for it, and are never recorded again. */
-export const UNRELEASED = join(HISTORIES, 'unreleased');
+export const UNRELEASED = join(HISTORIES, 'format-2');
 
 /** Applies `change` to every text of a history, those inside its payloads too. */
 export function mapTexts(history, change) {

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { InvalidInputError } from '../../dist/client/index.js';
-import { LIMITS } from '../../dist/workflows/contract/index.js';
+import { LIMITS } from '../../dist/contract/index.js';
 import { blocker, changesFiles, inTurn, needsWork, neverApproves } from '../support/agents.ts';
 import { eventsOf, held, world } from '../support/world.ts';
 import { KB, range, textOf } from './support.ts';

@@ -1,13 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { Worker } from '@temporalio/worker';
 import { expect, test } from 'vitest';
-import {
-  decisionSchemas,
-  END_STATUSES,
-  EVENT_TYPES,
-  HOLD_REASONS,
-  PHASES,
-} from '../../dist/workflows/contract/index.js';
+import { decisionSchemas, END_STATUSES, EVENT_TYPES, HOLD_REASONS, PHASES } from '../../dist/contract/index.js';
 import { mapTexts, readHistories } from './histories.ts';
 
 const BUNDLE = readFileSync(new URL('../../dist/workflow-bundle.js', import.meta.url), 'utf8');

@@ -5,7 +5,7 @@ import { CodexStream } from '../../dist/activities/agents/codex-stream.js';
 import { AgentError } from '../../dist/activities/agents/errors.js';
 import { trailingJson } from '../../dist/activities/agents/json.js';
 import { readArchitectReply, readReviewerReply, readWorkerReply } from '../../dist/activities/agents/replies.js';
-import { Tail } from '../../dist/activities/process/output.js';
+import { Tail } from '../../dist/host/process/output.js';
 
 const check = (...parts) => fc.assert(fc.property(...parts), { seed: 3, numRuns: 1000 });
 

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { identityOf } from '../../dist/activities/process/table.js';
+import { identityOf } from '../../dist/host/process/table.js';
 import { scratch } from '../support/repository.ts';
 import { held, world } from '../support/world.ts';
 import { APPROVE, logFiles, NOBODY, sh, spawnWorker } from './support.ts';

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { logsDir } from '../../dist/activities/run-log.js';
+import { logsDir } from '../../dist/project/state-directory.js';
 import { MAIN } from '../support/cli.ts';
 import { eventsOf } from '../support/world.ts';
 

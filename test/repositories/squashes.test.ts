@@ -1,8 +1,8 @@
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { mergedCommit } from '../../dist/activities/git/merged.js';
-import { openStore } from '../../dist/activities/git/store.js';
+import { mergedCommit } from '../../dist/activities/workspace/merged.js';
+import { openStore } from '../../dist/host/git/store.js';
 import { squash } from '../support/branches.ts';
 import { makeRepository, scratch } from '../support/repository.ts';
 

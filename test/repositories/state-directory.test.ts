@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { takeLease } from '../../dist/activities/git/lease.js';
-import { tidyStateDir } from '../../dist/worker/janitor.js';
+import { takeLease } from '../../dist/host/lease.js';
+import { tidyStateDir } from '../../dist/project/janitor.js';
 import { awaitingSignOff } from '../support/branches.ts';
 import { scratch, writeFiles } from '../support/repository.ts';
 import { world } from '../support/world.ts';

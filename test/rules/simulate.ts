@@ -1,4 +1,4 @@
-import { resolvePolicy } from '../../workflows/contract/index.js';
+import { resolvePolicy } from '../../contract/index.js';
 import { advance } from '../../workflows/rules/advance.js';
 import { briefFor } from '../../workflows/rules/briefs.js';
 import { newTask } from '../../workflows/rules/new-task.js';

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { addLessons, readLessons } from '../../dist/activities/lessons.js';
+import { addLessons, readLessons } from '../../dist/project/lessons.js';
 import { approves, inTurn, neverApproves } from '../support/agents.ts';
 import { runCli } from '../support/cli.ts';
 import { scratch } from '../support/repository.ts';

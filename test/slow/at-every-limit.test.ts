@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { LIMITS } from '../../dist/workflows/contract/index.js';
+import { LIMITS } from '../../dist/contract/index.js';
 import { expectWithinTemporalLimits, KB, range, swell, textOf } from '../durability/support.ts';
 import { writeFiles } from '../support/repository.ts';
 import { eventsOf, held, world } from '../support/world.ts';

@@ -6,7 +6,7 @@ import { Client, Connection } from '@temporalio/client';
 import pLimit from 'p-limit';
 import { expect, onTestFinished, test } from 'vitest';
 import { connect } from '../../dist/client/index.js';
-import { LIMITS } from '../../dist/workflows/contract/index.js';
+import { LIMITS } from '../../dist/contract/index.js';
 import { killableServer, spawnWorker } from '../durability/processes.ts';
 import { expectWithinTemporalLimits, gated, KB, range, runsOf, swell } from '../durability/support.ts';
 import { blocker, changesFiles, needsWork, neverApproves } from '../support/agents.ts';

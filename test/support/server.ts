@@ -1,8 +1,8 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { ensureTemporalCli } from '../../dist/host/temporal-cli.js';
 import { startServer } from '../../dist/worker/embedded/server.js';
-import { ensureTemporalCli } from '../../dist/worker/embedded/temporal-cli.js';
 
 /** One real Temporal server for the whole run. Each test has a task queue of its own. */
 export default async function setup({ provide }) {

@@ -2,20 +2,21 @@ import { spawn } from 'node:child_process';
 import { openSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { setTimeout as delay } from 'node:timers/promises';
-import { sendSignal } from '../../activities/process/sweep.js';
-import { identityOf, isAlive, pidOf } from '../../activities/process/table.js';
-import { makeStateDir, type Project } from '../project.js';
-import { type DaemonRecord, daemonLog, type Embedded, readRecord, writeRecord } from './record.js';
+import { sendSignal } from '../../host/process/sweep.js';
+import { identityOf, isAlive, pidOf } from '../../host/process/table.js';
+import {
+  daemonLog,
+  type Embedded,
+  isRunning,
+  readRecord,
+  runningEmbedded,
+  writeRecord,
+} from '../../project/embedded-record.js';
+import type { Project } from '../../project/project.js';
+import { makeStateDir } from '../../project/state-directory.js';
 
 const START_TIMEOUT_MS = 60_000;
 const STOP_TIMEOUT_MS = 20_000;
-
-const isRunning = ({ identity }: DaemonRecord): boolean => identity !== undefined && isAlive(identity);
-
-export function runningEmbedded({ stateDir }: Project): Embedded | undefined {
-  const record = readRecord(stateDir);
-  return isRunning(record) ? record.ready : undefined;
-}
 
 /** The project's embedded server and worker, started in the background if they are not running. */
 export async function ensureEmbedded(project: Project, say: (message: string) => void): Promise<Embedded> {
@@ -45,8 +46,8 @@ async function startDaemon(project: Project, say: (message: string) => void): Pr
   const { stateDir, configPath } = project;
   const [{ lock }, { ensureTemporalCli }, { watchSettings }] = await Promise.all([
     import('proper-lockfile'),
-    import('./temporal-cli.js'),
-    import('../config/source.js'),
+    import('../../host/temporal-cli.js'),
+    import('../../project/config/source.js'),
   ]);
   // A configuration that the worker would refuse is reported before anything is fetched or started.
   watchSettings(project);

@@ -3,8 +3,8 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { msToTs } from '@temporalio/common';
-import { identityOf } from '../../activities/process/table.js';
-import { type DaemonRecord, readRecord, writeRecord } from './record.js';
+import { identityOf } from '../../host/process/table.js';
+import { type DaemonRecord, readRecord, writeRecord } from '../../project/embedded-record.js';
 import { type Server, type ServerOptions, startServer, startServerOn } from './server.js';
 
 const NAMESPACE = 'default';
@@ -43,7 +43,7 @@ async function serve(): Promise<void> {
       startServer(options),
       import('@temporalio/worker'),
       import('../create-worker.js'),
-      import('../config/read.js'),
+      import('../../project/config/read.js'),
       import('../runtime.js'),
     ]);
   const serving = keepServerUp(first);

@@ -1,6 +1,6 @@
 import getPort from 'get-port';
-import { Tail } from '../../activities/process/output.js';
-import { describeExit, runProcess } from '../../activities/process/run.js';
+import { Tail } from '../../host/process/output.js';
+import { describeExit, runProcess } from '../../host/process/run.js';
 import { SEARCH_ATTRIBUTES } from '../search-attributes.js';
 
 const HOST = '127.0.0.1';

@@ -1,13 +1,5 @@
-import {
-  type Brief,
-  type CheckResult,
-  type News,
-  type Prepared,
-  type RunResult,
-  type Stuck,
-  type Synced,
-  shortCommit,
-} from '../contract/index.js';
+import type { Brief, CheckResult, News, Prepared, RunResult, Stuck, Synced } from '../../contract/index.js';
+import { shortCommit } from '../../text/index.js';
 import { afterRun, begin } from './answers.js';
 import { adoptCommit, endAsMerged, mergedEnding, recordCommit } from './commits.js';
 import { emit, end, goTo, unreachable } from './flow.js';

@@ -1,4 +1,4 @@
-import type { ArchitectReply, RunResult, Snapshot, WorkerReply } from '../contract/index.js';
+import type { ArchitectReply, RunResult, Snapshot, WorkerReply } from '../../contract/index.js';
 import { recordCommit } from './commits.js';
 import { takeDisputes, takePartialFindings } from './findings.js';
 import { emit, goTo, unreachable } from './flow.js';

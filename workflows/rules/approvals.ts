@@ -1,4 +1,5 @@
-import { type Decision, type Hold, type News, shortCommit } from '../contract/index.js';
+import type { Decision, Hold, News } from '../../contract/index.js';
+import { shortCommit } from '../../text/index.js';
 import { adoptCommit, endAsMerged } from './commits.js';
 import { goTo } from './flow.js';
 import { approveAsPerson } from './judging.js';

@@ -1,4 +1,4 @@
-import type { Attempt, Brief, Role } from '../contract/index.js';
+import type { Attempt, Brief, Role } from '../../contract/index.js';
 import { lastSeen, pendingStage, stageName } from './stages.js';
 import type { Seat, Task } from './task.js';
 

@@ -1,4 +1,5 @@
-import { LIMITS, type Revision, type Snapshot, shortCommit } from '../contract/index.js';
+import { LIMITS, type Revision, type Snapshot } from '../../contract/index.js';
+import { shortCommit } from '../../text/index.js';
 import { emit, end } from './flow.js';
 import type { Ending, Task } from './task.js';
 

@@ -1,4 +1,5 @@
-import { type Decision, NO_USAGE, oneLine } from '../contract/index.js';
+import { type Decision, NO_USAGE } from '../../contract/index.js';
+import { oneLine } from '../../text/index.js';
 import { end, goTo, leaveHold, unreachable } from './flow.js';
 import { remind } from './holds.js';
 import { reconvene } from './panels.js';

@@ -1,13 +1,12 @@
 import {
   type Finding,
-  keepWithin,
   LIMITS,
   type Remark,
   type ReportedFinding,
   type ReviewerReply,
-  shorten,
   type WorkerReply,
-} from '../contract/index.js';
+} from '../../contract/index.js';
+import { keepWithin, shorten } from '../../text/index.js';
 import { emit } from './flow.js';
 import { lastSeen } from './stages.js';
 import type { Task } from './task.js';

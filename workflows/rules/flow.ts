@@ -1,4 +1,4 @@
-import type { EndStatus, TaskEvent } from '../contract/index.js';
+import type { EndStatus, TaskEvent } from '../../contract/index.js';
 import type { Step, Task } from './task.js';
 
 type Unstamped<Event> = Event extends TaskEvent ? Omit<Event, 'seq' | 'at'> : never;

@@ -1,4 +1,5 @@
-import { durationMs, type Hold, LIMITS, shorten } from '../contract/index.js';
+import { durationMs, type Hold, LIMITS } from '../../contract/index.js';
+import { shorten } from '../../text/index.js';
 import { emit, end, goTo, isoTime } from './flow.js';
 import { pendingStage } from './stages.js';
 import type { Cause, Task } from './task.js';

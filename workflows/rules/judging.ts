@@ -1,4 +1,5 @@
-import { type CheckResult, plural, shortCommit } from '../contract/index.js';
+import type { CheckResult } from '../../contract/index.js';
+import { plural, shortCommit } from '../../text/index.js';
 import { type Opinion, remarkOf, takeFindings, waiveFindings } from './findings.js';
 import { emit, end, goTo } from './flow.js';
 import { hold } from './holds.js';

@@ -1,4 +1,4 @@
-import type { Phase, Policy } from '../contract/index.js';
+import type { Phase, Policy } from '../../contract/index.js';
 
 export interface Rung {
   round: number;

@@ -1,4 +1,4 @@
-import { NO_USAGE, resolvePolicy, type TaskInput } from '../contract/index.js';
+import { NO_USAGE, resolvePolicy, type TaskInput } from '../../contract/index.js';
 import type { Task } from './task.js';
 
 export function newTask(taskId: string, input: TaskInput, nowMs: number): Task {

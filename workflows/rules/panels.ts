@@ -1,4 +1,5 @@
-import { addUsage, describeUsage, type Role, type RunResult, usageOfRun } from '../contract/index.js';
+import { addUsage, type Role, type RunResult, usageOfRun } from '../../contract/index.js';
+import { describeUsage } from '../../text/index.js';
 import { emit, goTo, isoTime } from './flow.js';
 import { hold } from './holds.js';
 import { freshSeat } from './retries.js';

@@ -1,4 +1,5 @@
-import { type Decision, foldUser, keepWithin, LIMITS, oneLine, type Receipt, shorten } from '../contract/index.js';
+import { type Decision, foldUser, LIMITS, type Receipt } from '../../contract/index.js';
+import { keepWithin, oneLine, shorten } from '../../text/index.js';
 import { emit } from './flow.js';
 import type { Task, Verdict } from './task.js';
 

@@ -1,4 +1,4 @@
-import type { Failure, RetrySettings } from '../contract/index.js';
+import type { Failure, RetrySettings } from '../../contract/index.js';
 import { isoTime } from './flow.js';
 import type { Seat } from './task.js';
 

@@ -1,4 +1,5 @@
-import { type Attempt, keepWithin, LIMITS, plural, type Review, shorten } from '../contract/index.js';
+import { type Attempt, LIMITS, type Review } from '../../contract/index.js';
+import { keepWithin, plural, shorten } from '../../text/index.js';
 import { condenseRemark } from './findings.js';
 import { emit } from './flow.js';
 import { assigneesOf, hold } from './holds.js';

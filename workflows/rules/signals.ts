@@ -1,14 +1,13 @@
 import {
   type Decision,
   decisionSchemas,
-  describeIssues,
   type Hold,
   isDecisionName,
   isResumable,
   type News,
-  oneLine,
   sameUser,
-} from '../contract/index.js';
+} from '../../contract/index.js';
+import { describeIssues, oneLine } from '../../text/index.js';
 import { approve, objectionToApproval } from './approvals.js';
 import { carryOut, type HoldDecision, release, withComment } from './decisions.js';
 import { end, goTo } from './flow.js';

@@ -1,4 +1,4 @@
-import type { Pass, Stage } from '../contract/index.js';
+import type { Pass, Stage } from '../../contract/index.js';
 import { emit } from './flow.js';
 import type { Task } from './task.js';
 

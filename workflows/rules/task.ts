@@ -19,7 +19,7 @@ import type {
   TaskEvent,
   TaskInput,
   Usage,
-} from '../contract/index.js';
+} from '../../contract/index.js';
 
 /** All that the rules know of a task. It is plain JSON, and is what continue-as-new carries. */
 export type Task = Readonly<{

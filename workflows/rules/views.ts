@@ -1,4 +1,5 @@
-import { branchOf, oneLine, type Status, type TaskState, type TaskSummary } from '../contract/index.js';
+import { branchOf, type Status, type TaskState, type TaskSummary } from '../../contract/index.js';
+import { oneLine } from '../../text/index.js';
 import { isoTime } from './flow.js';
 import { checksStatus } from './judging.js';
 import { stageName } from './stages.js';

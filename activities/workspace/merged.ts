@@ -1,0 +1,69 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import QuickLRU from 'quick-lru';
+import type { Position } from '../../contract/index.js';
+import type { Store } from '../../host/git/store.js';
+import { patchArgs } from './diff.js';
+
+/** Commits never change, so each question about them is put to git once. */
+const answers = new QuickLRU<string, unknown>({ maxSize: 2000 });
+
+async function once<T>(store: Store, question: string, ask: () => Promise<T>): Promise<T> {
+  const key = `${store.commonDir} ${question}`;
+  if (!answers.has(key)) answers.set(key, await ask());
+  return answers.get(key) as T;
+}
+
+/** The latest commit of the task that has reached `baseTip`, by merge or by squash. An empty change never has. */
+export async function mergedCommit(
+  store: Store,
+  { base, commits }: Pick<Position, 'base' | 'commits'>,
+  baseTip: string,
+): Promise<string | undefined> {
+  if (baseTip === base.commit || commits.length === 0) return undefined;
+  const range = `${base.commit}..${baseTip}`;
+  const arrived = await once(store, range, async () => {
+    const ids = (await store.git(['rev-list', range])).split('\n').filter(Boolean);
+    return { ids, outlines: await outlinesOf(store, ids) };
+  });
+  if (arrived.ids.length === 0) return undefined;
+
+  for (const commit of commits.toReversed()) {
+    if (arrived.ids.includes(commit)) return commit;
+    const { fork, outline } = await once(store, `${commit} on ${base.commit}`, async () => {
+      // The base moves when a person merges it in, and earlier commits still begin where it was.
+      const fork = (await store.mergeBase(commit, base.commit)) ?? base.commit;
+      return { fork, outline: (await outlinesOf(store, [`${commit} ${fork}`])).get(commit) };
+    });
+    for (const [squash] of [...arrived.outlines].filter(([, other]) => other === outline)) {
+      if (await once(store, `${commit} as ${squash}`, () => isSquash(store, squash, fork, commit))) return commit;
+    }
+  }
+  return undefined;
+}
+
+/** The paths and line counts of each commit that changes anything. A line is a commit, then perhaps its parent. */
+async function outlinesOf(store: Store, lines: string[]): Promise<Map<string, string>> {
+  const input = lines.map((line) => `${line}\n`).join('');
+  const { stdout } = await store.run(['diff-tree', '--stdin', '-r', '--numstat', '--no-renames'], { input });
+  return new Map([...stdout.matchAll(/^(\w+)\n((?:.*\t.*\n)+)/gm)].map(([, id = '', outline = '']) => [id, outline]));
+}
+
+/**
+ * Squashes the change again, to see whether exactly those files come out. Git's patch ids would be quicker, but they
+ * ignore whitespace, and where in a file a change is.
+ */
+async function isSquash(store: Store, squash: string, fork: string, commit: string): Promise<boolean> {
+  const dir = await mkdtemp(join(tmpdir(), 'lastword-'));
+  try {
+    const [patch, env] = [join(dir, 'patch'), { GIT_INDEX_FILE: join(dir, 'index') }];
+    await store.git([...patchArgs(fork, commit), '--binary', '--full-index', `--output=${patch}`]);
+    await store.git(['read-tree', `${squash}^`], { env });
+    const apply = ['apply', '--cached', '--3way', '--whitespace=nowarn', '--no-ignore-whitespace', patch];
+    const { code } = await store.run(apply, { env, allow: [1] });
+    return code === 0 && (await store.git(['write-tree'], { env })) === (await store.resolve(squash))?.tree;
+  } finally {
+    await rm(dir, { recursive: true, force: true });
+  }
+}

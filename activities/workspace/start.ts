@@ -1,0 +1,52 @@
+import { dirname } from 'node:path';
+import { branchOf, type Position, type Revision, type TaskInput } from '../../contract/index.js';
+import { findBase } from '../../host/git/base.js';
+import type { Patience, Store } from '../../host/git/store.js';
+import { snapshotOf } from './snapshot.js';
+
+/** Finds where a task starts, or throws an error that says why it cannot. Changes nothing. */
+export async function startingPosition(
+  store: Store,
+  patience: Patience,
+  {
+    taskId,
+    protect,
+    base: givenBase,
+    branch,
+  }: Pick<TaskInput, 'base' | 'branch'> & Pick<Position, 'taskId' | 'protect'>,
+): Promise<Position> {
+  const { branch: baseBranch, tip: baseTip } = await findBase(store, patience, givenBase);
+  const own = branchOf(taskId);
+  const [existing, [ownTip, folderTip]] = await Promise.all([
+    branch ? store.resolve(branch) : undefined,
+    // A branch named as the folder of task branches leaves no room for any.
+    store.lookUp(`refs/heads/${own}`, `refs/heads/${dirname(own)}`),
+  ]);
+  if (branch && !existing) throw new Error(`branch: "${branch}" is not a branch, tag or commit of the repository`);
+
+  if (baseBranch === own) throw new Error(`base: ${own} is this task's own branch. Choose another id.`);
+
+  const start = existing ?? baseTip;
+  if (folderTip || (ownTip && ownTip !== start.commit)) {
+    const taken = folderTip ? dirname(own) : own;
+    throw new Error(`id: the existing branch ${taken} is in the way of ${own}. Rename it, or choose another id.`);
+  }
+  const base = existing ? await forkPoint(store, baseTip, existing, `branch: "${branch}"`) : baseTip;
+  return {
+    taskId,
+    baseBranch,
+    base,
+    head: await snapshotOf(store, { base, protect }, start),
+    commits: existing ? [existing.commit] : [],
+    protect,
+  };
+}
+
+async function forkPoint(store: Store, baseTip: Revision, work: Revision, field: string): Promise<Revision> {
+  const commit = await store.mergeBase(baseTip.commit, work.commit);
+  const base = commit && (await store.resolve(commit));
+  if (!base)
+    throw new Error(`${field} shares no history with the base. In a shallow clone, run: git fetch --unshallow`);
+  if (base.tree === work.tree) throw new Error(`${field} has no changes that the base lacks`);
+  return base;
+}

@@ -1,0 +1,23 @@
+import { readFileSync, statSync } from 'node:fs';
+import { getBOMEncoding, TextDecoder } from '@exodus/bytes/encoding-lite.js';
+import { messageOf } from '../text/index.js';
+
+const MAX_FILE_BYTES = 1024 * 1024;
+
+/** A file that a person wrote, as its editor saved it: UTF-8 or, with a byte order mark, UTF-16; any line ending. */
+export function readTextFile(path: string): string {
+  const stats = statSync(path);
+  if (stats.isDirectory()) throw new Error(`${path} is a folder, not a file`);
+  if (stats.size > MAX_FILE_BYTES) throw new Error(`${path} is larger than 1 MB`);
+  return decodeText(readFileSync(path), path);
+}
+
+export function decodeText(bytes: Uint8Array, name: string): string {
+  try {
+    const text = new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', { fatal: true }).decode(bytes);
+    if (text.includes('\0')) throw new Error('it holds NUL characters');
+    return text.replace(/\r\n?/g, '\n');
+  } catch (error) {
+    throw new Error(`${name} is not UTF-8 text (${messageOf(error)}); save it as UTF-8`);
+  }
+}

@@ -1,0 +1,105 @@
+import { isAbsolute, normalize } from 'node:path';
+import { z } from 'zod';
+import {
+  agentNameSchema,
+  budgetSchema,
+  durationSchema,
+  EVENT_TYPES,
+  LIMITS,
+  policyOverridesSchema,
+  stageSchema,
+  wordSchema,
+} from '../../contract/index.js';
+
+export const PROGRAMS = ['claude', 'codex'] as const;
+
+const scalar = z.union([z.string(), z.number(), z.boolean()], 'must be text').transform(String);
+const line = scalar.pipe(z.string().trim().min(1, 'must not be empty'));
+const words = z.array(scalar, 'must be a list of words, such as [node, review.js]');
+const command = words.refine(([program]) => !!program?.trim(), 'must name a program');
+
+const timedLineSchema = z.strictObject({ run: line, timeout: durationSchema.default('30m') });
+const shellLineSchema = z.preprocess(
+  (value: string | z.input<typeof timedLineSchema>) => (typeof value === 'object' ? value : { run: value }),
+  timedLineSchema,
+);
+
+const agentSchema = z
+  .strictObject({
+    use: wordSchema(PROGRAMS).optional(),
+    command: command.optional(),
+    model: line.optional(),
+    args: words.optional(),
+    env: z.record(z.string(), scalar).default({}),
+    sandbox: z.boolean().optional(),
+    timeout: durationSchema.default('60m'),
+    attempts: z.int().min(1).max(20).default(3),
+    backoff: durationSchema.default('2s'),
+    fallback: agentNameSchema.optional(),
+  })
+  .refine(
+    ({ command, use, model, args, sandbox }) =>
+      !command || [use, model, args, sandbox].every((value) => value === undefined),
+    'a "command" takes no "use", "model", "args" or "sandbox"',
+  );
+export type AgentConfig = z.infer<typeof agentSchema>;
+export const defaultAgentConfig: AgentConfig = agentSchema.parse({});
+
+const targetSchema = z
+  .strictObject({
+    webhook: line.optional(),
+    secret: line.optional(),
+    slack: line.optional(),
+    command: command.optional(),
+    on: z.array(wordSchema(EVENT_TYPES)).min(1).default(['hold.opened', 'hold.reminder', 'task.ended']),
+  })
+  .refine(
+    ({ webhook, slack, command }) => [webhook, slack, command].filter(Boolean).length === 1,
+    'needs exactly one of "webhook", "slack" and "command"',
+  )
+  .refine(({ webhook, secret }) => webhook || !secret, 'only a "webhook" takes a "secret"');
+export type TargetConfig = z.infer<typeof targetSchema>;
+
+const copiedPathSchema = line
+  .transform((path) => normalize(path).replace(/\/$/, ''))
+  .refine((path) => !isAbsolute(path) && !/^(\.|\.\.|\.git)(\/|$)/i.test(path), 'must be a path inside the repository');
+
+export const configSchema = z.strictObject(
+  {
+    repo: line.default('.'),
+    taskQueue: line
+      .pipe(z.string().regex(/^[\w.:/-]{1,200}$/, 'must be letters, digits and any of _ . : / -'))
+      .optional(),
+    setup: shellLineSchema.optional(),
+    copy: z.array(copiedPathSchema, 'must be a list, such as [.env]').default([]),
+    checks: z.array(shellLineSchema, 'must be a list, such as [npm test]').max(LIMITS.checks).default([]),
+    concurrency: z.int().min(1).max(200).default(2),
+    protect: z
+      .array(
+        line.refine((glob) => !glob.startsWith('!'), 'cannot be negated'),
+        'must be a list, such as [".github/**"]',
+      )
+      .max(100)
+      .default([]),
+    agents: z.record(agentNameSchema, agentSchema).default({}),
+    policy: policyOverridesSchema.default({}),
+    notify: z.array(targetSchema).max(20).default([]),
+    keepLogs: durationSchema.default('30d'),
+    drainTime: durationSchema.default('10m'),
+  },
+  { error: (issue) => (issue.code === 'invalid_type' ? 'must be a mapping of keys to values' : undefined) },
+);
+
+/** The contents of `lastword.yaml`. */
+export type ConfigInput = z.input<typeof configSchema>;
+export type Config = z.infer<typeof configSchema>;
+
+export const CONFIG_KEYS = [
+  configSchema,
+  timedLineSchema,
+  agentSchema,
+  targetSchema,
+  policyOverridesSchema,
+  stageSchema,
+  budgetSchema,
+].flatMap((schema) => Object.keys(schema.shape));

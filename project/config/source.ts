@@ -1,0 +1,43 @@
+import { statSync } from 'node:fs';
+import type { Project } from '../project.js';
+import type { AgentFunction, Settings } from '../settings.js';
+import { policyFor } from './policy.js';
+import { inFile, readConfig } from './read.js';
+import { resolveSettings } from './resolve.js';
+import type { Config } from './schema.js';
+
+/** The configuration as it stands on disk now. If an edit broke it, `settings` is the last good one, and `error` says why. */
+export type SettingsSource = () => { settings: Settings; error?: Error };
+
+/** Settings that a worker can run on, or an error that names the field. */
+export function workerSettings(config: Config, project: Project, functions?: Record<string, AgentFunction>): Settings {
+  return inFile(project.configPath, () => {
+    const { settings, problems } = resolveSettings(config, project, functions);
+    if (problems.length > 0) throw new Error(problems.join('; '));
+    policyFor(settings, {});
+    return settings;
+  });
+}
+
+/** Follows the file, so that an edit needs no restart. While it is broken, running tasks go on with the last good one. */
+export function watchSettings(project: Project, functions?: Record<string, AgentFunction>): SettingsSource {
+  const load = (): Settings => workerSettings(readConfig(project.configPath), project, functions);
+  const version = (): string => {
+    const stat = statSync(project.configPath, { throwIfNoEntry: false, bigint: true });
+    return `${stat?.ino} ${stat?.size} ${stat?.ctimeNs}`;
+  };
+  let seen = version();
+  let current: ReturnType<SettingsSource> = { settings: load() };
+  return () => {
+    if (seen === version()) return current;
+    seen = version();
+    try {
+      // Editors empty a file before they write it, and an empty one has no checks.
+      if (statSync(project.configPath).size === 0) throw new Error(`${project.configPath} is empty`);
+      current = { settings: load() };
+    } catch (error) {
+      current = { settings: current.settings, error: error as Error };
+    }
+    return current;
+  };
+}

@@ -1,0 +1,159 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { Connection } from '@temporalio/client';
+import { loadClientConnectConfig } from '@temporalio/envconfig';
+import { sandboxProblem } from '../host/agent-sandbox.js';
+import { workerEnvironment } from '../host/environment.js';
+import { findBase } from '../host/git/base.js';
+import { openStore } from '../host/git/store.js';
+import { locateProgram } from '../host/programs.js';
+import { findTemporalCli } from '../host/temporal-cli.js';
+import { messageOf, plural, shortCommit } from '../text/index.js';
+import { agentsOf, policyFor } from './config/policy.js';
+import { readConfig, requireTaskQueue } from './config/read.js';
+import { workerSettings } from './config/source.js';
+import { runningEmbedded } from './embedded-record.js';
+import { findProject, type Project } from './project.js';
+import { redactorFor } from './secrets.js';
+import type { Agent, Settings } from './settings.js';
+
+export interface Diagnosis {
+  subject: string;
+  status: 'ok' | 'warning' | 'error';
+  found: string;
+  mend?: string;
+}
+
+type Finding = string | Omit<Diagnosis, 'subject'>;
+
+const INSTALL = { claude: 'npm install -g @anthropic-ai/claude-code', codex: 'npm install -g @openai/codex' };
+const PATIENCE_MS = 10_000;
+
+/** `look` returns what it found, or throws what is wrong. */
+async function examine(
+  subject: string,
+  mend: string | undefined,
+  look: () => Promise<Finding> | Finding,
+): Promise<Diagnosis> {
+  try {
+    const finding = await look();
+    return typeof finding === 'string' ? { subject, status: 'ok', found: finding } : { subject, ...finding };
+  } catch (error) {
+    return { subject, status: 'error', found: messageOf(error).trim(), mend };
+  }
+}
+
+async function versionOf(program: string, env?: NodeJS.ProcessEnv): Promise<string> {
+  return (await promisify(execFile)(program, ['--version'], { env, timeout: PATIENCE_MS })).stdout.trim();
+}
+
+/** Looks at everything that a task needs. It starts no server, and spends no agent run. */
+export async function diagnose(config?: string): Promise<Diagnosis[]> {
+  let project: Project | undefined;
+  let settings: Settings | undefined;
+  const configuration = await examine('configuration', undefined, () => {
+    project = findProject(config);
+    settings = workerSettings(readConfig(project.configPath), project);
+    const found = `${project.configPath}, with ${plural(settings.checks.length, 'check')}`;
+    return settings.checks.length > 0
+      ? found
+      : {
+          status: 'warning',
+          found,
+          mend: 'Add your tests under "checks", so that no reviewer is paid to find a failing one.',
+        };
+  });
+  const rest = await Promise.all([
+    examine('git', 'Install git 2.32 or later.', examineGit),
+    ...(settings ? [examineRepository(settings)] : []),
+    examineTemporal(project),
+    ...(settings ? examineAgents(settings) : []),
+  ]);
+  return [configuration, ...rest];
+}
+
+async function examineGit(): Promise<string> {
+  const version = await versionOf('git');
+  const [major = 0, minor = 0] = version.match(/\d+/g)?.map(Number) ?? [];
+  if (major * 100 + minor < 232) throw new Error(`${version} is too old`);
+  return version;
+}
+
+function examineRepository(settings: Settings): Promise<Diagnosis> {
+  return examine('repository', 'Check "repo" in the configuration, and that git can reach it.', async () => {
+    const giveUp = new AbortController();
+    const patience = {
+      signal: giveUp.signal,
+      report: (_: string, trouble: string) => giveUp.abort(new Error(redactorFor(settings)(trouble))),
+    };
+    const { branch, tip } = await findBase(await openStore(settings), patience);
+    return `tasks start from ${branch ?? 'HEAD'} at ${shortCommit(tip.commit)}`;
+  });
+}
+
+function examineTemporal(project: Project | undefined): Promise<Diagnosis> {
+  const { connectionOptions, namespace = 'default' } = loadClientConnectConfig();
+  const { address, tls, apiKey, metadata } = connectionOptions;
+  if (!address) {
+    return examine('Temporal', 'Point TEMPORAL_CLI_PATH at the Temporal CLI, or unset it.', async () => {
+      const [running, cli] = [project && runningEmbedded(project), findTemporalCli()];
+      if (running) return `embedded, running at ${running.address}, UI at ${running.uiUrl}`;
+      return cli
+        ? `embedded, starts when needed (${await versionOf(cli)})`
+        : 'embedded; its CLI will be fetched at the first start';
+    });
+  }
+  return examine(
+    `Temporal at ${address}`,
+    'Check TEMPORAL_ADDRESS, TEMPORAL_NAMESPACE and the credentials, or unset them to use the embedded server.',
+    async () => {
+      const name = project && requireTaskQueue(readConfig(project.configPath), project.configPath);
+      const connection = await Connection.connect({ address, tls, apiKey, metadata, connectTimeout: '5s' });
+      try {
+        await connection.workflowService.describeNamespace({ namespace });
+        if (!name) return `namespace ${namespace}`;
+        const { pollers } = await connection.workflowService.describeTaskQueue({ namespace, taskQueue: { name } });
+        const found = `namespace ${namespace}, ${plural(pollers.length, 'worker')} seen lately on ${name}`;
+        return pollers.length > 0 ? found : { status: 'warning', found, mend: 'Start one with: lastword worker' };
+      } finally {
+        await connection.close();
+      }
+    },
+  );
+}
+
+/** The agents that the policy uses, and their fallbacks. */
+function examineAgents(settings: Settings): Promise<Diagnosis>[] {
+  const used = agentsOf(policyFor(settings, {})).flatMap(([, name]) => [
+    name,
+    settings.agents.get(name)?.retry.fallback,
+  ]);
+  return [...settings.agents]
+    .filter(([name]) => used.includes(name))
+    .flatMap(([name, agent]) => examineAgent(name, agent, settings.dir));
+}
+
+function examineAgent(name: string, agent: Agent, dir: string): Promise<Diagnosis>[] {
+  if (agent.kind === 'function') return [];
+  const env = { ...workerEnvironment(), ...agent.env };
+  const locate = (program: string): string => locateProgram(program, env, dir);
+  if (agent.kind === 'command')
+    return [
+      examine(`agent ${name}`, `Install it, or correct agents.${name}.command.`, () => locate(agent.command[0] ?? '')),
+    ];
+  return [
+    examine(`agent ${name}`, `Install it with: ${INSTALL[agent.kind]}\nThen run it once, to log in.`, () =>
+      versionOf(locate(agent.kind), env),
+    ),
+    examine(`sandbox of ${name}`, undefined, async () => {
+      if (!agent.sandbox)
+        return { status: 'warning', found: 'turned off', mend: `Remove agents.${name}.sandbox to turn it on.` };
+      const problem = await sandboxProblem(agent.kind, env);
+      const mend =
+        'Install bubblewrap and socat, and allow unprivileged user namespaces; or run the worker in a container of its own.';
+      return problem
+        ? { status: 'warning', found: `${problem}, so its commands run with all of your rights`, mend }
+        : 'available';
+    }),
+  ];
+}

@@ -1,0 +1,77 @@
+import type {
+  ChangeSize,
+  CheckReport,
+  DecisionName,
+  Finding,
+  Phase,
+  Remark,
+  RunUsage,
+  Usage,
+} from '../contract/index.js';
+import { oneLine } from './shortening.js';
+import { plural } from './words.js';
+
+// The phrases that the terminal, Temporal UI, notifications and prompts have in common.
+
+const PHASE_NAMES: Record<Phase, string> = {
+  initial: 'first attempt',
+  standard: 'standard fix',
+  deep: 'deep fix',
+  respec: 'rewritten spec',
+};
+
+/** The command line's word for a decision. */
+export function commandOf(signal: DecisionName): string {
+  return signal === 'requestChanges' ? 'request-changes' : signal;
+}
+
+export function describeRound({ round, phase }: { round: number; phase: Phase }): string {
+  return `round ${round}, ${PHASE_NAMES[phase]}`;
+}
+
+export function describeDuration(ms: number): string {
+  const seconds = Math.round(ms / 1000);
+  if (ms < 10_000) return `${(ms / 1000).toFixed(1)}s`;
+  if (seconds < 60) return `${seconds}s`;
+  if (seconds < 3600) return `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
+  const hours = Math.floor(seconds / 3600);
+  return hours < 48 ? `${hours}h ${Math.floor(seconds / 60) % 60}m` : `${Math.floor(hours / 24)}d ${hours % 24}h`;
+}
+
+export function describeRunUsage({ ms, inputTokens, outputTokens, usd }: RunUsage): string {
+  const tokens = inputTokens === null ? [] : [`${inputTokens} tokens in, ${outputTokens ?? 0} out`];
+  return [describeDuration(ms), ...tokens, ...(usd === null ? [] : [`$${usd.toFixed(2)}`])].join(', ');
+}
+
+export function describeUsage(usage: Usage): string {
+  const unknown = usage.unpricedRuns > 0 ? `; the cost of ${plural(usage.unpricedRuns, 'run')} is unknown` : '';
+  return `${plural(usage.runs, 'agent run')}, ${describeRunUsage(usage)}${unknown}`;
+}
+
+export function describeChange({ files, insertions, deletions }: ChangeSize): string {
+  return files === 0 ? 'no difference from the base' : `${plural(files, 'file')}, +${insertions} -${deletions}`;
+}
+
+export function describeRemark({ id, file, line, message }: Remark): string {
+  const place = file ? ` (${oneLine(file, 200)}${line ? `:${line}` : ''})` : '';
+  return `${id}${place}: ${message}`;
+}
+
+export function describeStanding({ reviewer, raisedInRound, late, roundsStood }: Finding): string {
+  const raised = late ? `first raised late, in round ${raisedInRound}, by ${reviewer}` : `raised by ${reviewer}`;
+  return `${raised}; has stood for ${plural(roundsStood, 'round')}`;
+}
+
+export function describeDispute({ dispute }: Finding): string {
+  return dispute
+    ? `\nThe worker ${dispute.upheld ? 'disputed it, and the reviewer upheld it' : 'disputes it'}: ${dispute.reason}`
+    : '';
+}
+
+export function describeOpenFinding(finding: Finding): string {
+  return `${describeRemark(finding)}\n(${describeStanding(finding)})${describeDispute(finding)}`;
+}
+
+export function describeCheck({ run, passed, failsOnBase }: CheckReport['results'][number]): string {
+  return `${oneLine(run, 200)}: ${passed ? 'passed' : 'failed'}${failsOnBase ? ', and also fails on the base' : ''}`;
+}

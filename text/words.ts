@@ -1,0 +1,15 @@
+export function indent(text: string, prefix = '  '): string {
+  return text.replace(/^(?=.)/gm, prefix);
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function shortCommit(commit: string): string {
+  return commit.slice(0, 10);
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
