@@ -1,9 +1,10 @@
 import type { Environment } from '../host/environment.js';
 import { without, workerEnvironment } from '../host/environment.js';
-import { isSecretName, MIN_SECRET_LENGTH } from '../host/secrets.js';
+import { MIN_SECRET_LENGTH } from '../host/secrets/secrets.js';
+import { holdsSecret } from '../host/secrets/variables.js';
 import type { AgentRun, Settings } from '../project/settings.js';
 
-const MODEL_PROVIDER = /^(ANTHROPIC|CLAUDE|OPENAI|CODEX|GEMINI|COPILOT)_/;
+const MODEL_PROVIDER = /^(ANTHROPIC|CLAUDE|OPENAI|CODEX|GEMINI|COPILOT|AWS_BEARER)_/;
 
 function holdsAny(value: string, secrets: string[]): boolean {
   return secrets.some((secret) => (secret.length < MIN_SECRET_LENGTH ? value === secret : value.includes(secret)));
@@ -34,6 +35,6 @@ export function shellEnvironment(
   baseCommit: string,
 ): Environment {
   const isModelKey = (name: string, value: string): boolean =>
-    (MODEL_PROVIDER.test(name) && isSecretName(name)) || holdsAny(value, settings.agentSecrets);
+    (MODEL_PROVIDER.test(name) && holdsSecret(name, value)) || holdsAny(value, settings.agentSecrets);
   return { ...without(agentEnvironment(settings, role, where), isModelKey), LASTWORD_BASE: baseCommit };
 }

@@ -12,7 +12,7 @@ import {
 } from '../contract/index.js';
 import { openStore, type Store } from '../host/git/store.js';
 import type { SettingsSource } from '../project/config/source.js';
-import { redactorFor } from '../project/secrets.js';
+import { secretsOf } from '../project/secrets.js';
 import type { Job } from '../project/settings.js';
 import { checkoutsDir } from '../project/state-directory.js';
 import { messageOf, oneLine, shorten } from '../text/index.js';
@@ -29,7 +29,8 @@ export function createActivities(source: SettingsSource): { slow: SlowActivities
   async function attend<T>(work: (job: Job, configError?: Error) => Promise<T>): Promise<T> {
     const context = Context.current();
     const { settings, error } = source();
-    const redact = redactorFor(settings);
+    const secrets = await secretsOf(settings);
+    const { redact } = secrets;
     let progress: Progress | undefined;
     const timer = setInterval(
       () => context.heartbeat(progress && { ...progress, doing: oneLine(redact(progress.doing), 200) }),
@@ -39,7 +40,7 @@ export function createActivities(source: SettingsSource): { slow: SlowActivities
       progress = { who, doing };
     };
     try {
-      const result = await work({ settings, signal: context.cancellationSignal, redact, report }, error);
+      const result = await work({ settings, signal: context.cancellationSignal, secrets, redact, report }, error);
       // Only a closing task wants to hear of a run that was cut short. A worker that is stopping leaves it to another.
       if (!context.cancellationDetails?.cancelRequested && wasCutShort(result))
         context.cancellationSignal.throwIfAborted();

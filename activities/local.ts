@@ -6,20 +6,25 @@ import { openStore, RemoteError } from '../host/git/store.js';
 import { readConfig } from '../project/config/read.js';
 import { resolveSettings } from '../project/config/resolve.js';
 import type { Project } from '../project/project.js';
-import { redactorFor } from '../project/secrets.js';
-import type { Job } from '../project/settings.js';
+import { secretsOf } from '../project/secrets.js';
+import type { Job, Settings } from '../project/settings.js';
 import { patchArgs } from './workspace/diff.js';
 
 // What the command line does in its own process, with the repository and the configuration.
 
-export function localJob(project: Project): Job {
-  const { settings } = resolveSettings(readConfig(project.configPath), project);
-  return { settings, signal: new AbortController().signal, redact: redactorFor(settings), report: () => {} };
+function localSettings(project: Project): Settings {
+  return resolveSettings(readConfig(project.configPath), project).settings;
+}
+
+export async function localJob(project: Project): Promise<Job> {
+  const settings = localSettings(project);
+  const secrets = await secretsOf(settings);
+  return { settings, signal: new AbortController().signal, secrets, redact: secrets.redact, report: () => {} };
 }
 
 /** Throws what the worker would fail the task with, before its id is used up. */
 export async function preflight(project: Project, taskId: string, input: TaskInput): Promise<void> {
-  const job = localJob(project);
+  const job = await localJob(project);
   await prepare(job.settings, { ...job, once: true }, taskId, input).catch((error: unknown) => {
     // The worker waits for a remote that is down, and says so.
     if (!(error instanceof RemoteError)) throw error;
@@ -27,7 +32,7 @@ export async function preflight(project: Project, taskId: string, input: TaskInp
 }
 
 export async function hasUncommittedChanges(project: Project): Promise<boolean> {
-  const { repo } = localJob(project).settings;
+  const { repo } = localSettings(project);
   if (repo.kind !== 'path') return false;
   const args = ['--no-optional-locks', 'status', '--porcelain', '--', ':/', ':(exclude,glob)**/lastword.*'];
   // A bare repository has no status, and no changes.
@@ -38,7 +43,7 @@ export async function hasUncommittedChanges(project: Project): Promise<boolean> 
 }
 
 export async function diffBetween(project: Project, from: string, to: string): Promise<string> {
-  const job = localJob(project);
+  const job = await localJob(project);
   const store = await openStore(job.settings);
   if (!(await store.resolve(to))) await store.fetch({ ...job, once: true });
   return (await store.run(patchArgs(from, to))).stdout;

@@ -14,7 +14,7 @@ import { readConfig, requireTaskQueue } from './config/read.js';
 import { workerSettings } from './config/source.js';
 import { runningEmbedded } from './embedded-record.js';
 import { findProject, type Project } from './project.js';
-import { redactorFor } from './secrets.js';
+import { secretsOf } from './secrets.js';
 import type { Agent, Settings } from './settings.js';
 
 export interface Diagnosis {
@@ -81,10 +81,11 @@ async function examineGit(): Promise<string> {
 
 function examineRepository(settings: Settings): Promise<Diagnosis> {
   return examine('repository', 'Check "repo" in the configuration, and that git can reach it.', async () => {
+    const { redact } = await secretsOf(settings);
     const giveUp = new AbortController();
     const patience = {
       signal: giveUp.signal,
-      report: (_: string, trouble: string) => giveUp.abort(new Error(redactorFor(settings)(trouble))),
+      report: (_: string, trouble: string) => giveUp.abort(new Error(redact(trouble))),
     };
     const { branch, tip } = await findBase(await openStore(settings), patience);
     return `tasks start from ${branch ?? 'HEAD'} at ${shortCommit(tip.commit)}`;

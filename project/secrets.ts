@@ -1,31 +1,58 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
-import { parseEnv } from 'node:util';
-import { MIN_SECRET_LENGTH, passwordsIn, secretsIn } from '../host/secrets.js';
+import { join } from 'node:path';
+import { type KnownSecret, Secrets } from '../host/secrets/secrets.js';
+import { secretsInFile } from '../host/secrets/settings-file.js';
+import { passwordsIn } from '../host/secrets/values.js';
+import { secretsInVariable } from '../host/secrets/variables.js';
+import { findCopiedSettings, readCopiedSettings, versionOf } from './copied-settings.js';
 import type { Settings } from './settings.js';
+
+interface Gathered {
+  secrets: Secrets;
+  watched: string[];
+  version: string;
+}
+
+/** For each configuration, by the list of what is copied. */
+const gathered = new WeakMap<Settings, Map<string, Gathered>>();
 
 export function copySource({ repo, dir }: Settings, path: string): string {
   return join(repo.kind === 'path' ? repo.location : dir, path);
 }
 
-/** Replaces every secret that the worker knows of: in its environment, its configuration and the `.env` files it copies. */
-export function redactorFor(settings: Settings): (text: string) => string {
-  const dotenvs = settings.copy
-    .filter((path) => /^\.env\b|\.env$/.test(basename(path)))
-    .map((path) => copySource(settings, path))
-    .filter((path) => existsSync(path))
-    .map((path) => parseEnv(readFileSync(path, 'utf8')) as Record<string, string>);
-  const agentEnvs = [...settings.agents.values()].map((agent) => ('env' in agent ? agent.env : {}));
-  const values = [
-    ...[process.env, ...agentEnvs, ...dotenvs].flatMap(secretsIn),
-    ...passwordsIn(settings.repo.location),
-    ...settings.withheld,
-    ...settings.agentSecrets,
-  ];
-  // Output is redacted a block of lines at a time, so each line of a secret is one too.
-  const forms = values.flatMap((value) => [JSON.stringify(value).slice(1, -1), ...value.split('\n')]);
-  const secrets = [...new Set(forms)]
-    .filter((form) => form.length >= MIN_SECRET_LENGTH)
-    .sort((a, b) => b.length - a.length);
-  return (text) => secrets.reduce((hidden, secret) => hidden.replaceAll(secret, '[redacted]'), text);
+/**
+ * The secrets in the environment, the configuration and the copied files. They are gathered again only for another
+ * `settings` object, or when a copied file has changed. `alsoCopied` is for a task that keeps an earlier `copy`.
+ */
+export async function secretsOf(settings: Settings, alsoCopied: string[] = []): Promise<Secrets> {
+  const root = copySource(settings, '.');
+  const copy = [...new Set([...settings.copy, ...alsoCopied])];
+  const byCopy = gathered.get(settings) ?? new Map<string, Gathered>();
+  const last = byCopy.get(copy.join('\0'));
+  if (last && last.version === (await versionOf(root, last.watched))) return last.secrets;
+
+  const { files, watched } = await findCopiedSettings(root, copy);
+  // Taken before the files are read, so that an edit in between is noticed next time.
+  const version = await versionOf(root, watched);
+  const known = [...inConfiguration(settings), ...inVariables(settings)];
+  for (const path of files) {
+    const found = await secretsInFile(path, await readCopiedSettings(join(root, path)));
+    known.push(...found.map(([name, value]) => ({ kind: name ? `${name} in ${path}` : path, name, value })));
+  }
+  const secrets = new Secrets(known);
+  gathered.set(settings, byCopy.set(copy.join('\0'), { secrets, watched, version }));
+  return secrets;
+}
+
+function inConfiguration({ repo, withheld, agentSecrets }: Settings): KnownSecret[] {
+  const values = [...passwordsIn(repo.location), ...withheld, ...agentSecrets];
+  return values.map((value) => ({ kind: 'a secret of the configuration', name: '', value }));
+}
+
+function inVariables({ agents }: Settings): KnownSecret[] {
+  const agentEnvs = [...agents.values()].map((agent) => ('env' in agent ? agent.env : {}));
+  return [process.env, ...agentEnvs]
+    .flatMap((env) => Object.entries(env))
+    .flatMap(([name, text = '']) =>
+      secretsInVariable(name, text).map((value) => ({ kind: `the variable ${name}`, name, value })),
+    );
 }

@@ -1,5 +1,6 @@
 import type { EventType, Phase, PolicyOverrides, RetrySettings, Role, RunUsage } from '../contract/index.js';
 import type { RepositoryLocation } from '../host/git/store.js';
+import type { Secrets } from '../host/secrets/secrets.js';
 
 /** The worker's configuration, resolved. Commands and secrets stay here: they never pass through Temporal. */
 export interface Settings {
@@ -70,6 +71,7 @@ export type Target = { name: string; on: EventType[] } & (
 export interface Job {
   settings: Settings;
   signal: AbortSignal;
+  secrets: Secrets;
   redact(text: string): string;
   /** Says what is going on, to `watch` and Temporal UI. */
   report(who: string, doing: string): void;

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import type { Environment } from '../../host/environment.js';
 import { parseJson } from '../../host/json.js';
-import { isSecretName } from '../../host/secrets.js';
+import { isSecretName } from '../../host/secrets/names.js';
 
 const text = z.string().optional().catch(undefined);
 

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type Environment, without } from '../../host/environment.js';
-import { isSecretName } from '../../host/secrets.js';
+import { isSecretName } from '../../host/secrets/names.js';
 import type { ProgramSettings } from '../../project/settings.js';
 import { loginSettings, sandboxSettings, secretNames } from './claude-settings.js';
 import { ClaudeStream } from './claude-stream.js';

@@ -1,6 +1,6 @@
 import { realpathSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { isSecretName } from '../../host/secrets.js';
+import { isSecretName } from '../../host/secrets/names.js';
 import type { ProgramSettings } from '../../project/settings.js';
 import { scratchDirOf } from '../workspace/agent-repository.js';
 import { CodexStream } from './codex-stream.js';

@@ -18,7 +18,7 @@ export const learn: Action<{ global?: boolean }> = (options, id) =>
     const project = findProject(options.config);
     const file = lessonFilesOf(project.dir)[options.global ? 'global' : 'project'];
     makeStateDir(project.stateDir);
-    const added = await drawLessons(localJob(project), await task.state(), events, file);
+    const added = await drawLessons(await localJob(project), await task.state(), events, file);
     print({ file, added }, () =>
       added.length > 0
         ? `Added ${plural(added.length, 'lesson')} to ${file}:\n${added.map((lesson) => `- ${lesson}`).join('\n')}`

@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, resolve } from 'node:path';
 import { durationMs } from '../../contract/index.js';
+import { secretsInFilled } from '../../host/secrets/variables.js';
 import { signerOf } from '../../host/signer.js';
 import { lessonFilesOf } from '../lessons.js';
 import type { Project } from '../project.js';
@@ -12,16 +13,16 @@ import { type AgentConfig, type Config, defaultAgentConfig, PROGRAMS, type Targe
 const INTERPRETER = /^(node|tsx|deno|bun|python[\d.]*|ruby|perl|(ba|z|da)?sh)$/;
 const GIT_URL = /^(\w[\w+.-]*:\/\/|[^/]+:)/;
 
-/** Fills in `${NAME}`, remembering what it filled in and what it could not. */
+/** Fills in `${NAME}`, remembering the secrets that it filled in, and what it could not. */
 class Variables {
   readonly values: string[] = [];
 
   constructor(private readonly problems: string[]) {}
 
-  expand(field: string, text: string): string {
+  expand(field: string, text: string, passedAs?: string): string {
     return text.replace(/\$\{(\w+)\}/g, (_, name: string) => {
       const value = process.env[name]?.trim();
-      if (value) this.values.push(value);
+      if (value) this.values.push(...secretsInFilled(passedAs ? [name, passedAs] : [name], value));
       else this.problems.push(`${field}: the variable ${name} is not set in the worker's environment`);
       return value ?? '';
     });
@@ -98,7 +99,7 @@ function resolveAgent(
   const common = { timeoutMs: durationMs(config.timeout), retry };
   if (run) return { ...common, kind: 'function', run };
   const env = Object.fromEntries(
-    Object.entries(config.env).map(([key, value]) => [key, variables.expand(`agents.${name}.env.${key}`, value)]),
+    Object.entries(config.env).map(([key, value]) => [key, variables.expand(`agents.${name}.env.${key}`, value, key)]),
   );
   if (config.command) return { ...common, kind: 'command', command: anchored(config.command, dir), env };
   const kind = config.use ?? PROGRAMS.find((program) => program === name);
