@@ -1,4 +1,3 @@
-import { rm } from 'node:fs/promises';
 import { Context } from '@temporalio/activity';
 import {
   LIMITS,
@@ -10,6 +9,7 @@ import {
   type Stuck,
   type Synced,
 } from '../contract/index.js';
+import { removeFolder } from '../host/files.js';
 import { openStore, type Store } from '../host/git/store.js';
 import type { SettingsSource } from '../project/config/source.js';
 import { secretsOf } from '../project/secrets.js';
@@ -62,8 +62,8 @@ export function createActivities(source: SettingsSource): { slow: SlowActivities
 
   function afterSync<T>(job: Job, position: Position, work: (store: Store) => Promise<T>): Promise<T | News> {
     return orStuck(job, async () => {
-      const store = await openStore(job.settings);
-      return (await syncBranch(store, job, position)) ?? (await work(store));
+      const store = await openStore(job.settings, job);
+      return (await syncBranch(store, position)) ?? (await work(store));
     });
   }
 
@@ -86,11 +86,11 @@ export function createActivities(source: SettingsSource): { slow: SlowActivities
       syncBranch: (position) => attend(async (job) => synced(job, await afterSync(job, position, async () => null))),
       finish: (position, publish) =>
         attend(async (job) => {
-          const release = (store: Store): Promise<null> => releaseCommits(store, job, position).then(() => null);
+          const release = (store: Store): Promise<null> => releaseCommits(store, position).then(() => null);
           const [news] = await Promise.all([
             publish && position.head.commit ? afterSync(job, position, release) : null,
             // What cannot be removed now is left to the janitor.
-            rm(checkoutsDir(job.settings.stateDir, position.taskId), { recursive: true, force: true }).catch(() => {}),
+            removeFolder(checkoutsDir(job.settings.stateDir, position.taskId)).catch(() => {}),
           ]);
           return synced(job, news);
         }),

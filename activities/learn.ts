@@ -39,9 +39,9 @@ export async function learn(job: Job, state: TaskState, events: TaskEvent[], fil
     section("The architect's root cause", quoted(state.rootCause)),
   );
 
-  const store = await openStore(settings);
-  await store.fetch(job);
-  const checkout = Checkout.acquire(store, settings.stateDir, state.id, 'read');
+  const store = await openStore(settings, job);
+  await store.fetch();
+  const checkout = await Checkout.acquire(store, settings.stateDir, state.id, 'read');
   const log = new RunLog(job, state.id, `architect ${architect}`, `learn_architect_${architect}`);
   try {
     await checkout.open(state.commit);

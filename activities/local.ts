@@ -1,8 +1,8 @@
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
 import { prepare } from '../activities/prepare.js';
 import type { TaskInput } from '../contract/index.js';
-import { openStore, RemoteError } from '../host/git/store.js';
+import { RemoteError } from '../host/git/errors.js';
+import { runGit } from '../host/git/git.js';
+import { openStore } from '../host/git/store.js';
 import { readConfig } from '../project/config/read.js';
 import { resolveSettings } from '../project/config/resolve.js';
 import type { Project } from '../project/project.js';
@@ -36,15 +36,13 @@ export async function hasUncommittedChanges(project: Project): Promise<boolean> 
   if (repo.kind !== 'path') return false;
   const args = ['--no-optional-locks', 'status', '--porcelain', '--', ':/', ':(exclude,glob)**/lastword.*'];
   // A bare repository has no status, and no changes.
-  const { stdout } = await promisify(execFile)('git', args, { cwd: repo.location, maxBuffer: 2 ** 28 }).catch(() => ({
-    stdout: '',
-  }));
-  return stdout !== '';
+  const { bytes } = await runGit(args, { cwd: repo.location, asUser: true, allow: [128] });
+  return bytes.length > 0;
 }
 
 export async function diffBetween(project: Project, from: string, to: string): Promise<string> {
   const job = await localJob(project);
-  const store = await openStore(job.settings);
-  if (!(await store.resolve(to))) await store.fetch({ ...job, once: true });
+  const store = await openStore(job.settings, { ...job, once: true });
+  if (!(await store.resolve(to))) await store.fetch();
   return (await store.run(patchArgs(from, to))).stdout;
 }

@@ -1,5 +1,5 @@
 import type { EventType, Prepared, TaskInput } from '../contract/index.js';
-import { openStore, type Patience } from '../host/git/store.js';
+import { type Caller, openStore } from '../host/git/store.js';
 import { policyFor } from '../project/config/policy.js';
 import type { Settings } from '../project/settings.js';
 import { startingPosition } from './workspace/start.js';
@@ -11,12 +11,12 @@ export function notifiedEvents({ notify }: Settings): EventType[] {
 /** Fixes a task's policy and starting point, or throws an error that names what is wrong. Changes nothing. */
 export async function prepare(
   settings: Settings,
-  patience: Patience,
+  caller: Caller,
   taskId: string,
   input: Pick<TaskInput, 'base' | 'branch' | 'policy'>,
 ): Promise<Prepared> {
   const policy = policyFor(settings, input.policy);
-  const position = await startingPosition(await openStore(settings), patience, {
+  const position = await startingPosition(await openStore(settings, caller), {
     ...input,
     taskId,
     protect: settings.protect,

@@ -34,7 +34,7 @@ export async function runAgent(job: Job, store: Store, brief: Brief): Promise<Ru
   });
   if (!agent) return failed(new AgentError('permanent', "it is not in this worker's configuration"), null);
 
-  const checkout = Checkout.acquire(store, job.settings.stateDir, taskId, role === 'worker' ? 'work' : 'read');
+  const checkout = await Checkout.acquire(store, job.settings.stateDir, taskId, role === 'worker' ? 'work' : 'read');
   const from = brief.role === 'worker' && brief.startOver ? position.base.commit : position.head.commit;
   let log: RunLog | undefined;
   let invocation: Invocation | undefined;
@@ -54,6 +54,8 @@ export async function runAgent(job: Job, store: Store, brief: Brief): Promise<Ru
     if (role === 'worker') checkout.note({ unsaved: { from, patchFile: log.pathOf('leftovers') } });
 
     invocation = await invoke(job, agent, { role, prompt, cwd: checkout.dir, taskId, stage, phase, round }, log);
+    // What a run has made is saved, even if the step is being cancelled.
+    checkout.store = store.uncancellable();
     const { usage, reply, error } = invocation;
     if (error) throw error;
     switch (brief.role) {
@@ -76,6 +78,6 @@ export async function runAgent(job: Job, store: Store, brief: Brief): Promise<Ru
   } finally {
     log?.close();
     if (invocation?.straggler) void invocation.straggler.then(() => checkout.release());
-    else checkout.release();
+    else await checkout.release();
   }
 }

@@ -11,7 +11,7 @@ import { runShellLine, type ShellResult } from './workspace/shell.js';
 /** Runs every check, even after one has failed, so that one fix round can answer them all. */
 export async function runChecks(job: Job, store: Store, place: Place): Promise<CheckResult> {
   const { taskId, base, head } = place.position;
-  const checkout = Checkout.acquire(store, job.settings.stateDir, taskId, 'work');
+  const checkout = await Checkout.acquire(store, job.settings.stateDir, taskId, 'work');
   let log: RunLog | undefined;
   try {
     await openWorkspace(job, store, checkout, place, head.commit);
@@ -68,6 +68,6 @@ export async function runChecks(job: Job, store: Store, place: Place): Promise<C
     throw error;
   } finally {
     log?.close();
-    checkout.release();
+    await checkout.release();
   }
 }

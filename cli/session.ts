@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { userInfo } from 'node:os';
 import { loadClientConfigProfile } from '@temporalio/envconfig';
 import type { Lastword } from '../client/index.js';
@@ -45,13 +44,12 @@ export async function withLastword<T>(
   }
 }
 
-export function whoAmI(options: CommonOptions): string {
-  const cwd = lookForProject(options.config)?.dir;
-  return (
-    options.as ??
-    (execFileSync('git', ['config', '--default', '', 'user.email'], { cwd, encoding: 'utf8' }).trim() ||
-      userInfo().username)
-  );
+export async function whoAmI(options: CommonOptions): Promise<string> {
+  if (options.as !== undefined) return options.as;
+  const { runGit } = await import('../host/git/git.js');
+  const cwd = lookForProject(options.config)?.dir ?? process.cwd();
+  const { stdout } = await runGit(['config', '--default', '', 'user.email'], { cwd, asUser: true });
+  return stdout.trim() || userInfo().username;
 }
 
 export function linkTo({ uiUrl }: Endpoint, taskId: string): string | undefined {

@@ -1,6 +1,6 @@
-import { execFile } from 'node:child_process';
 import { oneLine } from '../text/index.js';
 import type { Environment } from './environment.js';
+import { capture } from './process/capture.js';
 import { findProgram } from './programs.js';
 
 export type Program = 'claude' | 'codex';
@@ -23,13 +23,9 @@ export async function sandboxProblem(program: Program, env: Environment): Promis
   const missing = NEEDS[program].filter((name) => !findProgram(name, env, '/'));
   if (missing.length > 0) return `${missing.join(' and ')} not found`;
 
-  const [file = '', ...args] = PROBES[program].split(' ');
-  return await new Promise((resolve) => {
-    execFile(file, args, { cwd: '/', env, timeout: 10_000 }, (error, _, stderr) => {
-      if (!error) proven.add(key);
-      // A probe that was slow, or that tripped over something else, is no reason to run without a sandbox.
-      const refusal = typeof error?.code === 'number' && stderr.match(REFUSAL)?.at(-1);
-      resolve(refusal ? oneLine(refusal, 200) : null);
-    });
-  });
+  const probe = await capture(PROBES[program].split(' '), { cwd: '/', env, timeoutMs: 10_000 }).catch(() => undefined);
+  if (probe?.code === 0) proven.add(key);
+  // A probe that was slow, or that tripped over something else, is no reason to run without a sandbox.
+  const refusal = probe?.code && probe.stderr.match(REFUSAL)?.at(-1);
+  return refusal ? oneLine(refusal, 200) : null;
 }

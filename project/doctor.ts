@@ -1,11 +1,11 @@
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
 import { Connection } from '@temporalio/client';
 import { loadClientConnectConfig } from '@temporalio/envconfig';
+import { NEVER } from '../host/abort.js';
 import { sandboxProblem } from '../host/agent-sandbox.js';
 import { workerEnvironment } from '../host/environment.js';
 import { findBase } from '../host/git/base.js';
 import { openStore } from '../host/git/store.js';
+import { outputOf } from '../host/process/capture.js';
 import { locateProgram } from '../host/programs.js';
 import { findTemporalCli } from '../host/temporal-cli.js';
 import { messageOf, plural, shortCommit } from '../text/index.js';
@@ -27,7 +27,7 @@ export interface Diagnosis {
 type Finding = string | Omit<Diagnosis, 'subject'>;
 
 const INSTALL = { claude: 'npm install -g @anthropic-ai/claude-code', codex: 'npm install -g @openai/codex' };
-const PATIENCE_MS = 10_000;
+const VERSION_TIMEOUT_MS = 10_000;
 
 /** `look` returns what it found, or throws what is wrong. */
 async function examine(
@@ -44,7 +44,7 @@ async function examine(
 }
 
 async function versionOf(program: string, env?: NodeJS.ProcessEnv): Promise<string> {
-  return (await promisify(execFile)(program, ['--version'], { env, timeout: PATIENCE_MS })).stdout.trim();
+  return await outputOf([program, '--version'], { env, timeoutMs: VERSION_TIMEOUT_MS });
 }
 
 /** Looks at everything that a task needs. It starts no server, and spends no agent run. */
@@ -82,12 +82,10 @@ async function examineGit(): Promise<string> {
 function examineRepository(settings: Settings): Promise<Diagnosis> {
   return examine('repository', 'Check "repo" in the configuration, and that git can reach it.', async () => {
     const { redact } = await secretsOf(settings);
-    const giveUp = new AbortController();
-    const patience = {
-      signal: giveUp.signal,
-      report: (_: string, trouble: string) => giveUp.abort(new Error(redact(trouble))),
-    };
-    const { branch, tip } = await findBase(await openStore(settings), patience);
+    const store = await openStore(settings, { signal: NEVER, report: () => {}, once: true });
+    const { branch, tip } = await findBase(store).catch((error: unknown) => {
+      throw new Error(redact(messageOf(error)));
+    });
     return `tasks start from ${branch ?? 'HEAD'} at ${shortCommit(tip.commit)}`;
   });
 }

@@ -1,5 +1,5 @@
 import type { EventType, Phase, PolicyOverrides, RetrySettings, Role, RunUsage } from '../contract/index.js';
-import type { RepositoryLocation } from '../host/git/store.js';
+import type { RepositoryLocation } from '../host/git/repository.js';
 import type { Secrets } from '../host/secrets/secrets.js';
 
 /** The worker's configuration, resolved. Commands and secrets stay here: they never pass through Temporal. */

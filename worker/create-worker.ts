@@ -3,7 +3,7 @@ import { loadClientConnectConfig } from '@temporalio/envconfig';
 import { NativeConnection, Runtime, Worker } from '@temporalio/worker';
 import { createActivities } from '../activities/index.js';
 import { durationMs, quickQueueOf } from '../contract/index.js';
-import { startGitSpawner } from '../host/git/git.js';
+import { startSpawner } from '../host/process/errands.js';
 import { inFile, parseConfig, readConfig, requireTaskQueue } from '../project/config/read.js';
 import type { ConfigInput } from '../project/config/schema.js';
 import { watchSettings, workerSettings } from '../project/config/source.js';
@@ -51,7 +51,7 @@ export async function createWorker(options: WorkerOptions = {}): Promise<Lastwor
   const activities = createActivities(fixed ? () => fixed : watchSettings(project, options.agents));
   const taskQueue = options.taskQueue ?? requireTaskQueue(config, project.configPath);
   makeStateDir(project.stateDir);
-  await startGitSpawner();
+  await startSpawner();
 
   const usual = loadClientConnectConfig();
   const namespace = options.namespace ?? usual.namespace ?? 'default';

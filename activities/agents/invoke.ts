@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { RunUsage } from '../../contract/index.js';
-import { withTimeout } from '../../host/process/run.js';
+import { withTimeout } from '../../host/abort.js';
 import type { RunLog } from '../../project/run-log.js';
 import type { Agent, AgentFunction, AgentRun, Job } from '../../project/settings.js';
 import { describeDuration } from '../../text/index.js';

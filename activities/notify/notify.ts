@@ -1,8 +1,9 @@
 import { unescape as unescapeUrl } from 'node:querystring';
 import type { Notification } from '../../contract/index.js';
+import { withTimeout } from '../../host/abort.js';
 import { workerEnvironment } from '../../host/environment.js';
 import { Tail } from '../../host/process/output.js';
-import { describeExit, runProcess, withTimeout } from '../../host/process/run.js';
+import { describeExit, runProcess } from '../../host/process/run.js';
 import { signerOf } from '../../host/signer.js';
 import type { Job, Target } from '../../project/settings.js';
 import { accountOf, accountText, messageOf, oneLine } from '../../text/index.js';

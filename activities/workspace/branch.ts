@@ -1,5 +1,6 @@
 import { branchOf, type News, type Position, type Revision } from '../../contract/index.js';
-import type { Patience, Store } from '../../host/git/store.js';
+import { GitError } from '../../host/git/errors.js';
+import type { Store } from '../../host/git/store.js';
 import { shortCommit } from '../../text/index.js';
 import { mergedCommit } from './merged.js';
 import { snapshotOf } from './snapshot.js';
@@ -9,47 +10,47 @@ type PersonsWork = Pick<Position, 'head' | 'base'>;
 const keepPrefix = (taskId: string): string => `refs/lastword/${taskId}`;
 
 /** Holds on to a commit that is not on the branch: for other hosts to fetch, and against git's garbage collection. */
-export function keepCommit(store: Store, patience: Patience, taskId: string, commit: string): Promise<void> {
-  return store.moveRef(patience, `${keepPrefix(taskId)}/${commit}`, commit);
+export function keepCommit(store: Store, taskId: string, commit: string): Promise<void> {
+  return store.moveRef(`${keepPrefix(taskId)}/${commit}`, commit);
 }
 
 /** Lets go of the kept commits that the branch now has. */
-export async function releaseCommits(store: Store, patience: Patience, { taskId, head }: Position): Promise<void> {
+export async function releaseCommits(store: Store, { taskId, head }: Position): Promise<void> {
   const kept = await store.git([
     'for-each-ref',
     '--format=%(refname)',
     `--merged=${head.commit}`,
     `${keepPrefix(taskId)}/`,
   ]);
-  for (const name of kept.split('\n').filter(Boolean)) await store.moveRef(patience, name, null);
+  for (const name of kept.split('\n').filter(Boolean)) await store.moveRef(name, null);
 }
 
 /**
  * Moves the branch forward to the recorded commit, unless there is news that the rules must hear first. It never moves
  * a branch back or aside, so a try that was given up for dead can do no harm by running this late.
  */
-export async function syncBranch(store: Store, patience: Patience, position: Position): Promise<News | null> {
+export async function syncBranch(store: Store, position: Position): Promise<News | null> {
   // The reviewers of a stage all do this at once. One that loses the race finds, on a second look, nothing to do.
-  return await lookAndMove(store, patience, position).catch(async (error: unknown) => {
-    if (!/update-ref|push/.test(String(error))) throw error;
+  return await lookAndMove(store, position).catch(async (error: unknown) => {
+    if (!(error instanceof GitError && ['update-ref', 'push'].includes(error.subcommand))) throw error;
     try {
-      return await lookAndMove(store, patience, position);
+      return await lookAndMove(store, position);
     } catch (again) {
       // A hold may outlast git's patience with a commit that no ref names.
-      if (!store.url) await keepCommit(store, patience, position.taskId, position.head.commit).catch(() => {});
+      if (!store.url) await keepCommit(store, position.taskId, position.head.commit).catch(() => {});
       throw again;
     }
   });
 }
 
-async function lookAndMove(store: Store, patience: Patience, position: Position): Promise<News | null> {
+async function lookAndMove(store: Store, position: Position): Promise<News | null> {
   const { taskId, head, baseBranch } = position;
   const branch = branchOf(taskId);
   const ref = `refs/heads/${branch}`;
   const baseRefs = baseBranch
     ? ['heads', 'remotes', 'remotes/origin'].map((place) => `refs/${place}/${baseBranch}`)
     : [];
-  await store.fetch(patience);
+  await store.fetch();
   const [tip, parent, ...found] = await store.lookUpOften(ref, `${head.commit}^`, ...baseRefs);
   const baseTips = [...new Set(found.filter((commit) => commit !== undefined))];
   // Nearly always the branch is at the commit or one behind it, and git need not be asked.
@@ -59,17 +60,17 @@ async function lookAndMove(store: Store, patience: Patience, position: Position)
   const merged = await mergedWork(store, position, theirs, baseTips);
   if (merged) {
     // A round that ended after the merge is no part of it, and is not lost either.
-    if (merged !== head.commit && shared !== head.commit) await keepCommit(store, patience, taskId, head.commit);
+    if (merged !== head.commit && shared !== head.commit) await keepCommit(store, taskId, head.commit);
     return { kind: 'merged', commit: merged };
   }
   if (shared === head.commit) return theirs ? { kind: 'ahead', ...theirs } : null;
   const worktree = tip && !theirs ? await store.checkedOutIn(ref) : undefined;
   if (!theirs && !worktree) {
-    await store.moveRef(patience, ref, head.commit, tip ?? '');
+    await store.moveRef(ref, head.commit, tip ?? '');
     return null;
   }
 
-  await keepCommit(store, patience, taskId, head.commit);
+  await keepCommit(store, taskId, head.commit);
   const cannot = `The branch ${branch} cannot be moved to ${shortCommit(head.commit)}`;
   if (!theirs) {
     return {

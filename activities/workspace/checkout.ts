@@ -1,11 +1,11 @@
 import { appendFileSync, existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { removeFolder } from '../../host/files.js';
 import type { GitResult } from '../../host/git/git.js';
 import type { Store } from '../../host/git/store.js';
-import { dropLease, takeLease } from '../../host/lease.js';
+import type { Lock } from '../../host/lock.js';
 import { addNotes, type Notes, readNotes } from '../../project/checkout-notes.js';
-import { checkoutsDir } from '../../project/state-directory.js';
+import { checkoutsDir, leaseCheckout } from '../../project/state-directory.js';
 import { messageOf } from '../../text/index.js';
 import { resetAgentRepository } from './agent-repository.js';
 import { patchArgs } from './diff.js';
@@ -17,10 +17,11 @@ export class Checkout extends WorkTree {
   notes: Readonly<Notes>;
 
   /** `work` is for the worker and the checks; `read` for reviewers and the architect, who see the commit and no more. */
-  static acquire(store: Store, stateDir: string, taskId: string, kind: 'work' | 'read'): Checkout {
+  static async acquire(store: Store, stateDir: string, taskId: string, kind: 'work' | 'read'): Promise<Checkout> {
     for (let number = 1; ; number++) {
       const home = join(checkoutsDir(stateDir, taskId), `${kind}-${number}`);
-      if (takeLease(home)) return new Checkout(store, home, kind);
+      const lease = await leaseCheckout(home);
+      if (lease) return new Checkout(store, home, kind, lease);
     }
   }
 
@@ -28,18 +29,19 @@ export class Checkout extends WorkTree {
     store: Store,
     private readonly home: string,
     private readonly kind: 'work' | 'read',
+    private readonly lease: Lock,
   ) {
     super(store, join(home, 'repo'), join(home, 'index'));
     this.notes = readNotes(home);
     rmSync(`${this.index}.lock`, { force: true });
   }
 
-  release(): void {
-    dropLease(this.home);
+  release(): Promise<void> {
+    return this.lease.release();
   }
 
   async remove(): Promise<void> {
-    await rm(this.home, { recursive: true, force: true });
+    await removeFolder(this.home);
   }
 
   note(changes: Notes): void {

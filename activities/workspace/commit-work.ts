@@ -26,12 +26,12 @@ export async function commitWork(
   if (tree !== head.tree) {
     const message = commitMessage(brief, reply.summary);
     const [commit, difference] = await Promise.all([
-      store.git(['commit-tree', '--no-gpg-sign', '-p', head.commit, tree], { input: message }),
-      differenceOf(store, position, tree),
+      checkout.store.git(['commit-tree', '--no-gpg-sign', '-p', head.commit, tree], { input: message }),
+      differenceOf(checkout.store, position, tree),
     ]);
     head = { commit, tree, ...difference };
     // If the remote stays down, the run is recorded all the same, and the next step reports the remote.
-    if (store.url) await keepCommit(store, job, position.taskId, commit).catch(() => job.signal.throwIfAborted());
+    if (store.url) await keepCommit(store, position.taskId, commit).catch(() => job.signal.throwIfAborted());
   } else if (denial && !reply.blocked && !reply.disputes?.length) {
     throw new AgentError('permanent', `it changed nothing, and ${denial}`);
   }

@@ -1,13 +1,12 @@
 import { dirname } from 'node:path';
 import { branchOf, type Position, type Revision, type TaskInput } from '../../contract/index.js';
 import { findBase } from '../../host/git/base.js';
-import type { Patience, Store } from '../../host/git/store.js';
+import type { Store } from '../../host/git/store.js';
 import { snapshotOf } from './snapshot.js';
 
 /** Finds where a task starts, or throws an error that says why it cannot. Changes nothing. */
 export async function startingPosition(
   store: Store,
-  patience: Patience,
   {
     taskId,
     protect,
@@ -15,7 +14,7 @@ export async function startingPosition(
     branch,
   }: Pick<TaskInput, 'base' | 'branch'> & Pick<Position, 'taskId' | 'protect'>,
 ): Promise<Position> {
-  const { branch: baseBranch, tip: baseTip } = await findBase(store, patience, givenBase);
+  const { branch: baseBranch, tip: baseTip } = await findBase(store, givenBase);
   const own = branchOf(taskId);
   const [existing, [ownTip, folderTip]] = await Promise.all([
     branch ? store.resolve(branch) : undefined,

@@ -19,7 +19,7 @@ export const excludeArgs = (paths: readonly string[]): string[] =>
  */
 export class WorkTree {
   constructor(
-    readonly store: Store,
+    public store: Store,
     readonly dir: string,
     readonly index: string,
     private readonly env: Record<string, string> = {},

@@ -32,7 +32,7 @@ export function decide(signal: DecisionName): Action<DecideOptions> {
       const task = lastword.task(id);
       const hold = signal === 'close' ? undefined : (options.hold ?? (await confirmHold(task, command)));
       const fields = {
-        by: whoAmI(options),
+        by: await whoAmI(options),
         hold,
         commit,
         to,

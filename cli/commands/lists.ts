@@ -25,7 +25,7 @@ async function collect({ limit, all }: PagingOptions, page: (paging: Paging) => 
 
 export const inbox: Action<PagingOptions> = (options) =>
   withLastword(options, async (lastword) => {
-    const me = whoAmI(options);
+    const me = await whoAmI(options);
     const tasks = await collect(options, (paging) => lastword.inbox(me, paging));
     const rows = tasks.flatMap(({ id, title, hold }) =>
       hold ? [[id, hold.number, age(hold.since), hold.reason, oneLine(title, 40), oneLine(hold.detail, 70)]] : [],

@@ -92,7 +92,7 @@ async function inputOf(options: RunOptions & CommonOptions, request: string | un
     branch,
     policy: { strategy, maxFixRounds, maxReviewRounds, respec: options.respec ? undefined : false },
     responsibleUserId: responsible,
-    createdByUserId: unattended ? undefined : whoAmI(options),
+    createdByUserId: unattended ? undefined : await whoAmI(options),
   };
 }
 

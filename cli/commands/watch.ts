@@ -24,7 +24,7 @@ export const watch: Action = (options, id) => withLastword(options, (lastword) =
 export async function attend(task: Task, options: CommonOptions): Promise<void> {
   // Status 0 means approved, so a command that is cut short must not exit with it.
   process.exitCode = EXIT_STATUS.running;
-  const by = whoAmI(options);
+  const by = await whoAmI(options);
   const out = progressStream();
   let state = await follow(task, 0);
   let told = 0;

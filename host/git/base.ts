@@ -1,5 +1,5 @@
 import type { Revision } from '../../contract/index.js';
-import type { Patience, Store } from './store.js';
+import type { Store } from './store.js';
 
 export interface Base {
   /** The branch that it is the tip of, if it was named by one. */
@@ -8,9 +8,9 @@ export interface Base {
 }
 
 /** What a task would start from, or an error that says why none can. Default: the repository's own branch. */
-export async function findBase(store: Store, patience: Patience, given?: string): Promise<Base> {
-  await store.fetch(patience);
-  const name = given ?? (await store.defaultBranch(patience));
+export async function findBase(store: Store, given?: string): Promise<Base> {
+  await store.fetch();
+  const name = given ?? (await store.defaultBranch());
   const ref = given || name === 'HEAD' ? name : `refs/heads/${name}`;
   const [tip, fullName] = await Promise.all([
     store.resolve(ref),

@@ -1,7 +1,10 @@
-import { createRequire } from 'node:module';
-import type { Tinypool } from 'tinypool';
-import { workerEnvironment } from '../environment.js';
-import { type GitCall, type GitExit, spawnGit } from './spawn.js';
+import { type Environment, workerEnvironment } from '../environment.js';
+import { capture } from '../process/capture.js';
+import { describeExit, type Exit } from '../process/run.js';
+import { GitError } from './errors.js';
+
+/** Long enough to check out a very large repository through its filters. */
+const TIMEOUT_MS = 15 * 60 * 1000;
 
 /** The user's own git settings apply, except those that would run a program or make a checkout differ from its commit. */
 const OVERRIDES = Object.entries({
@@ -23,6 +26,8 @@ const OVERRIDES = Object.entries({
 const OWN_ENVIRONMENT = {
   LC_ALL: 'C',
   GIT_TERMINAL_PROMPT: '0',
+  // A commit's id must stand for its own files, whatever `git replace` says.
+  GIT_NO_REPLACE_OBJECTS: '1',
   GIT_AUTHOR_NAME: 'lastword',
   GIT_AUTHOR_EMAIL: 'lastword@localhost',
   GIT_COMMITTER_NAME: 'lastword',
@@ -31,48 +36,63 @@ const OWN_ENVIRONMENT = {
 
 export interface GitOptions {
   cwd: string;
-  env?: Record<string, string>;
-  input?: string;
+  env?: Environment;
+  input?: string | Uint8Array;
   /** Exit statuses that are an answer, not an error. */
   allow?: number[];
+  /** Ends git and all that it started. The call then throws the signal's reason. */
   signal?: AbortSignal;
+  /** Default: 15 minutes. */
+  timeoutMs?: number;
+  /** For the user's own working tree, which only their own settings read rightly. Default: false. */
+  asUser?: boolean;
 }
 
 export interface GitResult {
   code: number;
-  stdout: string;
+  /** Standard output as it came. File names and diffs need not be UTF-8. */
+  bytes: Buffer;
+  /** The same, read as UTF-8. */
+  readonly stdout: string;
   stderr: string;
 }
 
-let spawner: Tinypool | undefined;
-
-/**
- * From now on, git is started by a small process of its own. Starting a program copies the starter's page tables, which
- * blocks a process the size of a Temporal worker for longer than most git commands run.
- */
-export async function startGitSpawner(): Promise<void> {
-  const { Tinypool } = await import('tinypool');
-  spawner ??= new Tinypool({
-    filename: createRequire(import.meta.url).resolve('#git-spawner'),
-    runtime: 'child_process',
-    execArgv: [],
-    minThreads: 1,
-    maxThreads: 1,
-    concurrentTasksPerWorker: 1000,
-  });
+export function gitCall(
+  args: readonly string[],
+  { env, asUser }: Pick<GitOptions, 'env' | 'asUser'>,
+): { command: string[]; env: Environment } {
+  return {
+    command: ['git', ...(asUser ? [] : OVERRIDES), ...args],
+    env: { ...workerEnvironment(), ...(!asUser && OWN_ENVIRONMENT), ...env },
+  };
 }
 
-export function gitCall(args: readonly string[], { cwd, env, input }: GitOptions): GitCall {
-  return { args: [...OVERRIDES, ...args], cwd, input, env: { ...workerEnvironment(), ...OWN_ENVIRONMENT, ...env } };
-}
-
+/** The one way to run git. A failure is a `GitError`. */
 export async function runGit(args: readonly string[], options: GitOptions): Promise<GitResult> {
-  const { cwd, allow, signal } = options;
-  const call = gitCall(args, options);
-  // The spawner could abort one call only by ending them all.
-  const { code, stdout, stderr }: GitExit = await (spawner && !signal ? spawner.run(call) : spawnGit(call, signal));
-  if (typeof code === 'number' && (code === 0 || allow?.includes(code))) return { code, stdout, stderr };
-  throw new Error(`git ${args[0]} failed: ${stderr.trim() || (code === 'ENOENT' ? `git or ${cwd} is missing` : code)}`);
+  const { cwd, input, allow, signal, timeoutMs = TIMEOUT_MS } = options;
+  const { command, env } = gitCall(args, options);
+  const result = await capture(command, { cwd, env, input, signal, timeoutMs }).catch((cause: Error) => {
+    signal?.throwIfAborted();
+    throw new GitError(subcommandOf(args), cause.message, { cause });
+  });
+  const { code, stdout: bytes, stderr } = result;
+  if (code === null || (code !== 0 && !allow?.includes(code))) throw failureOf(args, result, stderr);
+  return {
+    code,
+    bytes,
+    stderr,
+    get stdout() {
+      return bytes.toString();
+    },
+  };
+}
+
+export function failureOf(args: readonly string[], exit: Exit, stderr: string): GitError {
+  return new GitError(subcommandOf(args), stderr.trim() || `it ${describeExit(exit)}`);
+}
+
+function subcommandOf(args: readonly string[]): string {
+  return args.find((arg, index) => !arg.startsWith('-') && !/^-[cC]$/.test(args[index - 1] ?? '')) ?? args.join(' ');
 }
 
 /** The entries of output that was asked for with `-z`. */

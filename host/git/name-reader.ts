@@ -1,9 +1,13 @@
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
-import { createInterface } from 'node:readline';
-import { gitCall } from './git.js';
+import { PassThrough } from 'node:stream';
+import { onAbort, untilAborted, withTimeout } from '../abort.js';
+import { runProcess } from '../process/run.js';
+import { GitError } from './errors.js';
+import { failureOf, gitCall } from './git.js';
 
 /** Short, so that an idle worker holds nothing open in the repository. */
 const LINGER_MS = 300;
+/** In a partial clone, git may have to fetch an object to answer. */
+const TIMEOUT_MS = 5 * 60 * 1000;
 
 export const LOOK_UP = ['cat-file', '--batch-check=%(objectname)'];
 
@@ -12,48 +16,91 @@ export function objectIn(answer: string): string | undefined {
   return /^[0-9a-f]+$/.exec(answer)?.[0];
 }
 
-interface Question {
-  resolve(id: string | undefined): void;
-  reject(error: Error): void;
+/**
+ * One `git cat-file` that answers the questions of all tasks. Every step asks where its branch is,
+ * and git reads refs afresh each time.
+ */
+export class NameReader {
+  private session?: Session;
+
+  constructor(private readonly gitDir: string) {}
+
+  /** The object that each name stands for, if any. */
+  async ask(names: string[], signal: AbortSignal): Promise<(string | undefined)[]> {
+    return await withTimeout(signal, TIMEOUT_MS, async (limited, timedOut) => {
+      // Git cannot drop one question. A caller that gives up ends it, and the others ask a new one.
+      while (!limited.aborted) {
+        if (!this.session?.open) this.session = new Session(this.gitDir);
+        const answers = await this.session.ask(names, limited);
+        if (answers) return answers.map(objectIn);
+      }
+      throw timedOut() ? new GitError('cat-file', limited.reason.message) : limited.reason;
+    });
+  }
 }
 
-/** One `git cat-file` that answers many questions. Every step asks where its branch is, and git reads refs afresh each time. */
-export class NameReader {
-  private readonly child: ChildProcessWithoutNullStreams;
-  private readonly questions: Question[] = [];
+class Session {
+  open = true;
+  private readonly input = new PassThrough();
+  private readonly stopping = new AbortController();
+  /** Aborts once git has ended. If it was not stopped, the reason is its failure. */
+  private readonly ended = new AbortController();
+  private readonly waiting: ((answer: string) => void)[] = [];
   private idle?: NodeJS.Timeout;
-  ended = false;
 
   constructor(gitDir: string) {
-    const { args, ...options } = gitCall(LOOK_UP, { cwd: gitDir, env: { GIT_DIR: gitDir } });
-    this.child = spawn('git', args, { ...options, detached: true });
     let stderr = '';
-    const fail = (): void => {
-      this.ended = true;
-      for (const { reject } of this.questions.splice(0))
-        reject(new Error(`git cat-file failed: ${stderr.trim() || `git or ${gitDir} is missing`}`));
-    };
-    this.child.on('error', fail).on('close', fail);
-    this.child.stdin.on('error', () => {});
-    this.child.stderr.on('data', (text) => {
-      stderr = String(text);
-    });
-    createInterface({ input: this.child.stdout }).on('line', (line) => this.answer(line));
+    runProcess({
+      ...gitCall(LOOK_UP, { env: { GIT_DIR: gitDir } }),
+      cwd: '/',
+      input: this.input,
+      signal: this.stopping.signal,
+      onStdout: (lines) => this.hear(lines),
+      onStderr: (lines) => {
+        stderr = lines;
+      },
+    })
+      .then(
+        (exit) => failureOf(LOOK_UP, exit, stderr),
+        (cause: Error) => new GitError('cat-file', cause.message, { cause }),
+      )
+      .then((failure) => {
+        this.open = false;
+        this.ended.abort(failure);
+      });
   }
 
-  /** The object that `name` stands for, if any. */
-  ask(name: string): Promise<string | undefined> {
+  /** A line for each name, or nothing if this or another caller's signal ended git first. */
+  async ask(names: string[], signal: AbortSignal): Promise<string[] | undefined> {
     clearTimeout(this.idle);
-    this.child.stdin.write(`${name}\n`);
-    return new Promise((resolve, reject) => this.questions.push({ resolve, reject }));
+    const answers = names.map((name) => {
+      this.input.write(`${name}\n`);
+      return new Promise<string>((resolve) => this.waiting.push(resolve));
+    });
+    const forget = onAbort(signal, () => {
+      this.open = false;
+      this.stopping.abort();
+    });
+    try {
+      return await untilAborted(this.ended.signal, Promise.all(answers));
+    } catch (error) {
+      if (this.stopping.signal.aborted) return undefined;
+      throw error;
+    } finally {
+      forget();
+      if (this.waiting.length === 0) this.linger();
+    }
   }
 
-  private answer(line: string): void {
-    this.questions.shift()?.resolve(objectIn(line));
-    if (this.questions.length > 0) return;
+  private hear(lines: string): void {
+    for (const line of lines.split('\n').slice(0, -1)) this.waiting.shift()?.(line);
+  }
+
+  private linger(): void {
+    clearTimeout(this.idle);
     this.idle = setTimeout(() => {
-      this.ended = true;
-      this.child.stdin.end();
+      this.open = false;
+      this.input.end();
     }, LINGER_MS);
   }
 }

@@ -1,50 +1,61 @@
-import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync } from 'node:fs';
-import { join } from 'node:path';
-import pLimit from 'p-limit';
 import pRetry from 'p-retry';
 import type { Revision } from '../../contract/index.js';
 import { messageOf } from '../../text/index.js';
+import { NEVER, untilAborted } from '../abort.js';
+import { GitError, PushRefusedError, RefMovedError, RemoteError } from './errors.js';
 import { type GitOptions, type GitResult, runGit } from './git.js';
-import { LOOK_UP, NameReader, objectIn } from './name-reader.js';
+import { LOOK_UP, objectIn } from './name-reader.js';
+import { openRepository, type Repository, type RepositoryLocation } from './repository.js';
 
-const REMOTE_PATIENCE_MS = 3 * 60 * 1000;
+const REMOTE_WAIT_MS = 3 * 60 * 1000;
 const REMOTE_TIMEOUT_MS = 30 * 60 * 1000;
 
+/** Git's status is the same for a refused login as for an outage. Only its words tell them apart. */
 const REFUSED_LOGIN =
   /Authentication failed|could not read (Username|Password)|Permission denied \(|Host key verification/;
 
-export interface Patience {
+/** Whoever a store works for. An activity's `Job` is one. */
+export interface Caller {
+  /** Ends the git that is running, and fails every later call. */
   signal: AbortSignal;
   report(who: string, doing: string): void;
   /** Someone is waiting at a terminal, so a remote that is down is not tried again. */
   once?: boolean;
 }
 
-export interface RepositoryLocation {
-  kind: 'path' | 'url';
-  location: string;
+export async function openStore(
+  { repo, stateDir }: { repo: RepositoryLocation; stateDir: string },
+  caller: Caller,
+): Promise<Store> {
+  return new Store(await untilAborted(caller.signal, openRepository(repo, stateDir)), caller);
 }
-
-export class RemoteError extends Error {}
 
 /**
  * Where a task's commits and branch live. For a path that is the repository itself, so nothing is copied. For a URL it
  * is a private mirror, and the remote is the truth that workers on different hosts share.
  */
 export class Store {
-  private readonly oneFetchAtATime = pLimit(1);
-  private reader?: NameReader;
+  /** Holds the objects. */
+  readonly commonDir: string;
+  readonly url: string | null;
 
   constructor(
-    private readonly gitDir: string,
-    /** Holds the objects. It differs from `gitDir` in a linked worktree. */
-    readonly commonDir: string,
-    readonly url: string | null,
-  ) {}
+    private readonly repository: Repository,
+    private readonly caller: Caller,
+  ) {
+    this.commonDir = repository.commonDir;
+    this.url = repository.url;
+  }
+
+  /** The same store, for saving work after the caller has been cancelled. Time limits still hold. */
+  uncancellable(): Store {
+    return new Store(this.repository, { ...this.caller, signal: NEVER, once: true });
+  }
 
   run(args: readonly string[], options: Partial<GitOptions> = {}): Promise<GitResult> {
-    return runGit(args, { cwd: this.gitDir, ...options, env: { GIT_DIR: this.gitDir, ...options.env } });
+    const { gitDir } = this.repository;
+    const env = { GIT_DIR: gitDir, ...options.env };
+    return runGit(args, { cwd: gitDir, signal: this.caller.signal, ...options, env });
   }
 
   async git(args: readonly string[], options?: Partial<GitOptions>): Promise<string> {
@@ -58,9 +69,7 @@ export class Store {
 
   /** The same, for the engine's own names, through a git that all tasks share. A name from a user could end it. */
   lookUpOften(...names: string[]): Promise<(string | undefined)[]> {
-    if (!this.reader || this.reader.ended) this.reader = new NameReader(this.gitDir);
-    const { reader } = this;
-    return Promise.all(names.map((name) => reader.ask(name)));
+    return this.repository.names.ask(names, this.caller.signal);
   }
 
   async resolve(name: string): Promise<Revision | undefined> {
@@ -80,12 +89,11 @@ export class Store {
   }
 
   /** The branch that the repository has checked out, or `HEAD` where that is detached. */
-  async defaultBranch(patience: Patience): Promise<string> {
-    const { url } = this;
-    const head = url
-      ? await this.patiently(patience, (signal) => this.git(['ls-remote', '--symref', '--', url, 'HEAD'], { signal }))
-      : await this.git(['symbolic-ref', '--quiet', 'HEAD'], { allow: [1] });
-    return /refs\/heads\/(\S+)/.exec(head)?.[1] ?? 'HEAD';
+  async defaultBranch(): Promise<string> {
+    const { stdout } = this.url
+      ? await this.runOnRemote(['ls-remote', '--symref', '--', this.url, 'HEAD'])
+      : await this.run(['symbolic-ref', '--quiet', 'HEAD'], { allow: [1] });
+    return /refs\/heads\/(\S+)/.exec(stdout)?.[1] ?? 'HEAD';
   }
 
   /** What the relative URL of a submodule starts from. */
@@ -94,78 +102,66 @@ export class Store {
     return this.url ?? (await this.git(['config', '--default', fallback, 'remote.origin.url']));
   }
 
-  async fetch(patience: Patience): Promise<void> {
-    const { url } = this;
-    if (!url) return;
+  async fetch(): Promise<void> {
+    if (!this.url) return;
     const refspecs = ['heads', 'tags', 'lastword'].map((kind) => `+refs/${kind}/*:refs/${kind}/*`);
-    const args = ['fetch', '--quiet', '--prune', '--no-write-fetch-head', '--', url, ...refspecs];
-    await this.patiently(patience, (signal) => this.oneFetchAtATime(() => this.git(args, { signal })));
+    const args = ['fetch', '--quiet', '--prune', '--no-write-fetch-head', '--', this.url, ...refspecs];
+    const fetch = (): Promise<GitResult> => this.run(args, { timeoutMs: REMOTE_TIMEOUT_MS });
+    await this.waitOutOutage(() => untilAborted(this.caller.signal, this.repository.oneFetchAtATime(fetch)));
   }
 
-  /** Points `ref` at `commit`, or deletes it. It fails if someone else moved it from `from` meanwhile. */
-  async moveRef(patience: Patience, ref: string, commit: string | null, from?: string): Promise<void> {
+  /**
+   * Points `ref` at `commit`, or deletes it. With `from` (empty for a new ref) it is a
+   * compare-and-swap, and losing it is a `RefMovedError`. A remote's refusal is a `PushRefusedError`.
+   */
+  async moveRef(ref: string, commit: string | null, from?: string): Promise<void> {
     const { url } = this;
-    if (!url) {
-      await this.git([
-        'update-ref',
-        '-m',
-        'lastword',
-        ...(commit ? [ref, commit] : ['-d', ref]),
-        ...(from === undefined ? [] : [from]),
-      ]);
-      return;
-    }
-    // Status 1 is the remote's refusal, which waiting would not change.
-    const push = (signal: AbortSignal): Promise<GitResult> =>
-      this.run(['push', '--quiet', '--no-verify', '--no-follow-tags', '--', url, `${commit ?? ''}:${ref}`], {
+    const { code, stderr } = await (url ? this.push(url, ref, commit, from) : this.updateRef(ref, commit, from));
+    if (code === 0) return;
+    const now = (await (url ? this.remoteTip(url, ref) : this.lookUp(ref).then(([id]) => id))) ?? '';
+    // Someone else made the very same move.
+    if (now === (commit ?? '')) return;
+    const refusal = url ? PushRefusedError : GitError;
+    const Failure = from !== undefined && now !== from ? RefMovedError : refusal;
+    throw new Failure(url ? 'push' : 'update-ref', stderr.trim());
+  }
+
+  private updateRef(ref: string, commit: string | null, from?: string): Promise<GitResult> {
+    const move = [...(commit ? [ref, commit] : ['-d', ref]), ...(from === undefined ? [] : [from])];
+    return this.run(['update-ref', '-m', 'lastword', ...move], { allow: [1, 128] });
+  }
+
+  private push(url: string, ref: string, commit: string | null, from?: string): Promise<GitResult> {
+    const lease = from === undefined ? [] : [`--force-with-lease=${ref}:${from}`];
+    const args = ['push', '--quiet', '--no-verify', '--no-follow-tags', ...lease, '--', url, `${commit ?? ''}:${ref}`];
+    // Status 1 is the remote's answer, which waiting would not change.
+    return this.runOnRemote(args, [1]);
+  }
+
+  private async remoteTip(url: string, ref: string): Promise<string | undefined> {
+    const lines = (await this.runOnRemote(['ls-remote', '--', url, ref])).stdout.split('\n');
+    return lines.map((line) => line.split('\t')).find(([, name]) => name === ref)?.[0];
+  }
+
+  private runOnRemote(args: string[], allow?: number[]): Promise<GitResult> {
+    return this.waitOutOutage(() => this.run(args, { allow, timeoutMs: REMOTE_TIMEOUT_MS }));
+  }
+
+  private async waitOutOutage<T>(call: () => Promise<T>): Promise<T> {
+    const { signal, report, once } = this.caller;
+    try {
+      return await pRetry(call, {
+        retries: once ? 0 : Number.POSITIVE_INFINITY,
+        shouldRetry: ({ error }) => error instanceof GitError && !REFUSED_LOGIN.test(error.detail),
+        maxRetryTime: REMOTE_WAIT_MS,
+        minTimeout: 250,
+        maxTimeout: 5000,
         signal,
-        allow: [1],
+        onFailedAttempt: ({ error }) => report('git', `waiting for the remote: ${error.message}`),
       });
-    const { code, stderr } = await this.patiently(patience, push);
-    if (code !== 0) throw new Error(`git push failed: ${stderr.trim()}`);
+    } catch (cause) {
+      signal.throwIfAborted();
+      throw new RemoteError(`repo: the remote cannot be used: ${messageOf(cause)}`, { cause });
+    }
   }
-
-  private patiently<T>({ signal, report, once }: Patience, call: (signal: AbortSignal) => Promise<T>): Promise<T> {
-    return pRetry(() => call(AbortSignal.any([signal, AbortSignal.timeout(REMOTE_TIMEOUT_MS)])), {
-      retries: once ? 0 : Number.POSITIVE_INFINITY,
-      shouldRetry: ({ error }) => !REFUSED_LOGIN.test(error.message),
-      maxRetryTime: REMOTE_PATIENCE_MS,
-      minTimeout: 250,
-      maxTimeout: 5000,
-      signal,
-      onFailedAttempt: ({ error }) => report('git', `waiting for the remote: ${error.message}`),
-    }).catch((error: unknown) => {
-      throw new RemoteError(`repo: the remote cannot be used: ${messageOf(error)}`);
-    });
-  }
-}
-
-const shortHash = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 12);
-
-const stores = new Map<string, Promise<Store>>();
-
-export function openStore({ repo, stateDir }: { repo: RepositoryLocation; stateDir: string }): Promise<Store> {
-  const { kind, location } = repo;
-  const key = kind === 'url' ? join(stateDir, `mirror-${shortHash(location)}.git`) : location;
-  // A mirror that was removed is made again.
-  const known = existsSync(key) ? stores.get(key) : undefined;
-  const store = known ?? (kind === 'url' ? openMirror(location, key) : openRepository(location));
-  stores.set(key, store);
-  store.catch(() => stores.delete(key));
-  return store;
-}
-
-async function openRepository(path: string): Promise<Store> {
-  if (!existsSync(path)) throw new Error(`repo: ${path} does not exist`);
-  const args = ['rev-parse', '--path-format=absolute', '--git-dir', '--git-common-dir'];
-  const { code, stdout, stderr } = await runGit(args, { cwd: path, allow: [128] });
-  if (code !== 0) throw new Error(`repo: ${path} is not a git repository that can be used (${stderr.trim()})`);
-  const [gitDir = '', commonDir = ''] = stdout.split('\n');
-  return new Store(gitDir, commonDir, null);
-}
-
-async function openMirror(url: string, dir: string): Promise<Store> {
-  mkdirSync(dir, { recursive: true, mode: 0o700 });
-  await runGit(['init', '--quiet', '--bare', '--template='], { cwd: dir });
-  return new Store(dir, dir, url);
 }

@@ -1,6 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import type { Readable } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
+import { onAbort } from '../abort.js';
 import { withMark } from './marks.js';
 import { readBlocks } from './output.js';
 import { sendSignal, sweep } from './sweep.js';
@@ -12,7 +14,7 @@ export interface ProcessOptions {
   command: readonly string[];
   cwd: string;
   env: NodeJS.ProcessEnv;
-  input?: string;
+  input?: string | Readable;
   /** Stops the process. The promise still resolves, once the whole tree has ended. */
   signal: AbortSignal;
   /** Stops it with SIGINT at first, for a program that then says what it has spent. */
@@ -45,17 +47,18 @@ export function runProcess(options: ProcessOptions): Promise<Exit> {
     readBlocks(child.stdout, onStdout, options.maxLineLength);
     readBlocks(child.stderr, onStderr);
     // A program is free to exit without reading its input.
-    child.stdin.on('error', () => {}).end(input);
+    child.stdin.on('error', () => {});
+    if (typeof input === 'object') input.pipe(child.stdin);
+    else child.stdin.end(input);
 
     const stop = async (): Promise<void> => {
       if (interruptFirst && child.kill('SIGINT')) await Promise.race([closed, delay(INTERRUPT_MS)]);
       await sweep(mark);
       child.kill('SIGKILL');
     };
-    signal.addEventListener('abort', stop);
-    if (signal.aborted) void stop();
+    const forget = onAbort(signal, stop);
     const [code, exitSignal] = await once(child, 'exit');
-    signal.removeEventListener('abort', stop);
+    forget();
 
     await sweep(mark);
     sendSignal(group, 'SIGKILL');
@@ -68,20 +71,4 @@ export function runProcess(options: ProcessOptions): Promise<Exit> {
     clearTimeout(impatience);
     return { code, signal: exitSignal };
   });
-}
-
-/** Runs `use` with a signal that also aborts after `timeoutMs`, and tells it whether that happened. */
-export async function withTimeout<T>(
-  signal: AbortSignal,
-  timeoutMs: number,
-  use: (signal: AbortSignal, timedOut: () => boolean) => Promise<T>,
-): Promise<T> {
-  const timeout = new AbortController();
-  // Node's timers hold 31 bits, and fire at once beyond that.
-  const timer = setTimeout(() => timeout.abort(), Math.min(timeoutMs, 2 ** 31 - 1));
-  try {
-    return await use(AbortSignal.any([signal, timeout.signal]), () => timeout.signal.aborted);
-  } finally {
-    clearTimeout(timer);
-  }
 }

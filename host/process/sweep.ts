@@ -1,4 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { runErrand } from './errands.js';
 import { markedProcesses } from './table.js';
 
 const GRACE_MS = 2000;
@@ -16,7 +17,9 @@ export function sendSignal(pid: number, signal: NodeJS.Signals): void {
 export async function sweep(mark: string, graceMs = GRACE_MS): Promise<void> {
   const started = performance.now();
   const asked = new Set<number>();
-  for (let pids = markedProcesses(mark); pids.length > 0; pids = markedProcesses(mark)) {
+  // The spawner may have been killed, which must not leave the others running.
+  const find = (): Promise<number[]> => runErrand('markedProcesses', mark).catch(() => markedProcesses(mark));
+  for (let pids = await find(); pids.length > 0; pids = await find()) {
     const elapsedMs = performance.now() - started;
     if (elapsedMs > GIVE_UP_MS) return; // Another user's process, or one stuck in the kernel.
     for (const pid of pids) {

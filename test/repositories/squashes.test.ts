@@ -2,9 +2,9 @@ import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { mergedCommit } from '../../dist/activities/workspace/merged.js';
-import { openStore } from '../../dist/host/git/store.js';
 import { squash } from '../support/branches.ts';
-import { makeRepository, scratch } from '../support/repository.ts';
+import { makeRepository } from '../support/repository.ts';
+import { storeOf } from '../support/store.ts';
 
 const BLOCK = 'a\nb\nc\nd\ne\n';
 const BEFORE = `first:\n${BLOCK}second:\n${BLOCK}`;
@@ -13,7 +13,7 @@ const AFTER = BEFORE.replace('c\n', 'c\n  pay()\n');
 /** Makes `change` on a branch, lets `onMain` act, and says whether the change is taken for merged. */
 async function isMerged(change, onMain) {
   const repo = makeRepository({ 'shop.py': BEFORE });
-  const store = await openStore({ repo: { kind: 'path', location: repo.dir }, stateDir: scratch() });
+  const store = await storeOf(repo);
   const base = await store.resolve('main');
   repo.git('branch', 'task');
   const commit = repo.commitOn('task', change);

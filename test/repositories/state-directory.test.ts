@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { takeLease } from '../../dist/host/lease.js';
 import { tidyStateDir } from '../../dist/project/janitor.js';
+import { leaseCheckout } from '../../dist/project/state-directory.js';
 import { awaitingSignOff } from '../support/branches.ts';
 import { scratch, writeFiles } from '../support/repository.ts';
 import { world } from '../support/world.ts';
@@ -49,7 +49,7 @@ test('an idle checkout is removed, unless it is in use or holds work that is now
   for (const task of Object.keys(days)) {
     const unsaved = task.startsWith('unsaved') ? { from: 'a', patchFile: 'b' } : undefined;
     writeFiles(home(task), { 'notes.jsonl': JSON.stringify({ unsaved }) });
-    if (task === 'leased') takeLease(home(task));
+    if (task === 'leased') await leaseCheckout(home(task));
     age(home(task), days[task]);
   }
   await tidyStateDir(stateDir, 30 * DAY_MS);

@@ -1,0 +1,42 @@
+import { chmod, lstat, mkdir, readdir, rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+
+export function hasCode(error: unknown, ...codes: string[]): boolean {
+  return error instanceof Error && 'code' in error && codes.includes(String(error.code));
+}
+
+/** What `reading` gives, or nothing if the path is not there. */
+export async function unlessMissing<T>(reading: Promise<T>): Promise<T | undefined> {
+  try {
+    return await reading;
+  } catch (error) {
+    if (hasCode(error, 'ENOENT', 'ENOTDIR')) return undefined;
+    throw error;
+  }
+}
+
+/** Removes whatever is at `path`, and follows no link. Tools such as Go leave read-only folders. */
+export async function removeFolder(path: string): Promise<void> {
+  const remove = (): Promise<void> => rm(path, { recursive: true, force: true });
+  try {
+    await remove();
+  } catch (error) {
+    if (!hasCode(error, 'EACCES', 'EPERM', 'ENOTEMPTY')) throw error;
+    if ((await unlessMissing(lstat(path)))?.isDirectory()) await makeWritable(path);
+    await remove();
+  }
+}
+
+/** The removal that failed may still be at work in other folders, so any of them can vanish. */
+async function makeWritable(dir: string): Promise<void> {
+  await unlessMissing(chmod(dir, 0o700));
+  const entries = (await unlessMissing(readdir(dir, { withFileTypes: true }))) ?? [];
+  await Promise.all(entries.map((entry) => entry.isDirectory() && makeWritable(join(dir, entry.name))));
+}
+
+/** Replaces a file all at once. A link stays a link, and without `mode` the permissions stay too. */
+export async function writeAtomically(file: string, data: string | Buffer, mode?: number): Promise<void> {
+  const { default: writeFileAtomic } = await import('write-file-atomic');
+  await mkdir(dirname(file), { recursive: true });
+  await writeFileAtomic(file, data, { mode });
+}

@@ -1,0 +1,58 @@
+import { createHash } from 'node:crypto';
+import { mkdir, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import pLimit, { type LimitFunction } from 'p-limit';
+import { unlessMissing } from '../files.js';
+import { runGit } from './git.js';
+import { NameReader } from './name-reader.js';
+
+/** All callers share one opening, so none of them can cancel it. */
+const OPEN_TIMEOUT_MS = 60_000;
+
+export interface RepositoryLocation {
+  kind: 'path' | 'url';
+  location: string;
+}
+
+/** What every `Store` of one repository shares. */
+export interface Repository {
+  gitDir: string;
+  /** Holds the objects. It differs from `gitDir` in a linked worktree. */
+  commonDir: string;
+  url: string | null;
+  names: NameReader;
+  oneFetchAtATime: LimitFunction;
+}
+
+const opened = new Map<string, Promise<Repository>>();
+
+export async function openRepository({ kind, location }: RepositoryLocation, stateDir: string): Promise<Repository> {
+  const hash = createHash('sha256').update(location).digest('hex').slice(0, 12);
+  const dir = kind === 'url' ? join(stateDir, `mirror-${hash}.git`) : location;
+  const known = opened.get(dir);
+  // A mirror that was removed is made again.
+  if (known && !(await known.then(() => unlessMissing(stat(dir)))) && opened.get(dir) === known) opened.delete(dir);
+  const repository = opened.get(dir) ?? (kind === 'url' ? openMirror(location, dir) : openPath(dir));
+  opened.set(dir, repository);
+  repository.catch(() => opened.delete(dir));
+  return await repository;
+}
+
+function repositoryAt(gitDir: string, commonDir: string, url: string | null): Repository {
+  return { gitDir, commonDir, url, names: new NameReader(gitDir), oneFetchAtATime: pLimit(1) };
+}
+
+async function openPath(path: string): Promise<Repository> {
+  if (!(await unlessMissing(stat(path)))) throw new Error(`repo: ${path} does not exist`);
+  const args = ['rev-parse', '--path-format=absolute', '--git-dir', '--git-common-dir'];
+  const { code, stdout, stderr } = await runGit(args, { cwd: path, allow: [128], timeoutMs: OPEN_TIMEOUT_MS });
+  if (code !== 0) throw new Error(`repo: ${path} is not a git repository that can be used (${stderr.trim()})`);
+  const [gitDir = '', commonDir = ''] = stdout.split('\n');
+  return repositoryAt(gitDir, commonDir, null);
+}
+
+async function openMirror(url: string, dir: string): Promise<Repository> {
+  await mkdir(dir, { recursive: true, mode: 0o700 });
+  await runGit(['init', '--quiet', '--bare', '--template='], { cwd: dir, timeoutMs: OPEN_TIMEOUT_MS });
+  return repositoryAt(dir, dir, url);
+}
