@@ -7,7 +7,7 @@ import { findBase } from '../host/git/base.js';
 import { openStore } from '../host/git/store.js';
 import { outputOf } from '../host/process/capture.js';
 import { locateProgram } from '../host/programs.js';
-import { findTemporalCli } from '../host/temporal-cli.js';
+import { findTemporalClis } from '../host/temporal-cli.js';
 import { messageOf, plural, shortCommit } from '../text/index.js';
 import { agentsOf, policyFor } from './config/policy.js';
 import { readConfig, requireTaskQueue } from './config/read.js';
@@ -95,7 +95,7 @@ function examineTemporal(project: Project | undefined): Promise<Diagnosis> {
   const { address, tls, apiKey, metadata } = connectionOptions;
   if (!address) {
     return examine('Temporal', 'Point TEMPORAL_CLI_PATH at the Temporal CLI, or unset it.', async () => {
-      const [running, cli] = [project && runningEmbedded(project), findTemporalCli()];
+      const [running, cli] = [project && runningEmbedded(project), findTemporalClis().at(-1)];
       if (running) return `embedded, running at ${running.address}, UI at ${running.uiUrl}`;
       return cli
         ? `embedded, starts when needed (${await versionOf(cli)})`

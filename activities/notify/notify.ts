@@ -2,6 +2,7 @@ import { unescape as unescapeUrl } from 'node:querystring';
 import type { Notification } from '../../contract/index.js';
 import { withTimeout } from '../../host/abort.js';
 import { workerEnvironment } from '../../host/environment.js';
+import { fetchOutward } from '../../host/http.js';
 import { Tail } from '../../host/process/output.js';
 import { describeExit, runProcess } from '../../host/process/run.js';
 import { signerOf } from '../../host/signer.js';
@@ -87,7 +88,7 @@ async function post({ signal }: Job, url: string, body: string, headers: Record<
   const { origin, pathname, search, username, password } = new URL(url);
   const login = (username || password) && Buffer.from(unescapeUrl(`${username}:${password}`)).toString('base64');
   // A redirect would turn the POST into a GET, and count as delivered.
-  const response = await fetch(`${origin}${pathname}${search}`, {
+  const response = await fetchOutward(`${origin}${pathname}${search}`, {
     method: 'POST',
     body,
     signal,

@@ -1,11 +1,12 @@
 import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { readFileSync, renameSync } from 'node:fs';
+import { readdirSync, readFileSync, renameSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { create } from 'tar';
 import { expect, inject, onTestFinished, test } from 'vitest';
-import { fetchArchive } from '../../dist/host/temporal-cli.js';
+import { fromArchive } from '../../dist/host/fetch-program.js';
 import { runCli } from '../support/cli.ts';
 import { scratch, writeFiles } from '../support/repository.ts';
 import { embeddedProject } from './project.ts';
@@ -85,17 +86,22 @@ test('a TEMPORAL_CLI_PATH that names nothing is an error, not a download', async
   expect([code, stderr]).toEqual([1, 'error: TEMPORAL_CLI_PATH: /nonexistent/temporal is not an executable file\n']);
 });
 
-test("the CLI is taken out of an archive shaped like Temporal's download", async () => {
+test('a program is taken out of a download only if that has the right checksum', async () => {
   const [source, target] = [scratch(), scratch()];
   writeFiles(source, { temporal: 'the program', LICENSE: 'text' });
-  const port = await listen(0, (request, response) =>
-    request.url === '/cli'
-      ? create({ cwd: source, gzip: true }, ['LICENSE', 'temporal']).pipe(response)
-      : response.writeHead(404).end(),
+  const archive = await buffer(create({ cwd: source, gzip: true }, ['LICENSE', 'temporal']));
+  const port = await listen(0, ({ url }, response) =>
+    url === '/cli' ? response.end(archive) : response.writeHead(404).end(),
   );
-  expect(await fetchArchive(`http://127.0.0.1:${port}/cli`, target)).toBe(join(target, 'temporal'));
-  expect(readFileSync(join(target, 'temporal'), 'utf8')).toBe('the program');
-  await expect(fetchArchive(`http://127.0.0.1:${port}/gone`, target)).rejects.toThrow('HTTP 404');
+  const get = (path, sha256) =>
+    fromArchive({ url: `http://127.0.0.1:${port}${path}`, sha256, file: 'temporal' }, target);
+
+  await expect(get('/gone', '')).rejects.toThrow('HTTP 404');
+  await expect(get('/cli', '0'.repeat(64))).rejects.toThrow('SHA-256');
+  expect(readdirSync(target)).toEqual([]);
+  expect(readFileSync(await get('/cli', createHash('sha256').update(archive).digest('hex')), 'utf8')).toBe(
+    'the program',
+  );
 });
 
 test('the demo climbs every phase to a hold, approves it off a terminal, and leaves nothing running', () => {
