@@ -33,7 +33,7 @@ export async function learn(job: Job, state: TaskState, events: TaskEvent[], fil
   if (!agent) throw new Error(`The task's architect, "${architect}", is not in the configuration`);
   const prompt = joinParts(
     instructions('learn'),
-    lessonsSection(readLessons(settings.lessonFiles)),
+    lessonsSection(await readLessons(settings.lessonFiles)),
     section('The request', quoted(state.request)),
     section('The reviews, oldest first', shorten(story.join('\n\n'), REVIEW_BYTES)),
     section("The architect's root cause", quoted(state.rootCause)),
@@ -49,9 +49,9 @@ export async function learn(job: Job, state: TaskState, events: TaskEvent[], fil
     const { reply, error } = await invoke(job, agent, { ...where, role: 'architect', prompt, cwd: checkout.dir }, log);
     if (error) throw new Error(`${architect} could not run: ${job.redact(error.message)}`);
     const lessons = lessonsIn(job.redact(readArchitectReply(reply).spec)).filter((text) => !NO_LESSON.test(text));
-    return addLessons(file, lessons.slice(0, MOST_LESSONS));
+    return await addLessons(file, lessons.slice(0, MOST_LESSONS));
   } finally {
-    log.close();
+    await log.close();
     await checkout.remove();
   }
 }

@@ -76,7 +76,7 @@ export async function runAgent(job: Job, store: Store, brief: Brief): Promise<Ru
     log?.write(`[failed: ${result.failure.message}]${patch ? `\n[what it left is kept in ${patch}]` : ''}`);
     return result;
   } finally {
-    log?.close();
+    await log?.close();
     if (invocation?.straggler) void invocation.straggler.then(() => checkout.release());
     else await checkout.release();
   }

@@ -67,7 +67,7 @@ export async function runChecks(job: Job, store: Store, place: Place): Promise<C
     if (error instanceof SetupError) return { kind: 'setup_failed', detail: error.message };
     throw error;
   } finally {
-    log?.close();
+    await log?.close();
     await checkout.release();
   }
 }

@@ -34,9 +34,11 @@ export async function follow(task: Task, after: number): Promise<TaskState> {
   const out = progressStream();
   const clear = out.isTTY ? '\r\x1b[K' : '';
   let shown = '';
+  // An answer about progress may come after the last event.
+  let following = true;
   const showProgress = async (): Promise<void> => {
     const line = (await task.progress()).map(({ who, doing }) => `${who}: ${doing}`).join(' | ');
-    if (!line || line === shown || !timer.hasRef()) return;
+    if (!line || line === shown || !following) return;
     shown = line;
     out.write(
       out.isTTY
@@ -51,7 +53,8 @@ export async function follow(task: Task, after: number): Promise<TaskState> {
       out.write(`${clear}${HEADINGS.includes(event.type) ? describeEvent(event) : indent(describeEvent(event))}\n`);
     });
   } finally {
-    clearInterval(timer.unref());
+    following = false;
+    clearInterval(timer);
     out.write(clear);
   }
 }

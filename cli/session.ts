@@ -1,5 +1,5 @@
 import { userInfo } from 'node:os';
-import { loadClientConfigProfile } from '@temporalio/envconfig';
+import { embeddedConnection, outsideAddress } from '../client/connection.js';
 import type { Lastword } from '../client/index.js';
 import { findProject, lookForProject } from '../project/project.js';
 import type { CommonOptions } from './options.js';
@@ -10,10 +10,6 @@ export interface Endpoint {
   /** Set for the embedded server only. */
   address?: string;
   uiUrl?: string;
-}
-
-export function outsideAddress(): string | undefined {
-  return loadClientConfigProfile().address || undefined;
 }
 
 /** The outside Temporal that the environment names or else the project's embedded one, which is started if need be. */
@@ -33,10 +29,7 @@ export async function withLastword<T>(
 ): Promise<T> {
   const [endpoint, { connect }] = await Promise.all([findEndpoint(options), import('../client/index.js')]);
   const { taskQueue, address } = endpoint;
-  const lastword = await connect({
-    taskQueue,
-    ...(address && { address, namespace: 'default', apiKey: '', tls: false }),
-  });
+  const lastword = await connect({ taskQueue, ...(address && embeddedConnection(address)) });
   try {
     return await use(lastword, endpoint);
   } finally {

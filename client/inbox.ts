@@ -2,6 +2,7 @@ import type { Client } from '@temporalio/client';
 import { ATTRIBUTES, type TaskSummary } from '../contract/index.js';
 import { InvalidInputError, rethrowTyped } from './errors.js';
 import { listAll, listPage, type Page } from './lists.js';
+import { MAX_PAGE_SIZE } from './paging.js';
 
 /** Sorts as the inbox does: by when the hold opened, then by id. */
 const keyOf = ({ hold, id }: TaskSummary): string => `${hold?.since} ${id}`;
@@ -27,7 +28,7 @@ export async function inboxPage(
   };
 
   const most = 4 * limit;
-  const first = await listPage(client, rest, { limit: Math.min(most, 1000) });
+  const first = await listPage(client, rest, { limit: Math.min(most, MAX_PAGE_SIZE) });
   if (!first.next) return pageOf(first.tasks, false);
   const afterCursor = `${query} AND ${held('after', fromMs)}`;
   const untilMs = await cutoff(client, afterCursor, first.tasks, { least: limit, most });
@@ -37,7 +38,7 @@ export async function inboxPage(
 }
 
 /**
- * Temporal's SQL stores cannot sort by an attribute, and reading every hold would take as long as there are holds. So
+ * Opens an inbox of 10,000 holds without reading them all. Temporal's SQL stores cannot sort by an attribute, so
  * this counts its way to a time before which there are about a page's worth: back in growing strides, then by halves.
  */
 async function cutoff(

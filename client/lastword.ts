@@ -1,8 +1,8 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { Client, Connection, type ConnectionOptions, WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
-import { loadClientConnectConfig } from '@temporalio/envconfig';
+import { Client, Connection, WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import { type TaskInput, taskIdSchema, taskInputSchema, userIdSchema, WORKFLOW_TYPE } from '../contract/index.js';
 import { escapeMarkdown, messageOf, oneLine } from '../text/index.js';
+import { type ConnectionSettings, cannotReach, connectionSettings, type GivenConnection } from './connection.js';
 import { grpcCauseOf, InvalidInputError, rethrowTyped, TaskConflictError, TemporalError, validate } from './errors.js';
 import { inboxPage } from './inbox.js';
 import {
@@ -19,19 +19,11 @@ import {
 import { type Stats, statsOf } from './stats.js';
 import { Task } from './task.js';
 
-export interface ConnectOptions {
+export interface ConnectOptions extends GivenConnection {
   /** The workers' `taskQueue`. Starting a task needs it; without it, lists cover every queue. */
   taskQueue?: string;
   /** The service's own Temporal client, which `close` leaves open. Default: one from Temporal's usual variables and profiles. */
   client?: Client;
-  /** Default: `TEMPORAL_ADDRESS` or the profile's, else `localhost:7233`. */
-  address?: string;
-  /** Default: `TEMPORAL_NAMESPACE` or the profile's, else `default`. */
-  namespace?: string;
-  /** Default: `TEMPORAL_API_KEY` or the profile's. An empty one means none. */
-  apiKey?: string;
-  /** Default: the `TEMPORAL_TLS` variables or the profile's, else on with an API key. */
-  tls?: ConnectionOptions['tls'];
   /** How long to wait for the connection, and for a worker to answer a query or judge a decision. Default: 5000. */
   timeoutMs?: number;
 }
@@ -47,30 +39,20 @@ const startSchema = taskInputSchema.extend({ id: taskIdSchema.optional() });
 
 export async function connect(options: ConnectOptions = {}): Promise<Lastword> {
   if (options.client) return new Lastword(options.client, options, async () => {});
-  const usual = usualSettings();
-  const { metadata, address: configured } = usual.connectionOptions;
-  const apiKey = (options.apiKey ?? usual.connectionOptions.apiKey) || undefined;
-  const tls = options.tls ?? usual.connectionOptions.tls;
-  const address = options.address ?? configured ?? 'localhost:7233';
-  const connectTimeout = options.timeoutMs ?? TIMEOUT_MS;
-  const connection = await Connection.connect({ address, tls, apiKey, metadata, connectTimeout }).catch(
-    (error: unknown) => {
-      throw new TemporalError(
-        `Cannot reach Temporal at ${address}: ${grpcCauseOf(error)?.details ?? messageOf(error)}`,
-        { cause: error },
-      );
-    },
-  );
-  return new Lastword(new Client({ connection, namespace: options.namespace ?? usual.namespace }), options, () =>
-    connection.close(),
-  );
+  const client = await openClient(options);
+  return new Lastword(client, options, () => client.connection.close());
 }
 
-function usualSettings(): ReturnType<typeof loadClientConnectConfig> {
+/** Temporal's own client, on a connection that the caller closes. */
+export async function openClient({ timeoutMs = TIMEOUT_MS, ...given }: ConnectOptions = {}): Promise<Client> {
+  let settings: ConnectionSettings | undefined;
   try {
-    return loadClientConnectConfig();
-  } catch (error) {
-    throw new TemporalError(`Cannot read Temporal's connection settings: ${messageOf(error)}`, { cause: error });
+    settings = connectionSettings(given);
+    const connection = await Connection.connect({ ...settings.options, connectTimeout: timeoutMs });
+    return new Client({ connection, namespace: settings.namespace });
+  } catch (cause) {
+    const why = grpcCauseOf(cause)?.details ?? messageOf(cause);
+    throw new TemporalError(settings ? cannotReach(settings, why) : why, { cause });
   }
 }
 

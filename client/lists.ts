@@ -15,6 +15,7 @@ import {
   wordSchema,
 } from '../contract/index.js';
 import { InvalidInputError, rethrowTyped } from './errors.js';
+import { allPages, MAX_PAGE_SIZE } from './paging.js';
 
 // Lists come from Temporal's visibility store and each task's memo, so they need no worker. They lag by a moment.
 
@@ -30,7 +31,7 @@ export type Filter = z.input<typeof filterSchema>;
 
 export const pagingSchema = z.object({
   /** Default: 50. */
-  limit: z.int().min(1).max(1000).default(50),
+  limit: z.int().min(1).max(MAX_PAGE_SIZE).default(50),
   /** The `next` of the page before. */
   cursor: z.string().optional(),
 });
@@ -123,13 +124,6 @@ const UNSEEN = {
   waitedMs: 0,
 } as const;
 
-export async function listAll(client: Client, query: string): Promise<TaskSummary[]> {
-  const tasks: TaskSummary[] = [];
-  let cursor: string | undefined;
-  do {
-    const page = await listPage(client, query, { limit: 1000, cursor });
-    tasks.push(...page.tasks);
-    cursor = page.next ?? undefined;
-  } while (cursor);
-  return tasks;
+export function listAll(client: Client, query: string): Promise<TaskSummary[]> {
+  return allPages((paging) => listPage(client, query, paging));
 }

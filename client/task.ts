@@ -10,8 +10,6 @@ import {
   eventsQuery,
   type Progress,
   type Receipt,
-  receiptQuery,
-  sameUser,
   stateQuery,
   type TaskEvent,
   type TaskResult,
@@ -21,6 +19,7 @@ import {
 } from '../contract/index.js';
 import { InsideAgentError, NoWorkerError, rethrowTyped, validate } from './errors.js';
 import { TaskReader } from './reader.js';
+import { awaitReceipt } from './receipts.js';
 import { listUndelivered } from './undelivered.js';
 
 export interface EventOptions {
@@ -34,6 +33,9 @@ export interface EventOptions {
 
 const FIRST_POLL_MS = 20;
 const LAST_POLL_MS = 1000;
+
+const decisionNameSchema = z.object(decisionSchemas).keyof();
+const seqSchema = z.int().min(0);
 
 const stateIn = ({ events: _, ...state }: TaskResult): TaskState => state;
 
@@ -65,7 +67,7 @@ export class Task {
 
   /** Every event once, in order. While following, it waits out a time with no worker. */
   async *events({ after = 0, follow = true, signal }: EventOptions = {}): AsyncGenerator<TaskEvent, void> {
-    let seq = validate(z.int().min(0), after, 'after');
+    let seq = validate(seqSchema, after, 'after');
     let ended = !follow;
     const ofResult = (result: TaskResult): TaskEvent[] => {
       ended = true;
@@ -131,7 +133,7 @@ export class Task {
   /** Sends a decision, and waits to hear whether it was accepted. A refusal is a receipt, not an error. */
   async decide<Name extends DecisionName>(signal: Name, decision: DecisionPayload<Name>): Promise<Receipt> {
     refuseInsideAgent();
-    const name = validate(z.object(decisionSchemas).keyof(), signal, 'signal');
+    const name = validate(decisionNameSchema, signal, 'signal');
     const { requestId = randomUUID(), ...fields } = validate(decisionSchemas[name], decision);
     // Another kind of workflow may have this id, and a signal of this name.
     await this.reader.describe();
@@ -139,33 +141,6 @@ export class Task {
       .getHandle(this.id)
       .signal(signal, { ...fields, requestId })
       .catch((error: unknown) => error instanceof WorkflowNotFoundError || rethrowTyped(error));
-
-    const ofResult = async ({ events, status }: TaskResult): Promise<Receipt> => {
-      const verdicts = (await this.reader.withArchived(0, events)).filter(
-        (event) =>
-          'signal' in event &&
-          event.requestId === requestId &&
-          event.signal === signal &&
-          event.hold === fields.hold &&
-          sameUser(event.by ?? '', fields.by),
-      );
-      if (verdicts.some(({ type }) => type === 'decision.accepted')) return { status: 'accepted', requestId };
-      const reason = verdicts.findLast((event) => event.type === 'decision.refused')?.reason;
-      return { status: 'refused', requestId, reason: reason ?? `the task has ended as ${status}` };
-    };
-    const pending: Receipt = { status: 'pending', requestId };
-    for (
-      let pollMs = 2, deadline = Date.now() + this.reader.timeoutMs;
-      Date.now() < deadline;
-      pollMs = Math.min(pollMs * 2, 250)
-    ) {
-      const receipt = await this.reader.ask(receiptQuery, [requestId], ofResult).catch((error: unknown) => {
-        if (error instanceof NoWorkerError) return pending;
-        throw error;
-      });
-      if (receipt.status !== 'pending') return receipt;
-      await delay(pollMs);
-    }
-    return pending;
+    return await awaitReceipt(this.reader, { signal: name, requestId, by: fields.by, hold: fields.hold });
   }
 }

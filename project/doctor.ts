@@ -1,5 +1,5 @@
-import { Connection } from '@temporalio/client';
-import { loadClientConnectConfig } from '@temporalio/envconfig';
+import { outsideAddress } from '../client/connection.js';
+import { openClient } from '../client/lastword.js';
 import { NEVER } from '../host/abort.js';
 import { sandboxProblem } from '../host/agent-sandbox.js';
 import { workerEnvironment } from '../host/environment.js';
@@ -91,8 +91,7 @@ function examineRepository(settings: Settings): Promise<Diagnosis> {
 }
 
 function examineTemporal(project: Project | undefined): Promise<Diagnosis> {
-  const { connectionOptions, namespace = 'default' } = loadClientConnectConfig();
-  const { address, tls, apiKey, metadata } = connectionOptions;
+  const address = outsideAddress();
   if (!address) {
     return examine('Temporal', 'Point TEMPORAL_CLI_PATH at the Temporal CLI, or unset it.', async () => {
       const [running, cli] = [project && runningEmbedded(project), findTemporalClis().at(-1)];
@@ -107,7 +106,8 @@ function examineTemporal(project: Project | undefined): Promise<Diagnosis> {
     'Check TEMPORAL_ADDRESS, TEMPORAL_NAMESPACE and the credentials, or unset them to use the embedded server.',
     async () => {
       const name = project && requireTaskQueue(readConfig(project.configPath), project.configPath);
-      const connection = await Connection.connect({ address, tls, apiKey, metadata, connectTimeout: '5s' });
+      const { connection, options } = await openClient();
+      const { namespace } = options;
       try {
         await connection.workflowService.describeNamespace({ namespace });
         if (!name) return `namespace ${namespace}`;

@@ -1,6 +1,6 @@
-import { existsSync, mkdirSync, realpathSync, renameSync, statSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { readTextFile } from '../host/text-file.js';
+import { join } from 'node:path';
+import { writeAtomically } from '../host/files.js';
+import { readOptionalTextFile } from '../host/text-file.js';
 import { userDirs } from '../host/user-dirs.js';
 import { oneLine } from '../text/index.js';
 
@@ -34,10 +34,8 @@ function distinct(lessons: string[], known: string[] = []): string[] {
   return lessons.filter((lesson) => !seen.has(keyOf(lesson)) && seen.add(keyOf(lesson)));
 }
 
-const read = (file: string): string => (existsSync(file) ? readTextFile(file) : '');
-
 /** The lessons for a prompt. Of a file that has outgrown its share, the newest are given. */
-export function readLessons(files: string[]): string[] {
+export async function readLessons(files: string[]): Promise<string[]> {
   const newest = (lessons: string[]): string[] => {
     let room = PROMPT_BYTES;
     return lessons
@@ -50,26 +48,19 @@ export function readLessons(files: string[]): string[] {
       })
       .reverse();
   };
-  return distinct(files.flatMap((file) => newest(lessonsIn(read(file)))));
+  const texts = await Promise.all(files.map(readOptionalTextFile));
+  return distinct(texts.flatMap((text) => newest(lessonsIn(text))));
 }
 
 /** Adds the lessons that the file lacks, and returns them. What people wrote stays as it is. */
-export function addLessons(file: string, lessons: string[]): string[] {
+export async function addLessons(file: string, lessons: string[]): Promise<string[]> {
+  const text = await readOptionalTextFile(file);
   const added = distinct(
     lessons.map((lesson) => oneLine(lesson, 500)),
-    lessonsIn(read(file)),
+    lessonsIn(text),
   );
   if (added.length === 0) return added;
-  replaceFile(file, `${read(file).trimEnd() || HEADER}\n${added.map(itemOf).join('')}`);
+  // A worker may be reading it.
+  await writeAtomically(file, `${text.trimEnd() || HEADER}\n${added.map(itemOf).join('')}`);
   return added;
-}
-
-/** All at once, since a worker may be reading it. A link stays a link, and the permissions stay too. */
-function replaceFile(file: string, text: string): void {
-  const mode = statSync(file, { throwIfNoEntry: false })?.mode;
-  const real = mode === undefined ? file : realpathSync(file);
-  const draft = `${real}.${process.pid}.new`;
-  mkdirSync(dirname(real), { recursive: true });
-  writeFileSync(draft, text, { mode });
-  renameSync(draft, real);
 }

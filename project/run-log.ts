@@ -1,4 +1,4 @@
-import { closeSync, mkdirSync, openSync, writeFileSync, writeSync } from 'node:fs';
+import { type FileHandle, mkdir, open, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Tail } from '../host/process/output.js';
 import type { Job } from './settings.js';
@@ -12,7 +12,10 @@ export const LOG_FILES = { transcript: '.log', prompt: '.prompt.md', leftovers: 
 /** One run's transcript, with secrets hidden. It keeps the start and the end of one that is too long. */
 export class RunLog {
   private readonly stem: string;
-  private file: number | undefined;
+  private readonly file: Promise<FileHandle>;
+  /** What waits for its turn to be written, and the last write that is under way. */
+  private queued = '';
+  private writing: Promise<unknown>;
   private readonly tail = new Tail(TAIL_LENGTH);
   private written = 0;
 
@@ -24,9 +27,9 @@ export class RunLog {
     label: string,
   ) {
     const dir = logsDir(job.settings.stateDir, taskId);
-    mkdirSync(dir, { recursive: true, mode: 0o700 });
     this.stem = join(dir, `${new Date().toISOString().replace(/[-:.]/g, '')}_${label}`);
-    this.file = openSync(this.pathOf('transcript'), 'a', 0o600);
+    this.file = mkdir(dir, { recursive: true, mode: 0o700 }).then(() => open(this.pathOf('transcript'), 'a', 0o600));
+    this.writing = this.file.catch(() => {});
     job.report(who, 'starting');
   }
 
@@ -34,8 +37,9 @@ export class RunLog {
     return `${this.stem}${LOG_FILES[kind]}`;
   }
 
-  keepPrompt(prompt: string): void {
-    writeFileSync(this.pathOf('prompt'), this.job.redact(prompt), { mode: 0o600 });
+  async keepPrompt(prompt: string): Promise<void> {
+    await this.file;
+    await writeFile(this.pathOf('prompt'), this.job.redact(prompt), { mode: 0o600 });
   }
 
   readonly write = (raw: string): void => {
@@ -46,18 +50,27 @@ export class RunLog {
     else this.tail.add(text);
   };
 
-  close(): void {
+  /** Resolves once all is written. */
+  async close(): Promise<void> {
     this.append(this.tail.toString());
-    if (this.file !== undefined) closeSync(this.file);
-    this.file = undefined;
+    await this.enqueue((file) => file.close());
   }
 
   private append(text: string): void {
     this.written += text.length;
-    try {
-      if (this.file !== undefined) writeSync(this.file, text);
-    } catch {
-      // A full disk is no reason to lose the run itself.
-    }
+    if (text && !this.queued) void this.enqueue((file) => file.appendFile(this.takeQueued()));
+    this.queued += text;
+  }
+
+  private takeQueued(): string {
+    const { queued } = this;
+    this.queued = '';
+    return queued;
+  }
+
+  private enqueue(step: (file: FileHandle) => Promise<void>): Promise<unknown> {
+    // A full disk is no reason to lose the run itself.
+    this.writing = this.writing.then(async () => step(await this.file)).catch(() => {});
+    return this.writing;
   }
 }

@@ -1,4 +1,4 @@
-import { jsonBytes } from '../contract/index.js';
+import { jsonBytes } from '../contract/size.js';
 import { printable } from './escaping.js';
 
 /** Cuts the middle out of a text that is too long, and says so where it was cut. */

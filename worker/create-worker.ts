@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
-import { loadClientConnectConfig } from '@temporalio/envconfig';
 import { NativeConnection, Runtime, Worker } from '@temporalio/worker';
 import { createActivities } from '../activities/index.js';
+import { cannotReach, connectionSettings } from '../client/connection.js';
 import { durationMs, quickQueueOf } from '../contract/index.js';
 import { startSpawner } from '../host/process/errands.js';
 import { inFile, parseConfig, readConfig, requireTaskQueue } from '../project/config/read.js';
@@ -53,14 +53,12 @@ export async function createWorker(options: WorkerOptions = {}): Promise<Lastwor
   makeStateDir(project.stateDir);
   await startSpawner();
 
-  const usual = loadClientConnectConfig();
-  const namespace = options.namespace ?? usual.namespace ?? 'default';
+  const temporal = connectionSettings({ namespace: options.namespace });
+  const { namespace } = temporal;
   const connection =
     options.connection ??
-    (await NativeConnection.connect(usual.connectionOptions).catch((error: unknown) => {
-      throw new Error(
-        `Cannot reach Temporal at ${usual.connectionOptions.address ?? 'localhost:7233'}: ${messageOf(error)}`,
-      );
+    (await NativeConnection.connect(temporal.options).catch((error: unknown) => {
+      throw new Error(cannotReach(temporal, messageOf(error)));
     }));
   const disconnect = async (): Promise<void> => (options.connection ? undefined : connection.close());
   await ensureSearchAttributes(connection, namespace).catch(async (error: unknown) => {

@@ -28,7 +28,7 @@ export interface Invocation {
 export async function invoke(job: Job, agent: Agent, assignment: Assignment, log: RunLog): Promise<Invocation> {
   const started = performance.now();
   const result: Invocation = { usage: { ms: 0, inputTokens: null, outputTokens: null, usd: null } };
-  log.keepPrompt(assignment.prompt);
+  await log.keepPrompt(assignment.prompt);
 
   await withTimeout(job.signal, agent.timeoutMs, async (signal, timedOut) => {
     const run: AgentRun = {

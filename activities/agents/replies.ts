@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 import {
   type ArchitectReply,
   architectReplySchema,
@@ -15,6 +15,8 @@ import { AgentError } from './errors.js';
 
 // Where an agent's reply is validated and bounded, before it enters the task's history.
 
+const anyObjectSchema = z.looseObject({}).catch({});
+
 function parse<Schema extends z.ZodType>(schema: Schema, reply: unknown): z.infer<Schema> {
   if (reply === undefined) throw new AgentError('bad_reply', 'the output did not end with a JSON object');
   const parsed = schema.safeParse(reply);
@@ -25,7 +27,7 @@ function parse<Schema extends z.ZodType>(schema: Schema, reply: unknown): z.infe
 /** A worker's files are its real answer, so its work is never thrown away over its reply: what fits is kept. */
 export function readWorkerReply(reply: unknown): WorkerReply {
   const { shape } = workerReplySchema;
-  const fields: Record<string, unknown> = Object(reply);
+  const fields = anyObjectSchema.parse(reply);
   const blocked = shape.blocked.safeParse(fields.blocked).data?.trim();
   const disputes = shape.disputes.safeParse(fields.disputes).data?.slice(0, LIMITS.findingsPerStage) ?? [];
   const share = Math.min(

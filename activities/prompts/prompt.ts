@@ -24,7 +24,7 @@ export async function promptFor(settings: Settings, store: Store, brief: Brief, 
   const prompt = joinParts(
     instructions(brief.role),
     guidanceSection(await baseFacts(store, base.commit), base.commit),
-    brief.role !== 'reviewer' && lessonsSection(readLessons(settings.lessonFiles)),
+    brief.role !== 'reviewer' && lessonsSection(await readLessons(settings.lessonFiles)),
     brief.role !== 'reviewer' && rulesSection(settings, brief),
     ...taskSections(brief),
     ...(await roundSections(store, brief, scratchDirOf(checkoutDir))),

@@ -1,9 +1,9 @@
+import { outsideAddress } from '../../client/connection.js';
 import { daemonLog } from '../../project/embedded-record.js';
 import { findProject } from '../../project/project.js';
 import { ensureEmbedded, stopEmbedded } from '../../worker/embedded/control.js';
 import type { Action } from '../options.js';
 import { notice, print } from '../output.js';
-import { outsideAddress } from '../session.js';
 
 export const up: Action = async ({ config }) => {
   const outside = outsideAddress();

@@ -1,4 +1,5 @@
 import type { Page, Paging, TaskSummary } from '../../client/index.js';
+import { allPages } from '../../client/paging.js';
 import { describeDuration, oneLine } from '../../text/index.js';
 import { type FilterOptions, filterOf } from '../filters.js';
 import type { Action } from '../options.js';
@@ -14,11 +15,8 @@ interface PagingOptions {
 const age = (time: string): string => describeDuration(Math.max(Date.now() - Date.parse(time), 0));
 
 async function collect({ limit, all }: PagingOptions, page: (paging: Paging) => Promise<Page>): Promise<TaskSummary[]> {
-  let { tasks, next } = await page({ limit: all ? 1000 : limit });
-  while (all && next) {
-    const more = await page({ limit: 1000, cursor: next });
-    [tasks, next] = [[...tasks, ...more.tasks], more.next];
-  }
+  if (all) return await allPages(page);
+  const { tasks, next } = await page({ limit });
   if (next) notice(`Showing the first ${tasks.length}. See more with --limit or --all.`);
   return tasks;
 }

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { hasUncommittedChanges, preflight } from '../../activities/local.js';
+import { outsideAddress } from '../../client/connection.js';
 import { type Lastword, NoWorkerError, type StartOptions, type Task, TaskNotFoundError } from '../../client/index.js';
 import { checkStart, newTaskId } from '../../client/lastword.js';
 import { branchOf, type Policy } from '../../contract/index.js';
@@ -9,7 +10,7 @@ import { findProject, type Project } from '../../project/project.js';
 import { describeEvent } from '../describe-event.js';
 import type { Action, CommonOptions } from '../options.js';
 import { notice, print, progressStream } from '../output.js';
-import { linkTo, outsideAddress, whoAmI, withLastword } from '../session.js';
+import { linkTo, whoAmI, withLastword } from '../session.js';
 import { attend } from './watch.js';
 
 interface RunOptions

@@ -1,3 +1,4 @@
+import { outsideAddress } from '../../client/connection.js';
 import type { DecisionPayload, Status, Task, TaskState } from '../../client/index.js';
 import { sameUser } from '../../contract/index.js';
 import { describeTask } from '../account.js';
@@ -5,7 +6,7 @@ import { follow } from '../follow.js';
 import type { Action, CommonOptions } from '../options.js';
 import { notice, print, progressStream } from '../output.js';
 import { askDecision, describeReceipt, onTerminal } from '../questions.js';
-import { outsideAddress, whoAmI, withLastword } from '../session.js';
+import { whoAmI, withLastword } from '../session.js';
 
 const EXIT_STATUS: Record<Status, number> = {
   approved: 0,

@@ -1,6 +1,6 @@
 import pRetry from 'p-retry';
 import type { Revision } from '../../contract/index.js';
-import { messageOf } from '../../text/index.js';
+import { messageOf } from '../../text/words.js';
 import { NEVER, untilAborted } from '../abort.js';
 import { GitError, PushRefusedError, RefMovedError, RemoteError } from './errors.js';
 import { type GitOptions, type GitResult, runGit } from './git.js';

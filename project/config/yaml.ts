@@ -2,6 +2,7 @@ import { isAlias, isScalar, LineCounter, parseDocument, visit } from 'yaml';
 
 /** Pasting from a web page turns the spaces that YAML counts into non-breaking ones. */
 const LAYOUT = /^[ \u00a0-]*(\w+:[ \u00a0]+)?/gm;
+/** A configuration that was copied whole from a chat or a README comes in its Markdown fence. */
 const FENCE = /^```\w*$/gm;
 
 /** Every value comes back as the text that was written, or null: `1.10` and `007` may well not be numbers. */

@@ -42,7 +42,7 @@ test("lessons are added once, people's edits are kept, and later workers and arc
   answer('- Keep commits small.');
   const global = (await learn(task, '--global')).json();
   expect(global.file.startsWith(dir)).toBe(true);
-  expect(readLessons([file, global.file])).toHaveLength(5);
+  expect(await readLessons([file, global.file])).toHaveLength(5);
   expect(readFileSync(file, 'utf8')).not.toContain('Keep commits small.');
 
   await (await start({ plan: true })).result();
@@ -65,27 +65,27 @@ test('with nothing to learn, or no usable reply, no file is written', async () =
   expect(existsSync(file)).toBe(false);
 });
 
-test('of a long file, a prompt carries the newest 8 KB', () => {
+test('of a long file, a prompt carries the newest 8 KB', async () => {
   const file = join(scratch(), 'lessons.md');
-  addLessons(
+  await addLessons(
     file,
     Array.from({ length: 2000 }, (_, index) => `Урок ${index}.`),
   );
-  const carried = readLessons([file]);
+  const carried = await readLessons([file]);
   const bytes = Buffer.byteLength(carried.map((lesson) => `- ${lesson}\n`).join(''));
   expect(bytes).toBeLessThanOrEqual(8192);
   expect(bytes).toBeGreaterThan(8000);
   expect(carried.at(-1)).toBe('Урок 1999.');
 });
 
-test('a linked file stays linked and private, and no lesson can hide the others', () => {
+test('a linked file stays linked and private, and no lesson can hide the others', async () => {
   const dir = scratch();
   const [link, real] = [join(dir, 'lessons.md'), join(dir, 'dotfiles.md')];
   writeFileSync(real, '- Mine.', { mode: 0o600 });
   symlinkSync(real, link);
   const lessons = ['Open a comment with <!-- in templates.', 'Use UTC.', 'Close it with --> too.'];
-  addLessons(link, lessons);
-  expect(addLessons(link, lessons)).toEqual([]);
-  expect(readLessons([real])).toEqual(['Mine.', ...lessons]);
+  await addLessons(link, lessons);
+  expect(await addLessons(link, lessons)).toEqual([]);
+  expect(await readLessons([real])).toEqual(['Mine.', ...lessons]);
   expect([lstatSync(link).isSymbolicLink(), statSync(real).mode & 0o777]).toEqual([true, 0o600]);
 });

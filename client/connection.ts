@@ -1,0 +1,59 @@
+import type { ConnectionOptions } from '@temporalio/client';
+import { loadClientConnectConfig } from '@temporalio/envconfig';
+import { messageOf } from '../text/words.js';
+
+// The one place that decides how Temporal is reached, for the client, the worker and the commands.
+// It loads no SDK, since `lastword up` needs none.
+
+export interface GivenConnection {
+  /** Default: `TEMPORAL_ADDRESS` or the profile's, else `localhost:7233`. */
+  address?: string;
+  /** Default: `TEMPORAL_NAMESPACE` or the profile's, else `default`. */
+  namespace?: string;
+  /** Default: `TEMPORAL_API_KEY` or the profile's. An empty one means none. */
+  apiKey?: string;
+  /** Default: the `TEMPORAL_TLS` variables or the profile's, else on with an API key. */
+  tls?: ConnectionOptions['tls'];
+}
+
+export interface ConnectionSettings {
+  namespace: string;
+  /** For `Connection.connect` and `NativeConnection.connect` alike. */
+  options: Pick<ConnectionOptions, 'tls' | 'metadata'> & { address: string; apiKey?: string };
+}
+
+/** What is given, over Temporal's usual variables and profiles. */
+export function connectionSettings(given: GivenConnection = {}): ConnectionSettings {
+  const { connectionOptions: usual, namespace } = usualSettings();
+  return {
+    namespace: given.namespace ?? namespace ?? 'default',
+    options: {
+      address: given.address ?? (usual.address || 'localhost:7233'),
+      apiKey: (given.apiKey ?? usual.apiKey) || undefined,
+      tls: given.tls ?? usual.tls,
+      metadata: usual.metadata,
+    },
+  };
+}
+
+/** The address that the variables or the profile name. Without one, commands use the embedded server. */
+export function outsideAddress(): string | undefined {
+  return usualSettings().connectionOptions.address || undefined;
+}
+
+/** Settings that are meant for another server do not apply to the embedded one. */
+export function embeddedConnection(address: string): GivenConnection {
+  return { address, namespace: 'default', apiKey: '', tls: false };
+}
+
+export function cannotReach({ options }: ConnectionSettings, why: string): string {
+  return `Cannot reach Temporal at ${options.address}: ${why}`;
+}
+
+function usualSettings(): ReturnType<typeof loadClientConnectConfig> {
+  try {
+    return loadClientConnectConfig();
+  } catch (error) {
+    throw new Error(`Cannot read Temporal's connection settings: ${messageOf(error)}`, { cause: error });
+  }
+}
