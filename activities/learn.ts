@@ -6,7 +6,7 @@ import type { Job } from '../project/settings.js';
 import { describeRound, shorten } from '../text/index.js';
 import { invoke } from './agents/invoke.js';
 import { readArchitectReply } from './agents/replies.js';
-import { Retelling } from './prompts/history.js';
+import { ReviewHistory } from './prompts/history.js';
 import { instructions, joinParts, lessonsSection, quoted, section } from './prompts/parts.js';
 import { Checkout } from './workspace/checkout.js';
 
@@ -18,8 +18,8 @@ const REVIEW_BYTES = 300 * 1024;
 /** Has the architect turn a task's reviews into lessons, and adds the new ones to `file`. */
 export async function learn(job: Job, state: TaskState, events: TaskEvent[], file: string): Promise<string[]> {
   const { settings } = job;
-  const retelling = new Retelling();
-  const tell = (review: Review): string => `In ${describeRound(review)}. ${retelling.review(review)}`;
+  const history = new ReviewHistory();
+  const tell = (review: Review): string => `In ${describeRound(review)}. ${history.review(review)}`;
   const story = events.flatMap((event) => {
     if (event.type === 'review' && (event.verdict === 'needs_work' || event.findings.length > 0)) return tell(event);
     return event.type === 'decision.accepted' && event.comment

@@ -1,4 +1,3 @@
-import { prepare } from '../activities/prepare.js';
 import type { TaskInput } from '../contract/index.js';
 import { RemoteError } from '../host/git/errors.js';
 import { runGit } from '../host/git/git.js';
@@ -8,6 +7,7 @@ import { resolveSettings } from '../project/config/resolve.js';
 import type { Project } from '../project/project.js';
 import { secretsOf } from '../project/secrets.js';
 import type { Job, Settings } from '../project/settings.js';
+import { examineStart } from './prepare.js';
 import { patchArgs } from './workspace/diff.js';
 
 // What the command line does in its own process, with the repository and the configuration.
@@ -25,7 +25,7 @@ export async function localJob(project: Project): Promise<Job> {
 /** Throws what the worker would fail the task with, before its id is used up. */
 export async function preflight(project: Project, taskId: string, input: TaskInput): Promise<void> {
   const job = await localJob(project);
-  await prepare(job.settings, { ...job, once: true }, taskId, input).catch((error: unknown) => {
+  await examineStart({ ...job, once: true }, { ...input, taskId }).catch((error: unknown) => {
     // The worker waits for a remote that is down, and says so.
     if (!(error instanceof RemoteError)) throw error;
   });

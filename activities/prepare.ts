@@ -1,31 +1,23 @@
-import type { EventType, Prepared, TaskInput } from '../contract/index.js';
-import { type Caller, openStore } from '../host/git/store.js';
+import type { Prepared, TaskStart } from '../contract/index.js';
+import type { Caller } from '../host/git/store.js';
+import { openStore } from '../host/git/store.js';
 import { policyFor } from '../project/config/policy.js';
-import type { Settings } from '../project/settings.js';
+import { recordedRecipe } from '../project/recipes.js';
+import type { Job } from '../project/settings.js';
+import { readConfiguration } from './read-configuration.js';
 import { startingPosition } from './workspace/start.js';
 
-export function notifiedEvents({ notify }: Settings): EventType[] {
-  return [...new Set(notify.flatMap((target) => target.on))];
+/** Fixes a task's policy and starting point, or throws an error that names what is wrong. */
+export async function prepare(job: Job, start: TaskStart): Promise<Prepared> {
+  return { kind: 'prepared', ...(await examineStart(job, start)), configured: await readConfiguration(job) };
 }
 
-/** Fixes a task's policy and starting point, or throws an error that names what is wrong. Changes nothing. */
-export async function prepare(
-  settings: Settings,
-  caller: Caller,
-  taskId: string,
-  input: Pick<TaskInput, 'base' | 'branch' | 'policy'>,
-): Promise<Prepared> {
-  const policy = policyFor(settings, input.policy);
-  const position = await startingPosition(await openStore(settings, caller), {
-    ...input,
-    taskId,
-    protect: settings.protect,
-  });
-  return {
-    kind: 'prepared',
-    policy,
-    position,
-    hasChecks: settings.checks.length > 0,
-    notifyOn: notifiedEvents(settings),
-  };
+/** The part of that which changes nothing. */
+export async function examineStart(
+  job: Job & Caller,
+  start: TaskStart,
+): Promise<Pick<Prepared, 'policy' | 'position'>> {
+  const policy = policyFor(job.settings, start.policy);
+  const task = { ...start, protect: job.settings.protect, recipe: recordedRecipe(job) };
+  return { policy, position: await startingPosition(await openStore(job.settings, job), task) };
 }

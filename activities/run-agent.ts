@@ -1,5 +1,6 @@
+import type { BranchChange } from '../contract/index.js';
 import { type Brief, LIMITS, type RunResult, type RunUsage } from '../contract/index.js';
-import type { Store } from '../host/git/store.js';
+import { openStore } from '../host/git/store.js';
 import { RunLog } from '../project/run-log.js';
 import type { Job } from '../project/settings.js';
 import { messageOf, shorten } from '../text/index.js';
@@ -7,6 +8,7 @@ import { AgentError } from './agents/errors.js';
 import { type Invocation, invoke } from './agents/invoke.js';
 import { readArchitectReply, readReviewerReply } from './agents/replies.js';
 import { promptFor } from './prompts/prompt.js';
+import { updateBranch } from './workspace/branch.js';
 import { Checkout } from './workspace/checkout.js';
 import { commitWork } from './workspace/commit-work.js';
 import { openWorkspace, SetupError } from './workspace/open.js';
@@ -15,7 +17,10 @@ import { recallRun, rememberRun } from './workspace/uncommitted-run.js';
 const NO_RETRY = { attempts: 1, backoffMs: 0, fallback: null };
 
 /** One try of one agent, in a checkout of its own. A failure is a result: what follows it is for the rules to say. */
-export async function runAgent(job: Job, store: Store, brief: Brief): Promise<RunResult> {
+export async function runAgent(job: Job, brief: Brief): Promise<RunResult | BranchChange> {
+  const store = await openStore(job.settings, job);
+  const branch = await updateBranch(store, brief.position);
+  if (branch.kind !== 'current') return branch;
   const { position, role, stage, phase, round } = brief;
   const { taskId } = position;
   const agent = job.settings.agents.get(brief.agent);

@@ -1,15 +1,20 @@
+import type { BranchChange, Place, ShellLine } from '../contract/index.js';
 import { type CheckResult, LIMITS } from '../contract/index.js';
-import type { Store } from '../host/git/store.js';
+import { openStore } from '../host/git/store.js';
 import { RunLog } from '../project/run-log.js';
-import type { Job, ShellLine } from '../project/settings.js';
+import type { Job } from '../project/settings.js';
 import { fairShare, oneLine, shorten } from '../text/index.js';
 import { shellEnvironment } from './environment.js';
+import { updateBranch } from './workspace/branch.js';
 import { Checkout } from './workspace/checkout.js';
-import { openWorkspace, type Place, SetupError } from './workspace/open.js';
+import { openWorkspace, SetupError } from './workspace/open.js';
 import { runShellLine, type ShellResult } from './workspace/shell.js';
 
 /** Runs every check, even after one has failed, so that one fix round can answer them all. */
-export async function runChecks(job: Job, store: Store, place: Place): Promise<CheckResult> {
+export async function runChecks(job: Job, place: Place): Promise<CheckResult | BranchChange> {
+  const store = await openStore(job.settings, job);
+  const branch = await updateBranch(store, place.position);
+  if (branch.kind !== 'current') return branch;
   const { taskId, base, head } = place.position;
   const checkout = await Checkout.acquire(store, job.settings.stateDir, taskId, 'work');
   let log: RunLog | undefined;

@@ -18,7 +18,7 @@ import {
 const brief = (text: string): string => oneLine(text, 300);
 
 function describeReview(review: Review & { changesRequestedCount: number }): string {
-  const judge = { reviewers: brief(review.stage), checks: 'checks', protect: 'protect', stall: 'stall' }[review.source];
+  const judge = review.source === 'reviewers' ? brief(review.stage) : review.source.replace('_', ' ');
   const verdict =
     review.verdict === 'approved'
       ? colors.green('approved')
@@ -73,6 +73,8 @@ export function describeEvent(event: TaskEvent): string {
       return `${event.signal}${event.to ? ` to ${brief(event.to)}` : ''} by ${brief(event.by ?? '')}${event.comment ? `: ${brief(event.comment)}` : ''}`;
     case 'decision.refused':
       return `${event.signal} by ${brief(event.by ?? 'nobody')} ${colors.red('refused')}: ${event.reason}`;
+    case 'recipe.changed':
+      return event.changes.map(({ key, from, to }) => `${key} is now: ${brief(to)} (was: ${brief(from)})`).join('\n');
     case 'task.ended':
       return colors.bold(`Ended as ${event.status}`);
   }

@@ -21,6 +21,7 @@ import { InsideAgentError, NoWorkerError, rethrowTyped, validate } from './error
 import { TaskReader } from './reader.js';
 import { awaitReceipt } from './receipts.js';
 import { listUndelivered } from './undelivered.js';
+import { upgradeState } from './upgrade.js';
 
 export interface EventOptions {
   /** Resume after this `seq`. Default: 0, from the first event. */
@@ -56,13 +57,13 @@ export class Task {
   }
 
   /** An open task needs a worker to answer; a finished one does not. */
-  state(): Promise<TaskState> {
-    return this.reader.ask(stateQuery, [], stateIn);
+  async state(): Promise<TaskState> {
+    return upgradeState(await this.reader.ask(stateQuery, [], stateIn));
   }
 
   /** Waits for the end, through any number of holds. */
   async result(): Promise<TaskState> {
-    return stateIn(await this.reader.result());
+    return upgradeState(stateIn(await this.reader.result()));
   }
 
   /** Every event once, in order. While following, it waits out a time with no worker. */

@@ -1,107 +1,11 @@
+import type { BranchChange, BranchStatus, Position, Snapshot, Stuck } from './branch.js';
+import type { Brief, Place } from './briefs.js';
 import type { EventType, TaskEvent } from './events.js';
 import type { TaskInput } from './input.js';
-import type { Phase, Policy } from './policy.js';
+import type { Policy } from './policy.js';
+import type { RecordedRecipe } from './recipe.js';
 import type { ArchitectReply, ReviewerReply, WorkerReply } from './replies.js';
-import type { ChangeSize, CheckReport, Finding, Remark, Review, RunUsage, TaskState } from './state.js';
-
-export interface Revision {
-  commit: string;
-  tree: string;
-}
-
-/** A commit, with what the rules need to know of how it differs from the base. */
-export interface Snapshot extends Revision {
-  change: ChangeSize;
-  protectedPaths: string[];
-  /** Tests of the base that it deletes or changes. */
-  touchedTests: string[];
-}
-
-/** Where a task stands in git. It holds only ids, so any worker can take any step. */
-export interface Position {
-  taskId: string;
-  baseBranch: string | null;
-  base: Revision;
-  /** The last commit that the workflow recorded: the only one that may move the branch. */
-  head: Snapshot;
-  /** The recorded commits that differ from the base. */
-  commits: string[];
-  protect: string[];
-}
-
-/** What a look at the repository found, where all was not as the task left it. */
-export type News =
-  | { kind: 'merged'; commit: string }
-  | { kind: 'ahead'; head: Snapshot; base: Revision }
-  | { kind: 'diverged'; head: Snapshot; base: Revision; detail: string }
-  | Stuck;
-
-/** The engine cannot go on until a person mends something. */
-export interface Stuck {
-  kind: 'stuck';
-  detail: string;
-}
-
-export interface Comment {
-  by: string;
-  signal: string;
-  text: string;
-  /** What the task was blocked on, if the comment answers that. */
-  question?: string;
-}
-
-/** One rejected round. */
-export interface Attempt {
-  /** The commit that the round began from. */
-  from: string;
-  workerSummary: string | null;
-  review: Review;
-  /** It was made under a spec that has since been rewritten. */
-  outdated: boolean;
-}
-
-interface CommonBrief {
-  position: Position;
-  /** Numbers the task's agent runs, failed tries included. */
-  run: number;
-  agent: string;
-  stage: string;
-  phase: Phase;
-  round: number;
-  request: string;
-  spec: string | null;
-  comments: readonly Comment[];
-  /** What was wrong with the reply of the try before. */
-  complaint: string | null;
-  findings: readonly Finding[];
-}
-
-export interface WorkerBrief extends CommonBrief {
-  role: 'worker';
-  /** The latest only, or in a deep fix every one under this spec. */
-  attempts: readonly Attempt[];
-  startOver: boolean;
-}
-
-export interface ReviewerBrief extends CommonBrief {
-  role: 'reviewer';
-  /** The commit that this stage last reviewed. */
-  seen: string | null;
-  workerSummary: string | null;
-  followUps: readonly Remark[];
-  unchangedSinceRequest: boolean;
-  /** How many reviewers share the stage's limits. */
-  reviewers: number;
-}
-
-export interface ArchitectBrief extends CommonBrief {
-  role: 'architect';
-  /** Empty when it plans. */
-  attempts: readonly Attempt[];
-}
-
-/** Exactly the context that one agent run is given. */
-export type Brief = WorkerBrief | ReviewerBrief | ArchitectBrief;
+import type { CheckReport, LeftOut, RunUsage, TaskState } from './state.js';
 
 export interface Failure {
   /**
@@ -119,9 +23,16 @@ export interface RetrySettings {
   fallback: string | null;
 }
 
+/** What came of the files that a worker left. */
+export interface Work {
+  head: Snapshot;
+  leftOut: LeftOut[];
+  ignoredFiles: string[];
+}
+
 export type RunResult =
   /** `usage` is null for the work of an earlier try, which was counted then. */
-  | { kind: 'worked'; reply: WorkerReply; head: Snapshot; usage: RunUsage | null }
+  | ({ kind: 'worked'; reply: WorkerReply; usage: RunUsage | null } & Work)
   | { kind: 'reviewed'; reply: ReviewerReply; usage: RunUsage }
   | { kind: 'designed'; reply: ArchitectReply; usage: RunUsage }
   | { kind: 'failed'; failure: Failure; retry: RetrySettings; usage: RunUsage | null };
@@ -129,19 +40,26 @@ export type RunResult =
 export type CheckResult =
   { kind: 'checked'; report: CheckReport; output: string } | { kind: 'setup_failed'; detail: string };
 
+export type TaskStart = { taskId: string } & Pick<TaskInput, 'base' | 'branch' | 'policy'>;
+
+/** The parts of the configuration that the rules use, as they stand now. */
+export interface Configured {
+  kind: 'configured';
+  recipe: RecordedRecipe;
+  notifyOn: EventType[];
+}
+
 export interface Prepared {
   kind: 'prepared';
   policy: Policy;
   position: Position;
-  hasChecks: boolean;
-  notifyOn: EventType[];
+  configured: Configured;
 }
 
-/** `notifyOn` is the configuration's as it stands now, so that a held task follows an edit. */
 export interface Synced {
-  kind: 'synced';
-  news: News | null;
-  notifyOn: EventType[];
+  branch: BranchStatus;
+  /** Missing if no worker could take the step. */
+  configured?: Configured;
 }
 
 export interface Notification {
@@ -159,17 +77,23 @@ export interface Progress {
 
 /** These run agents and checks, `concurrency` at a time. Each first brings the branch up to date. */
 export interface SlowActivities {
-  runAgent(brief: Brief): Promise<RunResult | News>;
-  runChecks(job: Pick<CommonBrief, 'position' | 'stage' | 'phase' | 'round'>): Promise<CheckResult | News>;
+  runAgent(brief: Brief): Promise<RunResult | BranchChange>;
+  runChecks(place: Place): Promise<CheckResult | BranchChange>;
 }
 
 export interface QuickActivities {
-  prepare(taskId: string, input: Pick<TaskInput, 'base' | 'branch' | 'policy'>): Promise<Prepared | Stuck>;
+  prepare(start: TaskStart): Promise<Prepared | Stuck>;
+  readConfiguration(): Promise<Configured>;
   syncBranch(position: Position): Promise<Synced>;
   /** Leaves the branch at the last commit, if `publish`, and removes the checkouts. */
   finish(position: Position, publish: boolean): Promise<Synced>;
   /** Tries the named targets, or all. Returns the error of each that did not take it. */
   notify(notification: Notification, only: string[] | null): Promise<Record<string, string>>;
-  /** Does nothing: its argument is the point, since that puts the events in the history for good. */
-  archiveEvents(events: TaskEvent[]): Promise<void>;
+  /** Only counts them. Its argument is the point, since that puts the events in the history for good. */
+  archiveEvents(events: TaskEvent[]): Promise<number>;
+}
+
+export interface Activities {
+  slow: SlowActivities;
+  quick: QuickActivities;
 }

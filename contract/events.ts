@@ -47,6 +47,7 @@ export const taskEventSchema = z.discriminatedUnion('type', [
   event('hold.reminder', { hold: z.int(), assignees: z.array(z.string()) }),
   event('decision.accepted', { ...decision, comment: z.string().optional(), to: z.string().optional() }),
   event('decision.refused', { ...decision, reason: z.string() }),
+  event('recipe.changed', { changes: z.array(z.object({ key: z.string(), from: z.string(), to: z.string() })) }),
   event('task.ended', { status: z.enum(END_STATUSES), outcome: z.string() }),
 ]);
 

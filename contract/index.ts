@@ -1,4 +1,6 @@
 export * from './activities.js';
+export * from './branch.js';
+export * from './briefs.js';
 export * from './decisions.js';
 export * from './events.js';
 export * from './fields.js';
@@ -6,6 +8,7 @@ export * from './input.js';
 export * from './limits.js';
 export * from './messages.js';
 export * from './policy.js';
+export * from './recipe.js';
 export * from './replies.js';
 export * from './size.js';
 export * from './state.js';

@@ -19,6 +19,10 @@ export const LIMITS = {
   summaryBytes: 32 * KB,
   disputeBytes: 32 * KB,
   checks: 20,
+  /** All of `setup`, `format`, `checks`, `copy`, `cache` and `sandbox` together. */
+  recipeBytes: 32 * KB,
+  /** New files in one commit. */
+  newFiles: 5000,
   /** The failed checks of a round share this. */
   checkOutputBytes: 32 * KB,
   causeBytes: 4 * KB,

@@ -52,7 +52,7 @@ export const findingSchema = remarkSchema.extend({
 export type Finding = z.infer<typeof findingSchema>;
 
 export const reviewSchema = z.object({
-  source: z.enum(['reviewers', 'checks', 'protect', 'stall']),
+  source: z.enum(['reviewers', 'checks', 'protect', 'left_out', 'stall']),
   verdict: z.enum(['approved', 'needs_work']),
   stage: z.string(),
   phase: z.enum(PHASES),
@@ -94,6 +94,10 @@ export type Pass = z.infer<typeof passSchema>;
 export const changeSizeSchema = z.object({ files: z.int(), insertions: z.int(), deletions: z.int() });
 export type ChangeSize = z.infer<typeof changeSizeSchema>;
 
+/** A file or folder of the worker's that may not be committed. */
+const leftOutSchema = z.object({ path: z.string(), why: z.string() });
+export type LeftOut = z.infer<typeof leftOutSchema>;
+
 export const taskStateSchema = z.object({
   id: z.string(),
   status: z.enum(STATUSES),
@@ -116,9 +120,15 @@ export const taskStateSchema = z.object({
   baseCommit: z.string().nullable(),
   baseBranch: z.string().nullable(),
   change: changeSizeSchema,
-  /** The protected paths that `commit` changes, and the tests of the base that it deletes or changes. */
+  /** False while `commit` changes a protected path, and no person has approved it. */
+  onBranch: z.boolean(),
+  /** The protected paths that `commit` changes, and its edits to the base's tests and to what the checks run. */
   protectedPaths: z.array(z.string()),
   touchedTests: z.array(z.string()),
+  touchedChecks: z.array(z.string()),
+  /** What the worker's last run left that `commit` lacks: files that may not be committed, and new ones that git ignores. */
+  leftOut: z.array(leftOutSchema),
+  ignoredFiles: z.array(z.string()),
   /** The files came back as they were after a person asked for changes. */
   unchangedSinceRequest: z.boolean(),
   hold: holdSchema.nullable(),

@@ -1,16 +1,13 @@
-import type { EventType, Phase, PolicyOverrides, RetrySettings, Role, RunUsage } from '../contract/index.js';
+import type { EventType, Phase, PolicyOverrides, Recipe, RetrySettings, Role, RunUsage } from '../contract/index.js';
 import type { RepositoryLocation } from '../host/git/repository.js';
 import type { Secrets } from '../host/secrets/secrets.js';
 
-/** The worker's configuration, resolved. Commands and secrets stay here: they never pass through Temporal. */
-export interface Settings {
+/** The worker's configuration, resolved. Agents' commands and secrets stay here: they never pass through Temporal. */
+export interface Settings extends Recipe {
   /** The configuration's folder, which relative paths start from. */
   dir: string;
   stateDir: string;
   repo: RepositoryLocation;
-  setup: ShellLine | null;
-  copy: string[];
-  checks: ShellLine[];
   protect: string[];
   agents: Map<string, Agent>;
   policy: PolicyOverrides;
@@ -20,11 +17,6 @@ export interface Settings {
   withheld: string[];
   /** Values that one agent is given, and that must not be recorded. */
   agentSecrets: string[];
-}
-
-export interface ShellLine {
-  run: string;
-  timeoutMs: number;
 }
 
 export interface ProgramSettings {

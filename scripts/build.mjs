@@ -1,26 +1,16 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { resolve } from 'node:path';
-import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
+import { chmodSync, copyFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { z } from 'zod';
+import { bundleWorkflows } from './bundle.mjs';
 
 rmSync('dist', { recursive: true, force: true });
 execFileSync('node_modules/.bin/tsc', { stdio: 'inherit' });
 chmodSync('dist/cli/main.js', 0o755);
+const FROZEN = 'workflows/migrations/format-1/frozen.js';
+copyFileSync(FROZEN, `dist/${FROZEN}`);
 
 // Bundling takes seconds, so it is done here and not when a worker starts.
-const { code } = await bundleWorkflowCode({
-  workflowsPath: resolve('dist/workflows/index.js'),
-  payloadConverterPath: resolve('dist/workflows/payload-converter.js'),
-  workflowInterceptorModules: [resolve('dist/workflows/interceptors.js')],
-  // The workflow's modules hold no state, so every task shares one copy: loading its own took 15 ms and 1.3 MB.
-  // Temporal freezes what a shared module exports, which zod cannot bear, so they are joined into one that exports
-  // only the workflow functions.
-  preloadModules: [resolve('dist/workflows/index.js')],
-  webpackConfigHook: (config) => ({ ...config, optimization: { ...config.optimization, concatenateModules: true } }),
-  logger: new DefaultLogger('WARN'),
-});
-writeFileSync('dist/workflow-bundle.js', code);
+writeFileSync('dist/workflow-bundle.js', await bundleWorkflows('dist'));
 
 const contract = await import('../dist/contract/index.js');
 const schemas = {

@@ -6,6 +6,7 @@ import {
   commandOf,
   describeChange,
   describeCheck,
+  describeLeftOut,
   describeOpenFinding,
   describeRemark,
   describeRound,
@@ -49,12 +50,12 @@ export function accountOf(state: TaskState): Account {
     'Follow-ups': state.followUps.map(
       (remark) => `${remark.severity === 'blocker' ? 'Overruled: ' : ''}${describeRemark(remark)}`,
     ),
-    Change: [
-      state.commit &&
-        `${describeChange(state.change)}, on ${state.branch} at ${shortCommit(state.commit)}. See it with: lastword diff ${state.id}`,
-    ],
+    Change: [state.commit && describeCommit(state, state.commit)],
+    'Left out of the commit': state.leftOut.map(describeLeftOut),
+    'Not committed, since git ignores them': state.ignoredFiles,
     'Protected paths changed': state.protectedPaths,
     'Existing tests touched': state.touchedTests,
+    'Edits to what the checks run': state.touchedChecks,
     Progress: [
       `Stage ${state.stage}, ${describeRound(state)}, ${plural(state.changesRequestedCount, 'rejection')} in a row.`,
     ],
@@ -72,6 +73,13 @@ export function accountOf(state: TaskState): Account {
       .filter(({ items }) => items.length > 0),
     choices: hold ? choicesOf(state, hold) : [],
   };
+}
+
+function describeCommit({ id, change, branch, onBranch }: TaskState, commit: string): string {
+  const where = onBranch
+    ? `on ${branch} at ${shortCommit(commit)}`
+    : `at ${shortCommit(commit)}, which stays off ${branch} unless a person approves it`;
+  return `${describeChange(change)}, ${where}. See it with: lastword diff ${id}`;
 }
 
 function choicesOf(state: TaskState, hold: Hold): Choice[] {

@@ -3,6 +3,7 @@ import type {
   CheckReport,
   DecisionName,
   Finding,
+  LeftOut,
   Phase,
   Remark,
   RunUsage,
@@ -74,4 +75,8 @@ export function describeOpenFinding(finding: Finding): string {
 
 export function describeCheck({ run, passed, failsOnBase }: CheckReport['results'][number]): string {
   return `${oneLine(run, 200)}: ${passed ? 'passed' : 'failed'}${failsOnBase ? ', and also fails on the base' : ''}`;
+}
+
+export function describeLeftOut({ path, why }: LeftOut): string {
+  return `${path}: ${why}`;
 }

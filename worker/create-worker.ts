@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import { NativeConnection, Runtime, Worker } from '@temporalio/worker';
 import { createActivities } from '../activities/index.js';
 import { cannotReach, connectionSettings } from '../client/connection.js';
+import { upgradeState } from '../client/upgrade.js';
 import { durationMs, quickQueueOf } from '../contract/index.js';
 import { startSpawner } from '../host/process/errands.js';
 import { inFile, parseConfig, readConfig, requireTaskQueue } from '../project/config/read.js';
@@ -12,7 +13,9 @@ import { findProject, projectAt } from '../project/project.js';
 import type { AgentFunction } from '../project/settings.js';
 import { makeStateDir } from '../project/state-directory.js';
 import { messageOf } from '../text/index.js';
+import { withFormat1Calls } from '../workflows/migrations/format-1/activities.js';
 import { ensureSearchAttributes } from './search-attributes.js';
+import { wakeOldTasks } from './wake.js';
 
 export interface WorkerOptions {
   /** The path of a configuration file, or its contents. Default: the nearest `lastword.yaml`. */
@@ -48,7 +51,10 @@ export async function createWorker(options: WorkerOptions = {}): Promise<Lastwor
   const config =
     typeof given === 'object' ? inFile('config', () => parseConfig(given)) : readConfig(project.configPath);
   const fixed = typeof given === 'object' && { settings: workerSettings(config, project, options.agents) };
-  const activities = createActivities(fixed ? () => fixed : watchSettings(project, options.agents));
+  const activities = withFormat1Calls(
+    createActivities(fixed ? () => fixed : watchSettings(project, options.agents)),
+    upgradeState,
+  );
   const taskQueue = options.taskQueue ?? requireTaskQueue(config, project.configPath);
   makeStateDir(project.stateDir);
   await startSpawner();
@@ -95,7 +101,9 @@ export async function createWorker(options: WorkerOptions = {}): Promise<Lastwor
     }),
   ]);
 
+  const stopping = new AbortController();
   const shutdown = (): void => {
+    stopping.abort();
     for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
   };
   const tidy = (): void => {
@@ -110,7 +118,10 @@ export async function createWorker(options: WorkerOptions = {}): Promise<Lastwor
       const janitor = setInterval(tidy, TIDY_EVERY_MS);
       const running = workers.map((worker) => worker.run().finally(shutdown));
       tidy();
-      await Promise.allSettled(running);
+      const waking = wakeOldTasks(connection, { namespace, taskQueue, signal: stopping.signal }).catch(
+        (error: unknown) => Runtime.instance().logger.warn('Could not wake the tasks of lastword 0.1', { error }),
+      );
+      await Promise.allSettled([...running, waking]);
       clearInterval(janitor);
       await disconnect();
       await Promise.all(running);

@@ -1,4 +1,5 @@
 import { defineSignal, type WorkflowInterceptorsFactory } from '@temporalio/workflow';
+import { WAKE_SIGNAL } from './migrations/format-1/wake.js';
 import { payloadConverter } from './payload-converter.js';
 
 /** Several signals as one: their names, then the payload of each. Only the interceptor below can make it. */
@@ -17,9 +18,10 @@ export const interceptors: WorkflowInterceptorsFactory = () => ({
         const signals = activation.jobs?.flatMap(({ signalWorkflow }) => signalWorkflow ?? []) ?? [];
         const [first] = signals;
         if (first && (signals.length > 1 || first.signalName?.startsWith('__'))) {
+          const meant = signals.filter(({ signalName }) => signalName !== WAKE_SIGNAL);
           first.input = [
-            payloadConverter.toPayload(signals.map(({ signalName }) => signalName)),
-            ...signals.map((signal) => signal.input?.[0] ?? payloadConverter.toPayload(undefined)),
+            payloadConverter.toPayload(meant.map(({ signalName }) => signalName)),
+            ...meant.map((signal) => signal.input?.[0] ?? payloadConverter.toPayload(undefined)),
           ];
           first.signalName = bundleSignal.name;
           activation.jobs = activation.jobs?.filter(

@@ -1,98 +1,51 @@
-import { WorkflowExecutionAlreadyStartedError } from '@temporalio/common';
-import { condition, ParentClosePolicy, startChild, workflowInfo } from '@temporalio/workflow';
-import {
-  jsonBytes,
-  LIMITS,
-  NOTIFICATION_WORKFLOW_TYPE,
-  type Notification,
-  notificationIdPrefix,
-  type TaskEvent,
-} from '../contract/index.js';
-import { escapeMarkdown } from '../text/index.js';
+import { condition } from '@temporalio/workflow';
+import { Archive } from './archive.js';
 import { display } from './display.js';
-import { quick } from './proxies.js';
-import { advance, type Happening } from './rules/advance.js';
+import { Outbox } from './outbox.js';
+import type { Input } from './rules/advance.js';
+import { advance } from './rules/advance.js';
 import type { Task } from './rules/task.js';
-import { stateOf } from './rules/views.js';
 
 /** The workflow's one piece of state. It applies the rules, and sends their events on without holding up the task. */
 export class Journal {
-  private readonly outbox: { event: TaskEvent; task: Task }[] = [];
-  private eventBytes: number;
-  /** Beyond this, the oldest events are archived. */
-  roomForEvents = 2 * LIMITS.eventPageBytes;
+  private readonly outbox = new Outbox();
+  private readonly archive = new Archive();
   /** The signals that this run has received. */
   signalCount = 0;
 
   constructor(public task: Task) {
-    this.eventBytes = jsonBytes(task.events);
     display(null, task);
   }
 
-  record(happening: Happening): void {
+  record(input: Input): void {
     const before = this.task;
-    const task = advance(before, happening, Date.now());
-    this.task = task;
-    if (happening.kind === 'signal') this.signalCount++;
-    for (const event of task.events.slice(task.events.length - (task.seq - before.seq))) {
-      this.eventBytes += jsonBytes(event);
-      // Anyone can cause refusals faster than they can be sent, and an outbox that never empties stops continue-as-new.
-      const flooded = event.type === 'decision.refused' && this.outbox.length >= LIMITS.queuedRefusals;
-      if (task.notifyOn.includes(event.type) && !flooded) this.outbox.push({ event, task });
+    this.task = advance(before, input, Date.now());
+    if (input.kind === 'signal') this.signalCount++;
+    const { events, seq } = this.task.log;
+    for (const event of events.slice(events.length - (seq - before.log.seq))) this.outbox.add(event, this.task);
+    display(before, this.task);
+  }
+
+  async keepSending(): Promise<never> {
+    for (;;) {
+      await condition(() => this.hasUnsent());
+      if (this.outbox.isDue()) await this.outbox.sendNext();
+      else this.record({ kind: 'archived', count: await this.archive.sendPage(this.task) });
     }
-    display(before, task);
   }
 
-  startSending(): void {
-    void (async () => {
-      for (;;) {
-        await condition(() => this.hasUnsent());
-        await (this.outbox[0] ? this.notify(this.outbox[0]) : this.archive());
-      }
-    })();
-  }
-
-  /** Resolves once a new run, or the result, can take over with nothing lost. */
+  /** Resolves once the result can take over with nothing lost. */
   async sent(): Promise<void> {
     while (this.hasUnsent()) await condition(() => !this.hasUnsent());
   }
 
+  /** The same for a new run, which has less room for events. */
+  sentForHandover(): Promise<void> {
+    this.archive.prepareHandover();
+    return this.sent();
+  }
+
   private hasUnsent(): boolean {
-    return this.outbox.length > 0 || (this.eventBytes > this.roomForEvents && this.task.events.length > 1);
-  }
-
-  /** A workflow of its own delivers it, and goes on trying after the task has ended or continued as new. */
-  private async notify({ event, task }: { event: TaskEvent; task: Task }): Promise<void> {
-    const { workflowId, firstExecutionRunId } = workflowInfo();
-    const notification: Notification = {
-      deliveryId: `${firstExecutionRunId}-${event.seq}`,
-      event,
-      state: stateOf(task),
-    };
-    await startChild(NOTIFICATION_WORKFLOW_TYPE, {
-      workflowId: `${notificationIdPrefix(workflowId)}${notification.deliveryId}`,
-      args: [notification],
-      parentClosePolicy: ParentClosePolicy.ABANDON,
-      staticSummary: escapeMarkdown(`${event.type} of ${workflowId}`),
-    }).catch((error: unknown) => {
-      // After an operator resets the workflow, the same delivery may still be under way.
-      if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
-    });
-    this.outbox.shift();
-  }
-
-  /** Moves the oldest events into the history. The newest always stays, so a reader can tell what it lacks. */
-  private async archive(): Promise<void> {
-    const page: TaskEvent[] = [];
-    let bytes = 0;
-    for (const event of this.task.events.slice(0, -1)) {
-      if (bytes >= LIMITS.eventPageBytes) break;
-      page.push(event);
-      bytes += jsonBytes(event);
-    }
-    const throughSeq = page.at(-1)?.seq ?? 0;
-    await quick(`archive events up to ${throughSeq}`, { forever: true }).archiveEvents(page);
-    this.eventBytes -= bytes;
-    this.record({ kind: 'archived', throughSeq });
+    return this.outbox.isDue() || this.archive.isDue();
   }
 }

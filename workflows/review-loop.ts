@@ -25,7 +25,7 @@ import { stateOf } from './rules/views.js';
 import { takeStep } from './steps.js';
 
 /** The loop. The rules name the next step, this takes it, and what came of it goes back to the rules. */
-export async function reviewLoop(input: unknown, handover?: Handover): Promise<TaskResult> {
+export async function runLoop(input: unknown, handover?: Handover): Promise<TaskResult> {
   // A schedule would give each of its runs the caller's arguments, as if they had been handed over.
   if (workflowInfo().cronSchedule) throw invalidInput('a task cannot have a cron schedule');
   const journal = new Journal(takeOver(handover) ?? begin(input));
@@ -33,13 +33,13 @@ export async function reviewLoop(input: unknown, handover?: Handover): Promise<T
 
   // Cancellation is one more thing that happens to the task: the rules still have to end it in order.
   return await CancellationScope.nonCancellable(async () => {
-    journal.startSending();
+    void journal.keepSending();
     while (journal.task.step.kind !== 'done') {
       await handOverIfDue(journal);
       await takeStep(journal);
     }
     await journal.sent();
-    return { ...stateOf(journal.task), events: [...journal.task.events] };
+    return { ...stateOf(journal.task), events: [...journal.task.log.events] };
   });
 }
 
@@ -57,7 +57,7 @@ function invalidInput(message: string): ApplicationFailure {
 /** Handlers are synchronous and set before the first await, so no signal is ever buffered for later. */
 function listen(journal: Journal): void {
   setHandler(stateQuery, () => stateOf(journal.task));
-  setHandler(eventsQuery, (afterSeq) => journal.task.events.filter((event) => event.seq > (afterSeq ?? 0)));
+  setHandler(eventsQuery, (afterSeq) => journal.task.log.events.filter((event) => event.seq > (afterSeq ?? 0)));
   setHandler(receiptQuery, (requestId) => receiptOf(journal.task, requestId));
 
   const receive = (name: string, payload?: unknown): void => journal.record({ kind: 'signal', name, payload });

@@ -18,11 +18,12 @@ const SOURCES: Record<Review['source'], string> = {
   reviewers: 'The review',
   checks: 'The checks failed',
   protect: 'A protected path was changed',
+  left_out: 'Files were left out of the commit',
   stall: 'The round stalled',
 };
 
 /** Tells reviews one after another, and never the same text twice. */
-export class Retelling {
+export class ReviewHistory {
   private readonly told = new Set<string>();
 
   private once(text: string, repeat: string): string {

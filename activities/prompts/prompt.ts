@@ -5,7 +5,7 @@ import type { Settings } from '../../project/settings.js';
 import { describeRound } from '../../text/index.js';
 import { scratchDirOf } from '../workspace/agent-repository.js';
 import { baseFacts } from '../workspace/base-facts.js';
-import { Retelling } from './history.js';
+import { ReviewHistory } from './history.js';
 import {
   guidanceSection,
   instructions,
@@ -60,13 +60,13 @@ function roundSections(store: Store, brief: Brief, scratchDir: string): Promise<
 
 async function workerSections(store: Store, brief: WorkerBrief, scratchDir: string): Promise<Part[]> {
   const { phase, round, attempts, position } = brief;
-  const retelling = new Retelling();
+  const history = new ReviewHistory();
   const hasWork = !brief.startOver && position.head.tree !== position.base.tree;
   return [
     phase === 'deep'
-      ? await retelling.attempts(store, attempts, scratchDir)
-      : section('Why the work was sent back', ...attempts.map(({ review }) => retelling.review(review))),
-    retelling.openFindings(brief.findings),
+      ? await history.attempts(store, attempts, scratchDir)
+      : section('Why the work was sent back', ...attempts.map(({ review }) => history.review(review))),
+    history.openFindings(brief.findings),
     section(
       `Now: ${describeRound(brief)}`,
       instructions(phase === 'respec' && attempts.length > 0 ? 'phase-standard' : `phase-${phase}`),
@@ -84,10 +84,10 @@ async function workerSections(store: Store, brief: WorkerBrief, scratchDir: stri
 }
 
 async function architectSections(store: Store, brief: ArchitectBrief, scratchDir: string): Promise<Part[]> {
-  const retelling = new Retelling();
+  const history = new ReviewHistory();
   return [
-    await retelling.attempts(store, brief.attempts, scratchDir),
-    retelling.openFindings(brief.findings),
+    await history.attempts(store, brief.attempts, scratchDir),
+    history.openFindings(brief.findings),
     section('Now', instructions(brief.phase === 'respec' ? 'architect-respec' : 'architect-plan')),
   ];
 }

@@ -1,11 +1,10 @@
-import { branchOf, type News, type Position, type Revision } from '../../contract/index.js';
+import type { BranchStatus, PersonsWork } from '../../contract/index.js';
+import { branchOf, type Position, type Revision } from '../../contract/index.js';
 import { GitError } from '../../host/git/errors.js';
 import type { Store } from '../../host/git/store.js';
 import { shortCommit } from '../../text/index.js';
 import { mergedCommit } from './merged.js';
 import { snapshotOf } from './snapshot.js';
-
-type PersonsWork = Pick<Position, 'head' | 'base'>;
 
 const keepPrefix = (taskId: string): string => `refs/lastword/${taskId}`;
 
@@ -29,7 +28,7 @@ export async function releaseCommits(store: Store, { taskId, head }: Position): 
  * Moves the branch forward to the recorded commit, unless there is news that the rules must hear first. It never moves
  * a branch back or aside, so a try that was given up for dead can do no harm by running this late.
  */
-export async function syncBranch(store: Store, position: Position): Promise<News | null> {
+export async function updateBranch(store: Store, position: Position): Promise<BranchStatus> {
   // The reviewers of a stage all do this at once. One that loses the race finds, on a second look, nothing to do.
   return await lookAndMove(store, position).catch(async (error: unknown) => {
     if (!(error instanceof GitError && ['update-ref', 'push'].includes(error.subcommand))) throw error;
@@ -43,7 +42,7 @@ export async function syncBranch(store: Store, position: Position): Promise<News
   });
 }
 
-async function lookAndMove(store: Store, position: Position): Promise<News | null> {
+async function lookAndMove(store: Store, position: Position): Promise<BranchStatus> {
   const { taskId, head, baseBranch } = position;
   const branch = branchOf(taskId);
   const ref = `refs/heads/${branch}`;
@@ -63,11 +62,11 @@ async function lookAndMove(store: Store, position: Position): Promise<News | nul
     if (merged !== head.commit && shared !== head.commit) await keepCommit(store, taskId, head.commit);
     return { kind: 'merged', commit: merged };
   }
-  if (shared === head.commit) return theirs ? { kind: 'ahead', ...theirs } : null;
+  if (shared === head.commit) return theirs ? { kind: 'moved', ...theirs } : { kind: 'current', tip: head.commit };
   const worktree = tip && !theirs ? await store.checkedOutIn(ref) : undefined;
   if (!theirs && !worktree) {
     await store.moveRef(ref, head.commit, tip ?? '');
-    return null;
+    return { kind: 'current', tip: head.commit };
   }
 
   await keepCommit(store, taskId, head.commit);

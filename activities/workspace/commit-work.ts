@@ -1,4 +1,4 @@
-import type { Snapshot, WorkerBrief, WorkerReply } from '../../contract/index.js';
+import type { Work, WorkerBrief, WorkerReply } from '../../contract/index.js';
 import type { Store } from '../../host/git/store.js';
 import type { Job } from '../../project/settings.js';
 import { describeRound, oneLine, printable } from '../../text/index.js';
@@ -15,7 +15,7 @@ export async function commitWork(
   store: Store,
   checkout: Checkout,
   work: { brief: WorkerBrief; from: string; invocation: Invocation },
-): Promise<{ reply: WorkerReply; head: Snapshot }> {
+): Promise<{ reply: WorkerReply } & Work> {
   const { brief, from, invocation } = work;
   const { position } = brief;
   const { denial } = invocation;
@@ -36,7 +36,7 @@ export async function commitWork(
     throw new AgentError('permanent', `it changed nothing, and ${denial}`);
   }
   checkout.note({ unsaved: undefined, cleanAt: invocation.straggler ? undefined : head.commit });
-  return { reply, head };
+  return { reply, head, leftOut: [], ignoredFiles: [] };
 }
 
 function commitMessage(brief: WorkerBrief, summary: string): string {

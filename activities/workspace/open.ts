@@ -1,6 +1,7 @@
 import { cpSync, existsSync, lstatSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { type Brief, LIMITS } from '../../contract/index.js';
+import type { Place } from '../../contract/index.js';
+import { LIMITS } from '../../contract/index.js';
 import type { Store } from '../../host/git/store.js';
 import { RunLog } from '../../project/run-log.js';
 import { copySource } from '../../project/secrets.js';
@@ -11,8 +12,6 @@ import { nameOrigin } from './agent-repository.js';
 import { baseFacts } from './base-facts.js';
 import type { Checkout } from './checkout.js';
 import { runShellLine } from './shell.js';
-
-export type Place = Pick<Brief, 'position' | 'stage' | 'phase' | 'round'>;
 
 export class SetupError extends Error {}
 

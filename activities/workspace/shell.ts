@@ -1,11 +1,12 @@
 import { stripVTControlCharacters } from 'node:util';
+import type { ShellLine } from '../../contract/index.js';
 import { LIMITS } from '../../contract/index.js';
 import { withTimeout } from '../../host/abort.js';
 import type { Environment } from '../../host/environment.js';
 import { Tail } from '../../host/process/output.js';
 import { describeExit, runProcess } from '../../host/process/run.js';
 import type { RunLog } from '../../project/run-log.js';
-import type { Job, ShellLine } from '../../project/settings.js';
+import type { Job } from '../../project/settings.js';
 import { describeDuration } from '../../text/index.js';
 
 export interface ShellResult {

@@ -37,7 +37,7 @@ function listed(paths: string[]): string[] {
   ];
 }
 
-type Against = Pick<Position, 'base' | 'protect'>;
+type Against = Pick<Position, 'base' | 'protect' | 'recipe'>;
 
 export async function snapshotOf(store: Store, against: Against, { commit, tree }: Revision): Promise<Snapshot> {
   return { commit, tree, ...(await differenceOf(store, against, tree)) };
@@ -64,6 +64,7 @@ export async function differenceOf(
   return {
     change: { files, insertions: total(0), deletions: total(1) },
     protectedPaths: listed(changes.map(({ path }) => path).filter((path) => isProtected(path))),
+    touchedChecks: [],
     touchedTests: listed(tests.map(({ status, path }) => `${status === 'D' ? 'deleted' : 'changed'}: ${path}`)),
   };
 }

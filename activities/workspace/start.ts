@@ -10,9 +10,10 @@ export async function startingPosition(
   {
     taskId,
     protect,
+    recipe,
     base: givenBase,
     branch,
-  }: Pick<TaskInput, 'base' | 'branch'> & Pick<Position, 'taskId' | 'protect'>,
+  }: Pick<TaskInput, 'base' | 'branch'> & Pick<Position, 'taskId' | 'protect' | 'recipe'>,
 ): Promise<Position> {
   const { branch: baseBranch, tip: baseTip } = await findBase(store, givenBase);
   const own = branchOf(taskId);
@@ -35,9 +36,12 @@ export async function startingPosition(
     taskId,
     baseBranch,
     base,
-    head: await snapshotOf(store, { base, protect }, start),
+    head: await snapshotOf(store, { base, protect, recipe }, start),
     commits: existing ? [existing.commit] : [],
+    withheld: false,
+    seenTip: null,
     protect,
+    recipe,
   };
 }
 

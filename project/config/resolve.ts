@@ -1,12 +1,13 @@
 import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, resolve } from 'node:path';
-import { durationMs } from '../../contract/index.js';
+import type { ShellLine } from '../../contract/index.js';
+import { durationMs, jsonBytes, LIMITS, recipeOf, sizeRule } from '../../contract/index.js';
 import { secretsInFilled } from '../../host/secrets/variables.js';
 import { signerOf } from '../../host/signer.js';
 import { lessonFilesOf } from '../lessons.js';
 import type { Project } from '../project.js';
-import type { Agent, AgentFunction, Settings, ShellLine, Target } from '../settings.js';
+import type { Agent, AgentFunction, Settings, Target } from '../settings.js';
 import { requireAgents } from './policy.js';
 import { type AgentConfig, type Config, defaultAgentConfig, PROGRAMS, type TargetConfig } from './schema.js';
 
@@ -69,6 +70,9 @@ export function resolveSettings(
     setup: config.setup ? shellLine(config.setup) : null,
     copy: config.copy,
     checks: config.checks.map(shellLine),
+    format: config.format.map(shellLine),
+    cache: config.cache,
+    maxFileBytes: config.maxFileSize,
     protect: config.protect,
     agents,
     policy: config.policy,
@@ -77,6 +81,10 @@ export function resolveSettings(
     withheld: withheld.values,
     agentSecrets: forAgents.values,
   };
+  if (jsonBytes(recipeOf(settings)) > LIMITS.recipeBytes)
+    problems.push(
+      `setup, format, checks, copy and cache: ${sizeRule(LIMITS.recipeBytes)} together. Move long lines into scripts`,
+    );
   return { settings, problems };
 }
 

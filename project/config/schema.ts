@@ -1,4 +1,5 @@
 import { isAbsolute, normalize } from 'node:path';
+import bytes from 'bytes';
 import { z } from 'zod';
 import {
   agentNameSchema,
@@ -60,9 +61,17 @@ const targetSchema = z
   .refine(({ webhook, secret }) => webhook || !secret, 'only a "webhook" takes a "secret"');
 export type TargetConfig = z.infer<typeof targetSchema>;
 
-const copiedPathSchema = line
+const innerPathSchema = line
   .transform((path) => normalize(path).replace(/\/$/, ''))
   .refine((path) => !isAbsolute(path) && !/^(\.|\.\.|\.git)(\/|$)/i.test(path), 'must be a path inside the repository');
+
+const SIZE_RULE = 'must be a size with a unit, such as 500KB, 50MB or 2GB';
+const sizeSchema = z
+  .string(SIZE_RULE)
+  .trim()
+  .regex(/^\d{1,9}(\.\d+)? *([kmg]i?)?b$/i, SIZE_RULE)
+  .transform((text) => bytes.parse(text.replace(/i/i, '')) ?? 0)
+  .refine((size) => size > 0, SIZE_RULE);
 
 export const configSchema = z.strictObject(
   {
@@ -71,8 +80,11 @@ export const configSchema = z.strictObject(
       .pipe(z.string().regex(/^[\w.:/-]{1,200}$/, 'must be letters, digits and any of _ . : / -'))
       .optional(),
     setup: shellLineSchema.optional(),
-    copy: z.array(copiedPathSchema, 'must be a list, such as [.env]').default([]),
+    copy: z.array(innerPathSchema, 'must be a list, such as [.env]').default([]),
     checks: z.array(shellLineSchema, 'must be a list, such as [npm test]').max(LIMITS.checks).default([]),
+    format: z.array(shellLineSchema, 'must be a list, such as [gofmt -w .]').max(LIMITS.checks).default([]),
+    cache: z.array(innerPathSchema, 'must be a list, such as [target]').default([]),
+    maxFileSize: sizeSchema.prefault('50MB'),
     concurrency: z.int().min(1).max(200).default(2),
     protect: z
       .array(

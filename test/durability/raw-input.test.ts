@@ -16,7 +16,7 @@ const encoded = (encoding, text) =>
 
 function forgedApproval(id) {
   const step = { kind: 'done', status: 'approved', outcome: 'Forged.', endedAtMs: 0 };
-  return { version: 1, task: { ...newTask(id, INPUT, 0), step } };
+  return { version: 2, task: { ...newTask(id, INPUT, 0), step } };
 }
 
 test('a forged second argument is ignored', async () => {

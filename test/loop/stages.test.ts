@@ -45,10 +45,10 @@ test('a fix goes first to the stage that rejected, and then every stage passes t
   expect([earlier, since].map((part) => part.match(/\w+ PART/g))).toEqual([['FIRST PART'], ['SECOND PART']]);
 });
 
-test('changes asked for at sign-off are reviewed again, except by a stage that a person passed', async () => {
+test('changes asked for at sign-off are reviewed again, also by a stage that a person passed', async () => {
   const { start, runs } = await world({
     config: { policy: { stages: [stage('strict', 'a'), stage('easy', 'b'), signOff], maxReviewRounds: 1 } },
-    agents: { a: neverApproves, b: approves },
+    agents: { a: () => needsWork(blocker('Too slow.')), b: approves },
   });
   const task = await start();
   await held(task);
@@ -56,7 +56,7 @@ test('changes asked for at sign-off are reviewed again, except by a stage that a
   await held(task, 2);
   await task.requestChanges({ by: 'owner', hold: 2, comment: 'Rename it' });
   expect((await held(task, 3)).hold.reason).toBe('approval');
-  expect(order(runs)).toBe('coder a b coder b');
+  expect(order(runs)).toBe('coder a b coder a b');
 });
 
 test('notes on an approval start no fix: the approved commit is the one that was reviewed', async () => {

@@ -6,8 +6,8 @@ const review = (name) => ({ name, reviewers: ['critic'] });
 
 /** A person has committed to the branch. Returns the commit. */
 function commitTo(simulation, base = simulation.task.position.base) {
-  simulation.news = { kind: 'ahead', head: simulation.snapshot('mine'), base };
-  return simulation.news.head.commit;
+  simulation.nextLook = { kind: 'moved', head: simulation.snapshot('mine'), base };
+  return simulation.nextLook.head.commit;
 }
 
 test("an approver's own commit that fails the checks comes back to them, and still has to pass the agents", () => {
@@ -70,7 +70,7 @@ test('files are said to have come back unchanged only once they have', () => {
 
 test('one resume answers a spent budget and a branch that could not be moved', () => {
   const reviewer = inTurn(() => {
-    simulation.news = { kind: 'stuck', detail: 'Checked out' };
+    simulation.nextLook = { kind: 'stuck', detail: 'Checked out' };
     return rejects();
   }, approval);
   const simulation = new Simulation({

@@ -42,6 +42,7 @@ const inCycle = (steps) => {
 };
 const failures = ['transient', 'rate_limit', 'bad_reply', 'permanent'].map((kind) => failure(kind));
 const newFiles = ({ run }) => ({ files: `files ${run}` });
+const leavesSecret = { leftOut: [{ path: 'env.backup', why: 'it holds a secret' }] };
 const disputesAll = ({ findings }) => ({ disputes: findings.map(({ id }) => ({ id, reason: 'No' })) });
 const repeatsFirst = ({ findings }) => rejects('Again', findings[0]?.id);
 
@@ -54,7 +55,7 @@ const setups = fc.record({
   }),
   worker: script(
     fc.constantFrom(newFiles, newFiles, newFiles, newFiles, {}, { files: 'old' }, disputesAll),
-    fc.constantFrom({ files: 'base' }, { files: 'protected' }, { blocked: 'Help' }, ...failures),
+    fc.constantFrom({ files: 'base' }, { files: 'protected' }, leavesSecret, { blocked: 'Help' }, ...failures),
   ),
   reviewer: script(
     fc.constantFrom(approval, approval, rejects(), repeatsFirst),
@@ -65,9 +66,45 @@ const setups = fc.record({
   retry: fc.record({ fallback: fc.constantFrom(null, 'spare') }),
 });
 
-const simulate = ({ worker, reviewer, architect, checks, ...setup }) =>
+/** A decision on whichever hold is the latest, which in the middle of a step is mostly none that is open. */
+const sends = (name, fields) => (simulation) => {
+  const { number = simulation.task.holds.count || 1, assignees = ['lead'] } = simulation.state.hold ?? {};
+  simulation.send(name, { by: assignees[0], hold: number, ...fields });
+};
+const DISTURBANCES = [
+  sends('approve', { comment: 'Fine' }),
+  sends('requestChanges', { comment: 'More' }),
+  sends('resume'),
+  sends('junk'),
+  (simulation) => simulation.commit(`mine ${simulation.commits}`),
+  (simulation) => simulation.commit(`mine ${simulation.commits}`),
+  (simulation) => Object.assign(simulation.branch, { stuck: true }),
+  (simulation) => simulation.configureChecks(`test ${simulation.commits}`),
+];
+const ENDINGS = [
+  sends('close'),
+  (simulation) => Object.assign(simulation.branch, { merged: simulation.task.position.commits.at(-1) }),
+];
+
+/** What people do while steps are under way: one entry for each effect, mostly nothing. */
+const disturbances = fc.array(
+  fc.oneof(
+    { arbitrary: fc.constant(null), weight: 60 },
+    { arbitrary: fc.constantFrom(...DISTURBANCES), weight: 20 },
+    { arbitrary: fc.constantFrom(...ENDINGS), weight: 1 },
+  ),
+  { maxLength: 40, size: 'max' },
+);
+
+const disturbed = fc.tuple(setups, disturbances).map(([setup, meanwhile]) => ({ ...setup, meanwhile }));
+
+const simulate = ({ worker, reviewer, architect, checks, meanwhile = [], ...setup }) =>
   new Simulation({
     ...setup,
+    meanwhile: (
+      (left) => (simulation) =>
+        simulation.state.commit && left.shift()?.(simulation)
+    )([...meanwhile]),
     worker: inCycle(worker),
     reviewer: inCycle(reviewer),
     architect: inCycle(architect),
@@ -82,13 +119,23 @@ const decisions = fc.array(
     ['requestChanges', { comment: 'More' }],
     ['rescope', { request: 'Other' }],
     ['reassign', { to: 'deputy' }],
+    ['commit and approve'],
+    ['wait'],
   ),
   { maxLength: 12 },
 );
 
 function play(setup, moves) {
   const simulation = simulate(setup);
-  for (const [name, fields] of moves) if (simulation.state.hold) simulation.decide(name, fields);
+  for (const [name, fields] of moves) {
+    if (!simulation.state.hold) break;
+    if (name === 'wait') simulation.remind();
+    else if (name !== 'commit and approve') simulation.decide(name, fields);
+    else {
+      simulation.commit(`mine ${simulation.commits}`);
+      simulation.decide('approve', { commit: simulation.branch.theirs.head.commit });
+    }
+  }
   return simulation;
 }
 
@@ -144,37 +191,78 @@ test("two reviewers who undo each other's demands reach a person within the boun
   );
 });
 
+const isOverruled = ({ overruled }, { findings }) =>
+  findings?.every(({ id, message }) => overruled.some((known) => known.id === id || known.message === message));
+
+test('whatever people send or do to the branch in mid-step, the bound holds from one of their acts to the next', () => {
+  const seen = new Set();
+  fc.assert(
+    fc.property(disturbed, decisions, (setup, moves) => {
+      const { state, events } = play(setup, moves);
+      let runs = 0;
+      for (const { type, author, failure, signal } of events) {
+        if (type === 'decision.accepted' || author === 'person') runs = 0;
+        if (type === 'run.finished' && !failure) runs++;
+        // After a person's changes, existing work takes the first run that it was spared.
+        expect(runs).toBeLessThanOrEqual(state.maxAgentRuns + Number(!!setup.input.branch));
+        seen.add([type, author ?? signal].filter(Boolean).join(' '));
+      }
+      seen.add(state.status);
+    }),
+  );
+  const reached = ['commit person', 'decision.refused approve', 'recipe.changed', 'merged', 'closed', 'approved'];
+  expect([...seen]).toEqual(expect.arrayContaining(reached));
+});
+
+test('a task that has ended emits nothing more, and checks are never passed with none run', () => {
+  fc.assert(
+    fc.property(disturbed, decisions, (setup, moves) => {
+      const { state, events } = play(setup, moves);
+      expect(events.slice(0, -1).filter(({ type }) => type === 'task.ended')).toEqual([]);
+      expect(events.at(-1).type === 'task.ended').toBe(state.hold === null);
+      if (state.checks.status === 'passed') expect(state.checks.results).not.toEqual([]);
+    }),
+    { numRuns: 300 },
+  );
+});
+
 test("nothing is approved unless every stage had its reviewers' verdicts on that very commit, or a person's decision", () => {
   let approvals = 0;
   fc.assert(
-    fc.property(setups, decisions, (setup, moves) => {
+    fc.property(disturbed, decisions, (setup, moves) => {
       const verdicts = [];
       const answer = inCycle(setup.reviewer);
       const recording = (brief) => {
         const reply = answer(brief);
-        verdicts.push({ stage: brief.stage, commit: brief.position.head.commit, verdict: reply.verdict });
+        verdicts.push({
+          stage: brief.stage,
+          commit: brief.position.head.commit,
+          verdict: isOverruled(brief, reply) ? 'approved' : reply.verdict,
+        });
         return reply;
       };
-      const { state, task } = play({ ...setup, reviewer: [recording] }, moves);
+      const { state, task, events } = play({ ...setup, reviewer: [recording] }, moves);
       if (state.status !== 'approved') return;
       approvals++;
-      const decided = task.events.filter(({ type, signal }) => type === 'decision.accepted' && signal === 'approve');
+      const decided = events.filter(({ type, signal }) => type === 'decision.accepted' && signal === 'approve');
       expect(state.passes.map(({ stage }) => stage)).toEqual(setup.policy.stages.map(({ name }) => name));
-      expect(decided.length).toBeGreaterThanOrEqual(state.passes.filter(({ kind }) => kind === 'person').length);
+      const byPeople = state.passes.filter(({ kind }) => kind === 'person').length;
+      // One approval of an empty change passes every agent stage.
+      expect(decided.length).toBeGreaterThanOrEqual(state.change.files > 0 ? byPeople : 1);
       for (const [index, { name, reviewers }] of setup.policy.stages.entries()) {
         const pass = state.passes[index];
-        if (reviewers && pass.kind === 'person') continue;
-        expect([pass.commit, pass.kind]).toEqual([state.commit, reviewers ? 'agents' : 'person']);
+        expect(pass.commit).toBe(state.commit);
+        if (pass.kind === 'person') continue;
         const last = verdicts.filter(
           (given) =>
             given.stage === name && given.commit === state.commit && given.verdict && given.verdict !== 'blocked',
         );
-        if (reviewers)
-          expect(last.slice(-reviewers.length).map(({ verdict }) => verdict)).toEqual(reviewers.map(() => 'approved'));
+        expect(last.slice(-reviewers.length).map(({ verdict }) => verdict)).toEqual(reviewers.map(() => 'approved'));
       }
       if (decided.length === 0) {
         expect(task.position.head.tree).not.toMatch(/^(base|protected)/);
-        expect(state.checks.status).toBe(setup.checks ? 'passed' : 'none');
+        expect(state.checks.status).toBe(task.position.recipe.checks.length > 0 ? 'passed' : 'none');
+        expect(state.leftOut).toEqual([]);
       }
     }),
   );
@@ -183,17 +271,17 @@ test("nothing is approved unless every stage had its reviewers' verdicts on that
 
 test('the count follows the events, never passes the cap with a person to ask, and seq has no gap', () => {
   fc.assert(
-    fc.property(setups, decisions, (setup, moves) => {
-      const { state, task } = play(setup, moves);
+    fc.property(disturbed, decisions, (setup, moves) => {
+      const { state, task, events } = play(setup, moves);
       let count = 0;
-      for (const { type, verdict, signal } of task.events) {
+      for (const { type, verdict, signal } of events) {
         if (type === 'review' && verdict === 'needs_work') count++;
         if (type === 'stage.passed' || (type === 'decision.accepted' && ['requestChanges', 'rescope'].includes(signal)))
           count = 0;
-        if (setup.input.responsibleUserId) expect(count).toBeLessThanOrEqual(capOf(task.policy) ?? count);
+        if (setup.input.responsibleUserId) expect(count).toBeLessThanOrEqual(capOf(task.terms.policy) ?? count);
       }
       expect(state.changesRequestedCount).toBe(count);
-      expect(task.events.map(({ seq }) => seq)).toEqual(task.events.map((_, index) => index + 1));
+      expect(events.map(({ seq }) => seq)).toEqual(events.map((_, index) => index + 1));
     }),
     { numRuns: 300 },
   );

@@ -15,26 +15,41 @@ export const rejects = (message = 'Wrong', id) => ({
 export const approval = { verdict: 'approved', summary: '' };
 export const failure = (kind, more = {}) => ({ failure: { kind, message: 'scripted', ...more } });
 
+const recipeWith = (checks) => ({
+  id: checks.join(),
+  setup: null,
+  format: [],
+  checks: checks.map((run) => ({ run, timeoutMs: 1000 })),
+  copy: [],
+  cache: [],
+  maxFileBytes: 1,
+});
+
 /**
  * Drives the rules alone, with no server and no git. A worker answers with `files`, a name for what it left: "base"
  * is the base's, one that starts with "protected" touches a protected path, and none leaves them as they were.
+ * `meanwhile` is called while each effect of a step is under way, and may send signals or move the branch.
  */
 export class Simulation {
   trace = [];
   briefs = [];
   now = Date.UTC(2030, 0);
   commits = 0;
-  /** What the next look at the branch finds. */
-  news = null;
+  /** What the next look at the branch finds, other than one before an agent or a check. */
+  nextLook = null;
+  /** What a person has done to the repository, which every step finds. */
+  branch = { theirs: null, merged: null, stuck: false };
 
-  constructor({ policy = {}, input = {}, worker, reviewer, architect, checks, retry = {} } = {}) {
+  constructor({ policy = {}, input = {}, worker, reviewer, architect, checks, retry = {}, meanwhile } = {}) {
     this.policy = resolvePolicy({ worker: 'coder', stages: [{ name: 'review', reviewers: ['critic'] }] }, policy);
     this.agents = {
       worker: worker ?? (({ run }) => ({ files: `files ${run}` })),
       reviewer: reviewer ?? (({ run }) => rejects(`Problem ${run}`)),
       architect: architect ?? (() => ({ spec: 'New spec' })),
     };
-    this.checks = checks;
+    this.checks = checks ?? (() => true);
+    this.meanwhile = meanwhile;
+    this.configureChecks(...(checks ? ['test'] : []));
     this.retry = { attempts: 3, backoffMs: 1000, fallback: null, ...retry };
     this.task = newTask('task', { request: 'Request', responsibleUserId: 'lead', ...input }, this.now);
     this.settle();
@@ -44,13 +59,33 @@ export class Simulation {
     return stateOf(this.task);
   }
 
+  get events() {
+    return this.task.log.events;
+  }
+
   get runs() {
     return this.trace.join(' ');
   }
 
-  signal(name, payload) {
+  configureChecks(...lines) {
+    this.configured = { kind: 'configured', recipe: recipeWith(lines), notifyOn: [] };
+    return this;
+  }
+
+  /** A person commits to the branch. */
+  commit(files) {
+    const { head, base } = this.task.position;
+    this.branch.theirs = { parent: head.commit, head: this.snapshot(files), base };
+  }
+
+  /** Delivers a signal, and takes no step. */
+  send(name, payload) {
     this.task = advance(this.task, { kind: 'signal', name, payload }, this.now);
-    return this.settle();
+    return this;
+  }
+
+  signal(name, payload) {
+    return this.send(name, payload).settle();
   }
 
   /** A decision by the first assignee, on the open hold. */
@@ -59,75 +94,96 @@ export class Simulation {
     return this.signal(name, { by: assignees[0], hold: number, ...fields });
   }
 
+  /** Lets the time until the open hold's next reminder pass. */
+  remind() {
+    this.task = advance(this.task, { kind: 'outcome', turn: this.task.turn, step: 'hold', outcome: null }, this.now);
+    return this.settle();
+  }
+
   settle() {
     for (let steps = 0; this.task.step.kind !== 'hold' && this.task.step.kind !== 'done'; steps++) {
       if (steps > MOST_STEPS) throw new Error('The loop does not end');
-      const { turn, seq } = this.task;
-      for (const outcome of this.outcomes())
-        this.task = advance(this.task, { kind: 'outcome', turn, outcome }, this.now);
-      const stalled = this.task.events.slice(seq).some(({ source }) => source === 'stall');
+      const { turn, step, log } = this.task;
+      for (const outcome of this.outcomes()) {
+        this.meanwhile?.(this);
+        this.task = advance(this.task, { kind: 'outcome', turn, step: step.kind, outcome }, this.now);
+      }
+      const stalled = this.events.slice(log.seq).some(({ source }) => source === 'stall');
       if (stalled) this.trace.push(`${this.trace.pop()}*`);
     }
     return this;
   }
 
   snapshot(files) {
-    const change = { files: Number(files !== 'base'), insertions: 0, deletions: 0 };
-    const protectedPaths = files.startsWith('protected') ? ['ci.yml'] : [];
-    return { commit: String(++this.commits).padStart(40, 'c'), tree: files, change, protectedPaths, touchedTests: [] };
+    return {
+      commit: String(++this.commits).padStart(40, 'c'),
+      tree: files,
+      change: { files: Number(files !== 'base'), insertions: 0, deletions: 0 },
+      protectedPaths: files.startsWith('protected') ? ['ci.yml'] : [],
+      touchedTests: [],
+      touchedChecks: [],
+    };
+  }
+
+  /** How the branch differs from what the task left, if it does. A person mends each trouble once it is reported. */
+  branchChange() {
+    const { theirs, merged, stuck } = this.branch;
+    const { commit } = this.task.position.head;
+    this.branch.stuck = false;
+    if (merged) return { kind: 'merged', commit: merged };
+    if (stuck) return { kind: 'stuck', detail: 'A stale lock' };
+    if (theirs?.parent === commit) return { kind: 'moved', ...theirs };
+    this.branch.theirs = null;
+    return theirs && theirs.head.commit !== commit ? { kind: 'diverged', detail: 'Diverged', ...theirs } : null;
   }
 
   outcomes() {
     const { step, position } = this.task;
+    const { configured } = this;
     switch (step.kind) {
       case 'prepare': {
         const base = this.snapshot('base');
         const head = step.input.branch ? this.snapshot('existing') : base;
-        return [
-          {
-            kind: 'prepared',
-            policy: this.policy,
-            position: { ...position, base, head },
-            hasChecks: !!this.checks,
-            notifyOn: [],
-          },
-        ];
+        const start = { ...position, base, head, recipe: configured.recipe };
+        return [{ kind: 'prepared', policy: this.policy, position: start, configured }];
       }
-      case 'agents':
-        return step.panel.seats
+      case 'refresh':
+        return [configured];
+      case 'agents': {
+        const change = this.branchChange();
+        return step.slots
           .filter(({ state }) => state.kind === 'running')
-          .map((seat) => this.run(briefFor(this.task, step.panel.role, seat)));
+          .map((slot) => change ?? this.run(briefFor(this.task, step.role, slot)));
+      }
       case 'check':
-        return [
-          {
-            kind: 'checked',
-            output: 'Failed',
-            report: { commit: position.head.commit, passed: this.checks(this.task), results: [] },
-          },
-        ];
+        return [this.branchChange() ?? this.check(position)];
       case 'wait':
         this.now = step.untilMs;
-        return [{ kind: 'slept' }];
+        return [null];
       default: {
-        const { news } = this;
-        this.news = null;
-        return [{ kind: 'synced', news, notifyOn: [] }];
+        const branch = this.nextLook ?? this.branchChange() ?? { kind: 'current', tip: position.head.commit };
+        this.nextLook = null;
+        return [{ branch, configured }];
       }
     }
   }
 
+  check({ head, recipe }) {
+    const passed = this.checks(this.task);
+    const results = recipe.checks.map(({ run }) => ({ run, passed, failsOnBase: false, ms: 1 }));
+    return { kind: 'checked', output: 'Failed', report: { commit: head.commit, passed, results } };
+  }
+
   run(brief) {
     const { role, run, agent, phase, round, position } = brief;
-    const { files = brief.startOver ? 'base' : position.head.tree, failure, ...reply } = this.agents[role](brief);
+    const answer = this.agents[role](brief);
+    const { files = brief.startOver ? 'base' : position.head.tree, leftOut = [], failure, ...reply } = answer;
     const ran = (result) => ({ kind: 'ran', by: { run, role, agent }, result: { usage: USAGE, ...result } });
     this.briefs.push(brief);
     if (failure) return ran({ kind: 'failed', failure, retry: this.retry });
     this.trace.push({ reviewer: 'R', architect: 'A' }[role] ?? `${phase[0]}${round}`);
     if (role !== 'worker') return ran({ kind: role === 'reviewer' ? 'reviewed' : 'designed', reply });
-    return ran({
-      kind: 'worked',
-      reply: { summary: '', ...reply },
-      head: files === position.head.tree ? position.head : this.snapshot(files),
-    });
+    const head = files === position.head.tree ? position.head : this.snapshot(files);
+    return ran({ kind: 'worked', reply: { summary: '', ...reply }, head, leftOut, ignoredFiles: [] });
   }
 }

@@ -164,10 +164,35 @@ story(
 );
 
 story('large-reviews', 'approved', {
-  agents: { second: approves, third: approves },
+  agents: { second: approves, third: approves, fourth: approves },
   input: {
     request: 'r'.repeat(190 * KB),
     spec: 's'.repeat(190 * KB),
-    policy: { stages: [{ name: 'review', reviewers: ['critic', 'second', 'third'] }] },
+    policy: { stages: [{ name: 'review', reviewers: ['critic', 'second', 'third', 'fourth'] }] },
   },
 });
+
+story('archived', 'rejected', { agents: { critic: neverApproves }, input: CAP }, async (task, { temporal }) => {
+  await held(task);
+  // Nearly every byte of these events is the workflow's own wording.
+  for (const _ of range(1, 30)) {
+    await Promise.all(range(1, 50).map(() => temporal.workflow.getHandle(task.id).signal('rescope', { hold: 0 })));
+    await task.state();
+  }
+  await decide(task, [1, 'cap'], 'reject');
+});
+
+story(
+  'left-out-and-new-recipe',
+  'approved',
+  {
+    config: { maxFileSize: '1KB' },
+    agents: { coder: writes({ 'data.csv': 'x'.repeat(2 * KB) }) },
+    input: CAP,
+  },
+  async (task, { configure }) => {
+    await held(task);
+    configure({ checks: ['true'] });
+    await decide(task, [1, 'cap'], 'requestChanges', { comment: 'It may be that large.' });
+  },
+);

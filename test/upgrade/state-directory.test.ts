@@ -59,6 +59,14 @@ async function eventsSinceSnapshot(id) {
 }
 
 describe('before anyone decides', () => {
+  test('every task that was merely held moves to a new run by itself, with no event', async () => {
+    const runOf = async (id) => (await temporal.workflow.getHandle(id).describe()).runId;
+    for (const id of HELD) {
+      await expect.poll(() => runOf(id), { message: id }).not.toBe(oracle.tasks[id].snapshot.runId);
+      expect(await eventsSinceSnapshot(id), id).toEqual([]);
+    }
+  });
+
   test.each(FINISHED)('%s reads as it ended', async (id) => {
     expect(await lastword.task(id).result()).toMatchObject(oracle.tasks[id].snapshot.state);
   });

@@ -1,34 +1,62 @@
-import type { Decision, Hold, News } from '../../contract/index.js';
+import type { BranchStatus, Decision, HoldReason, Position, Revision, Synced } from '../../contract/index.js';
 import { shortCommit } from '../../text/index.js';
-import { adoptCommit, endAsMerged } from './commits.js';
-import { goTo } from './flow.js';
-import { approveAsPerson } from './judging.js';
-import { stageName } from './stages.js';
+import { check, checksStatus } from './checks.js';
+import { adoptCommit, endAsMerged, isEmpty } from './commits.js';
+import { overruleFindings } from './findings.js';
+import { judge } from './judging.js';
+import { takeUpConfiguration } from './recipe.js';
+import { passStage, stageName } from './stages.js';
 import type { Task } from './task.js';
+import { update } from './task.js';
+
+const names = ({ commit }: Decision<'approve'>, revision: Revision): boolean =>
+  commit === undefined || revision.commit.startsWith(commit);
+
+/** An approval is what lets a withheld commit onto the branch, and it cannot count unless that succeeds. */
+export function positionToVerify({ position }: Task, approval: Decision<'approve'>): Position {
+  return { ...position, withheld: position.withheld && !names(approval, position.head) };
+}
 
 /** What the branch, as it now stands, has against an approval. */
 export function objectionToApproval(
   { position }: Task,
-  { commit, comment }: Decision<'approve'>,
-  news: News | null,
+  approval: Decision<'approve'>,
+  branch: BranchStatus,
 ): string | undefined {
-  if (news?.kind === 'stuck') return news.detail;
-  if (news?.kind === 'merged') return undefined;
-  const { head, base } = news ?? position;
+  if (branch.kind === 'stuck') return branch.detail;
+  if (branch.kind === 'merged') return undefined;
+  const { head, base } = branch.kind === 'current' ? position : branch;
   const tip = shortCommit(head.commit);
-  if (commit === undefined && news)
+  if (approval.commit === undefined && branch.kind !== 'current')
     return `the branch has moved to ${tip} since the hold opened; to approve that, name it as the commit (--commit ${tip})`;
-  if (commit !== undefined && !head.commit.startsWith(commit)) return `the branch is at ${tip}, not at ${commit}`;
-  if (head.tree === base.tree && !comment) return 'the commit changes nothing; approving that needs a comment';
+  if (!names(approval, head)) return `the branch is at ${tip}, not at ${approval.commit}`;
+  if (head.tree === base.tree && !approval.comment) return 'the commit changes nothing; approving that needs a comment';
   return undefined;
 }
 
-/** A person's own commit is checked before their approval of it counts. */
-export function approve(task: Task, by: string, hold: Hold, news: News | null): Task {
-  if (news?.kind === 'merged') return endAsMerged(task, news.commit);
-  if (news?.kind !== 'ahead' && news?.kind !== 'diverged') return approveAsPerson(task, by);
-  const adopted = { ...adoptCommit(task, news), decidingStage: stageName(task) };
-  return task.hasChecks
-    ? goTo(adopted, { kind: 'check', approval: { by, reason: hold.reason } })
-    : approveAsPerson(adopted, by);
+/** A person can waive checks that failed or never ran. Their own commit, or a changed recipe, is checked first. */
+export function approve(before: Task, approval: { by: string; reason: HoldReason }, synced: Synced): Task {
+  const { branch, configured } = synced;
+  if (branch.kind === 'merged') return endAsMerged(before, branch.commit);
+  const moved = branch.kind === 'moved' || branch.kind === 'diverged';
+  const current = configured ? takeUpConfiguration(before, configured) : before;
+  const task = update(moved ? adoptCommit(current, branch) : current, {
+    position: { withheld: false },
+    ladder: { decidingStage: stageName(before) },
+  });
+  const passIsStale = ['passed', 'none'].includes(checksStatus(before)) && checksStatus(task) === 'not_run';
+  return moved || passIsStale ? check(task, { kind: 'check', approval }) : approveAsPerson(task, approval.by);
+}
+
+export function approveAsPerson(before: Task, by: string): Task {
+  const stage = stageName(before);
+  // With no change there is nothing for an agent to review.
+  const skipped = before.terms.policy.stages.filter(
+    ({ name, reviewers }) => reviewers && name !== stage && isEmpty(before),
+  );
+  const task = [stage, ...skipped.map(({ name }) => name)].reduce(
+    (passed, name) => passStage(passed, { stage: name, kind: 'person', by: [by] }),
+    overruleFindings(before, stage),
+  );
+  return judge(update(task, { ladder: { waivedCommit: task.position.head.commit, startOver: false } }));
 }

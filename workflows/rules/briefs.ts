@@ -1,38 +1,56 @@
-import type { Attempt, Brief, Role } from '../../contract/index.js';
+import type { Attempt, Brief, Place, Role } from '../../contract/index.js';
+import { overruledFindings } from './findings.js';
 import { lastSeen, pendingStage, stageName } from './stages.js';
-import type { Seat, Task } from './task.js';
+import type { AgentSlot } from './step.js';
+import type { Task } from './task.js';
+
+export function placeOf(task: Task): Place {
+  return { position: task.position, stage: stageName(task), phase: task.ladder.phase, round: task.ladder.round };
+}
 
 /** Exactly the context that a role is given in the task's phase. */
-export function briefFor(task: Task, role: Role, { run, agent, complaint }: Seat): Brief {
-  const { position, phase, round, request, spec, comments, findings } = task;
-  const stage = stageName(task);
-  const common = { position, run, agent, stage, phase, round, request, spec, comments, complaint, findings };
+export function briefFor(task: Task, role: Role, { run, agent, complaint }: AgentSlot): Brief {
+  const { ladder, review, notes, lastRun } = task;
+  const common = {
+    ...placeOf(task),
+    run,
+    agent,
+    complaint,
+    request: task.spec.request,
+    spec: task.spec.text,
+    comments: notes.comments,
+    findings: review.findings,
+    ignoredFiles: ladder.startOver ? [] : lastRun.ignoredFiles,
+  };
   switch (role) {
     case 'worker': {
       const attempts = attemptsForWorker(task).map(withoutNotes);
-      // A report from the checks or `protect` stands alone as its round's review.
-      const source = attempts.at(-1)?.review.source;
-      const alone = phase !== 'deep' && round > 0 && (source === 'checks' || source === 'protect');
-      return { ...common, role, attempts, findings: alone ? [] : findings, startOver: task.startOver };
+      // A report from the checks or a gate stands alone as its round's review.
+      const source = attempts.at(-1)?.review.source ?? 'reviewers';
+      const alone = ladder.phase !== 'deep' && ladder.round > 0 && source !== 'reviewers' && source !== 'stall';
+      return { ...common, role, attempts, findings: alone ? [] : review.findings, startOver: ladder.startOver };
     }
-    case 'reviewer':
+    case 'reviewer': {
+      const overruled = overruledFindings(task);
       return {
         ...common,
         role,
         seen: lastSeen(task),
-        workerSummary: task.workerSummary,
-        followUps: task.followUps,
-        unchangedSinceRequest: task.unchangedSinceRequest,
+        workerSummary: lastRun.summary,
+        followUps: notes.followUps.filter((remark) => !overruled.includes(remark)),
+        overruled,
+        unchangedSinceRequest: ladder.unchangedSinceRequest,
         reviewers: pendingStage(task)?.reviewers?.length ?? 1,
       };
+    }
     case 'architect':
-      return { ...common, role, attempts: task.attempts.map(withoutNotes) };
+      return { ...common, role, attempts: review.attempts.map(withoutNotes) };
   }
 }
 
-function attemptsForWorker({ phase, attempts, reviewStands }: Task): readonly Attempt[] {
-  if (phase === 'deep') return attempts.filter((attempt) => !attempt.outdated);
-  return reviewStands ? attempts.slice(-1) : [];
+function attemptsForWorker({ ladder, review }: Task): readonly Attempt[] {
+  if (ladder.phase === 'deep') return review.attempts.filter((attempt) => !attempt.outdated);
+  return review.unanswered ? review.attempts.slice(-1) : [];
 }
 
 function withoutNotes(attempt: Attempt): Attempt {

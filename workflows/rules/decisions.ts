@@ -1,11 +1,12 @@
-import { type Decision, NO_USAGE } from '../../contract/index.js';
+import type { Decision } from '../../contract/index.js';
 import { oneLine } from '../../text/index.js';
+import { renewAgents } from './agents.js';
 import { end, goTo, leaveHold, unreachable } from './flow.js';
 import { remind } from './holds.js';
-import { reconvene } from './panels.js';
 import { accept, refuse } from './receipts.js';
-import { startRound } from './rounds.js';
-import type { Held, Task } from './task.js';
+import { beginRound, workerStep } from './rounds.js';
+import type { OpenHold, Task } from './task.js';
+import { newLadder, newReview, newSpec, newUnattended, update } from './task.js';
 
 export type HoldDecision = Exclude<Decision, { signal: 'close' }>;
 
@@ -15,21 +16,14 @@ export function withComment(what: string, { by, comment }: Decision): string {
 
 /** A person's decision renews the budget, and gives files that were rejected a new hearing. */
 export function release(task: Task, decision: Decision): Task {
-  return { ...leaveHold(accept(task, decision)), budgetUsed: NO_USAGE, rejectedTrees: {}, stallsInARow: 0 };
+  return { ...leaveHold(accept(task, decision)), unattended: newUnattended() };
 }
 
-function restartLadder(task: Task, phase: 'initial' | 'standard'): Task {
-  const fresh = {
-    changesRequestedCount: 0,
-    waived: null,
-    decidingStage: null,
-    startOver: false,
-    unchangedSinceRequest: false,
-  };
-  return startRound({ ...task, ...fresh }, { round: 0, phase });
+function sendBack(task: Task): Task {
+  return goTo(beginRound(task), { kind: 'refresh', next: workerStep(task) });
 }
 
-export function carryOut(task: Task, held: Held, decision: HoldDecision): Task {
+export function carryOut(task: Task, open: OpenHold, decision: HoldDecision): Task {
   switch (decision.signal) {
     case 'approve': {
       const remindAtMs = task.step.kind === 'hold' ? task.step.remindAtMs : task.nowMs;
@@ -38,33 +32,28 @@ export function carryOut(task: Task, held: Held, decision: HoldDecision): Task {
     case 'reject':
       return end(release(task, decision), 'rejected', withComment('Rejected', decision));
     case 'requestChanges':
-      return restartLadder({ ...release(task, decision), changesAskedAt: task.position.head.tree }, 'standard');
+      return sendBack({ ...release(task, decision), ladder: newLadder('standard', task.position.head.tree) });
     case 'rescope':
-      return restartLadder({ ...release(task, decision), ...CLEAN_SLATE, request: decision.request }, 'initial');
+      return sendBack({
+        ...release(task, decision),
+        spec: newSpec(decision.request),
+        review: newReview(),
+        ladder: newLadder('initial'),
+      });
     case 'resume': {
-      const { retry } = held;
+      const { retry } = open;
       if (!retry) return refuse(task, decision, 'this hold has no step to resume');
-      const released = release(task, decision);
-      return retry.kind === 'agents' ? reconvene(released, retry.panel) : goTo(released, retry);
+      const next = retry.kind === 'agents' ? renewAgents(retry) : retry;
+      return goTo(release(task, decision), { kind: 'refresh', next });
     }
-    case 'reassign': {
-      const hold = { ...held.hold, assignees: [decision.to] };
-      return remind({ ...accept(task, decision), responsibleUserId: decision.to, held: { ...held, hold } }, hold);
-    }
+    case 'reassign':
+      return remind(
+        update(accept(task, decision), {
+          terms: { responsibleUserId: decision.to },
+          holds: { open: { ...open, hold: { ...open.hold, assignees: [decision.to] } } },
+        }),
+      );
     default:
       return unreachable(decision);
   }
 }
-
-const CLEAN_SLATE = {
-  spec: null,
-  rootCause: null,
-  findings: [],
-  attempts: [],
-  reviewStands: false,
-  approvingReview: null,
-  passes: [],
-  seen: [],
-  rejectedBy: null,
-  changesAskedAt: null,
-} satisfies Partial<Task>;

@@ -6,10 +6,11 @@ import {
   type ReviewerReply,
   type WorkerReply,
 } from '../../contract/index.js';
-import { keepWithin, shorten } from '../../text/index.js';
+import { keepWithin, oneLine } from '../../text/index.js';
 import { emit } from './flow.js';
-import { lastSeen } from './stages.js';
+import { lastSeen, stageName } from './stages.js';
 import type { Task } from './task.js';
+import { update } from './task.js';
 
 export interface Opinion {
   reviewer: string;
@@ -22,8 +23,9 @@ export function remarkOf({ id, severity, message, file, line }: Remark): Remark 
   return { id, severity, message, file, line };
 }
 
+/** It is cut with no words of ours, since which follow-ups are kept decides the ids of later findings. */
 export function condenseRemark(remark: Remark): Remark {
-  return { ...remark, message: shorten(remark.message, 200) };
+  return { ...remark, message: oneLine(remark.message, 200) };
 }
 
 /** A reviewer repeats a finding by its id or, having left that out, word for word. */
@@ -42,16 +44,16 @@ function repeated<T extends Remark>(known: readonly T[], reported: ReportedFindi
 export function takeFindings(task: Task, opinions: readonly Opinion[]): [Task, Finding[]] {
   const late = lastSeen(task) !== null;
   const found = new Map<string, Finding>();
-  let { findingCount } = task;
+  let { findingCount } = task.notes;
   for (const { reviewer, reply } of opinions) {
     for (const reported of reply.findings ?? []) {
-      const open = repeated(task.findings, reported);
+      const open = repeated(task.review.findings, reported);
       // An id from this same review is a reviewer's own numbering, and repeats nothing.
       const twin = repeated([...found.values()], { ...reported, id: open?.id });
-      const noted = repeated(task.followUps, { ...reported, id: null });
+      const noted = repeated(task.notes.followUps, { ...reported, id: null });
       const id = open?.id ?? twin?.id ?? noted?.id ?? `F${++findingCount}`;
       found.set(id, {
-        ...(open ?? twin ?? { id, reviewer, raisedInRound: task.round, late, roundsStood: 0 }),
+        ...(open ?? twin ?? { id, reviewer, raisedInRound: task.ladder.round, late, roundsStood: 0 }),
         severity: twin?.severity === 'blocker' ? 'blocker' : reported.severity,
         message: twin && twin.message !== reported.message ? `${twin.message}\n${reported.message}` : reported.message,
         file: reported.file ?? open?.file,
@@ -61,31 +63,54 @@ export function takeFindings(task: Task, opinions: readonly Opinion[]): [Task, F
     }
   }
   const all = [...found.values()];
-  const followUps = task.followUps.filter((remark) => !found.has(remark.id));
+  const followUps = task.notes.followUps.filter((remark) => !found.has(remark.id));
   const findings = all.filter((finding) => finding.severity === 'blocker');
   const notes = all.filter((finding) => finding.severity === 'note');
-  return [addFollowUps({ ...task, findingCount, findings, followUps }, notes), all];
+  return [addFollowUps(update(task, { review: { findings }, notes: { findingCount, followUps } }), notes), all];
 }
 
 /** Whoever decides on a review that stopped part of the way must see what it found, and what it did not get to. */
 export function takePartialFindings(task: Task, opinions: readonly Opinion[]): Task {
   const [next, found] = takeFindings(task, opinions);
   const judged = opinions.filter(({ reply }) => reply.verdict !== 'blocked').map(({ reviewer }) => reviewer);
-  const unjudged = task.findings.filter(
+  const unjudged = task.review.findings.filter(
     ({ id, reviewer }) => !judged.includes(reviewer) && !found.some((other) => other.id === id),
   );
-  return { ...next, findings: [...unjudged, ...next.findings] };
+  return update(next, { review: { findings: [...unjudged, ...next.review.findings] } });
 }
 
 function addFollowUps(task: Task, remarks: readonly Remark[]): Task {
   if (remarks.length === 0) return task;
-  const followUps = [...task.followUps, ...remarks.map(remarkOf)];
-  return { ...task, followUps: keepWithin(followUps, LIMITS.keptFollowUpBytes, condenseRemark) };
+  const followUps = [...task.notes.followUps, ...remarks.map(remarkOf)];
+  return update(task, { notes: { followUps: keepWithin(followUps, LIMITS.keptFollowUpBytes, condenseRemark) } });
 }
 
-/** A person approved in spite of the open findings. They stay in the result. */
-export function waiveFindings(task: Task): Task {
-  return addFollowUps({ ...task, findings: [] }, task.findings);
+/** A person approved the stage in spite of the open findings. They stay in the result. */
+export function overruleFindings(before: Task, stage: string): Task {
+  const { findings, overruled: earlier } = before.review;
+  const task = addFollowUps(before, findings);
+  const kept = new Set(task.notes.followUps.map(({ id }) => id));
+  const overruled = [...earlier, ...findings.map(({ id }) => ({ stage, id }))].filter(({ id }) => kept.has(id));
+  return update(task, { review: { findings: [], overruled } });
+}
+
+/** Those of the current stage. */
+export function overruledFindings(task: Task): Remark[] {
+  const stage = stageName(task);
+  const ids = new Set(task.review.overruled.filter((other) => other.stage === stage).map(({ id }) => id));
+  return task.notes.followUps.filter(({ id }) => ids.has(id));
+}
+
+/** A review that objects to nothing but what a person has overruled is an approval. */
+export function withoutOverruled(task: Task, reply: ReviewerReply): ReviewerReply {
+  const overruled = overruledFindings(task);
+  const findings = (reply.findings ?? []).filter((reported) => {
+    const known = repeated(overruled, reported);
+    // The same id on another file is the reviewer's own numbering of something new.
+    return !known || (!!reported.file && reported.file !== known.file);
+  });
+  const passes = reply.verdict === 'needs_work' && findings.every(({ severity }) => severity !== 'blocker');
+  return { ...reply, findings, verdict: passes ? 'approved' : reply.verdict };
 }
 
 export interface Disputes {
@@ -98,7 +123,7 @@ export interface Disputes {
 export function takeDisputes(task: Task, reply: WorkerReply): [Task, Disputes] {
   const disputes: Disputes = { fresh: false, again: [] };
   let next = task;
-  const findings = task.findings.map((finding) => {
+  const findings = task.review.findings.map((finding) => {
     const reason = reply.disputes?.find(({ id }) => foldId(id) === finding.id)?.reason;
     if (reason === undefined) return finding;
     if (!finding.dispute) disputes.fresh = true;
@@ -106,5 +131,5 @@ export function takeDisputes(task: Task, reply: WorkerReply): [Task, Disputes] {
     next = emit(next, { type: 'dispute', id: finding.id, reason });
     return { ...finding, dispute: { reason, upheld: finding.dispute?.upheld ?? false } };
   });
-  return [{ ...next, findings }, disputes];
+  return [update(next, { review: { findings } }), disputes];
 }

@@ -1,5 +1,7 @@
 import type { EndStatus, TaskEvent } from '../../contract/index.js';
-import type { Step, Task } from './task.js';
+import type { Step } from './step.js';
+import type { Task } from './task.js';
+import { update } from './task.js';
 
 type Unstamped<Event> = Event extends TaskEvent ? Omit<Event, 'seq' | 'at'> : never;
 
@@ -8,8 +10,8 @@ export function isoTime(ms: number): string {
 }
 
 export function emit(task: Task, event: Unstamped<TaskEvent>): Task {
-  const seq = task.seq + 1;
-  return { ...task, seq, events: [...task.events, { seq, at: isoTime(task.nowMs), ...event }] };
+  const seq = task.log.seq + 1;
+  return update(task, { log: { seq, events: [...task.log.events, { seq, at: isoTime(task.nowMs), ...event }] } });
 }
 
 export function goTo(task: Task, step: Step): Task {
@@ -17,8 +19,9 @@ export function goTo(task: Task, step: Step): Task {
 }
 
 export function leaveHold(task: Task): Task {
-  if (!task.held) return task;
-  return { ...task, held: null, waitedMs: task.waitedMs + task.nowMs - Date.parse(task.held.hold.since) };
+  const { open, waitedMs } = task.holds;
+  if (!open) return task;
+  return update(task, { holds: { open: null, waitedMs: waitedMs + task.nowMs - Date.parse(open.hold.since) } });
 }
 
 export function end(task: Task, status: EndStatus, outcome: string): Task {

@@ -1,6 +1,6 @@
 import type { Phase, Policy } from '../../contract/index.js';
 
-export interface Rung {
+export interface PlannedRound {
   round: number;
   phase: Phase;
 }
@@ -12,7 +12,7 @@ export function capOf(policy: Policy): number | null {
 }
 
 /** The fix rounds that can happen with no person, in order. */
-export function ladderOf(policy: Policy): Rung[] {
+export function ladderOf(policy: Policy): PlannedRound[] {
   return phasesOf(policy).map((phase, index) => ({ round: index + 1, phase }));
 }
 
@@ -37,16 +37,16 @@ function phasesOf(policy: Policy): Phase[] {
 }
 
 /** The round that follows a rejection, or none at the ladder's end. A stall skips to the next phase. */
-export function nextRung(policy: Policy, current: Rung, stallsInARow: number): Rung | undefined {
+export function nextRound(policy: Policy, current: PlannedRound, stallsInARow: number): PlannedRound | undefined {
   const left = ladderOf(policy).slice(current.round);
   if (stallsInARow === 0) return left[0];
-  return left.find((rung) => rung.phase !== current.phase) ?? (stallsInARow === 1 ? left[0] : undefined);
+  return left.find((planned) => planned.phase !== current.phase) ?? (stallsInARow === 1 ? left[0] : undefined);
 }
 
 /** The most agent runs that can succeed before the task ends or a person sends it back. */
 export function maxAgentRuns(policy: Policy, start: { plan: boolean; fromBranch: boolean }): number {
   const ladder = ladderOf(policy);
   const reviewers = policy.stages.flatMap((stage) => stage.reviewers ?? []).length;
-  const rewrite = ladder.some((rung) => rung.phase === 'respec');
+  const rewrite = ladder.some((planned) => planned.phase === 'respec');
   return (ladder.length + 1) * (1 + reviewers) + Number(rewrite) + Number(start.plan) - Number(start.fromBranch);
 }

@@ -1,7 +1,8 @@
 import { type Decision, foldUser, LIMITS, type Receipt } from '../../contract/index.js';
 import { keepWithin, oneLine, shorten } from '../../text/index.js';
 import { emit } from './flow.js';
-import type { Task, Verdict } from './task.js';
+import type { StoredReceipt, Task } from './task.js';
+import { update } from './task.js';
 
 /** As much of a signal as is worth recording. A malformed one may have only its name. */
 export interface Envelope {
@@ -16,19 +17,19 @@ function fingerprintOf({ signal, by, hold }: Envelope): string {
 }
 
 /** Refusals are kept apart from acceptances, so that a flood of junk cannot push one out. */
-function fileVerdict(task: Task, envelope: Envelope, refusal: string | null): Task {
+function storeReceipt(task: Task, envelope: Envelope, refusal: string | null): Task {
   const { requestId } = envelope;
   if (requestId === undefined) return task;
-  const verdict: Verdict = { requestId, refusal, fingerprint: refusal === null ? fingerprintOf(envelope) : '' };
-  const alike = task.receipts.filter((other) => (other.refusal === null) === (refusal === null));
+  const receipt: StoredReceipt = { requestId, refusal, fingerprint: refusal === null ? fingerprintOf(envelope) : '' };
+  const alike = task.log.receipts.filter((other) => (other.refusal === null) === (refusal === null));
   const oldest = alike.length >= LIMITS.keptReceipts ? alike[0] : undefined;
-  return { ...task, receipts: [...task.receipts.filter((other) => other !== oldest), verdict] };
+  return update(task, { log: { receipts: [...task.log.receipts.filter((other) => other !== oldest), receipt] } });
 }
 
 export function isRepeat(task: Task, decision: Decision): boolean {
   const fingerprint = fingerprintOf(decision);
-  return task.receipts.some(
-    (verdict) => verdict.requestId === decision.requestId && verdict.fingerprint === fingerprint,
+  return task.log.receipts.some(
+    (receipt) => receipt.requestId === decision.requestId && receipt.fingerprint === fingerprint,
   );
 }
 
@@ -38,32 +39,33 @@ export function unjudged({ step }: Task): Decision[] {
 }
 
 export function receiptOf(task: Task, requestId: string): Receipt {
-  const verdict = task.receipts.findLast((candidate) => candidate.requestId === requestId);
-  if (!verdict || unjudged(task).some((decision) => decision.requestId === requestId))
+  const receipt = task.log.receipts.findLast((candidate) => candidate.requestId === requestId);
+  if (!receipt || unjudged(task).some((decision) => decision.requestId === requestId))
     return { status: 'pending', requestId };
-  return verdict.refusal === null
+  return receipt.refusal === null
     ? { status: 'accepted', requestId }
-    : { status: 'refused', requestId, reason: verdict.refusal };
+    : { status: 'refused', requestId, reason: receipt.refusal };
 }
 
 export function refuse(task: Task, envelope: Envelope, why: string): Task {
   const { signal, by, hold, requestId } = envelope;
   const reason = oneLine(why, 500);
-  return emit(fileVerdict(task, envelope, reason), { type: 'decision.refused', signal, by, hold, requestId, reason });
+  return emit(storeReceipt(task, envelope, reason), { type: 'decision.refused', signal, by, hold, requestId, reason });
 }
 
 export function accept(task: Task, decision: Decision): Task {
-  const { signal, by, hold, requestId, comment } = decision;
+  const { signal, by, requestId, comment } = decision;
   // The next agent starts with a fresh context, and would have the answer without the question.
-  const question = task.held?.hold.reason === 'blocked' ? shorten(task.held.hold.detail, LIMITS.causeBytes) : undefined;
+  const hold = task.holds.open?.hold;
+  const question = hold?.reason === 'blocked' ? shorten(hold.detail, LIMITS.causeBytes) : undefined;
   const comments = comment
-    ? keepWithin([...task.comments, { by, signal, text: comment, question }], LIMITS.keptCommentBytes, (old) => ({
+    ? keepWithin([...task.notes.comments, { by, signal, text: comment, question }], LIMITS.keptCommentBytes, (old) => ({
         ...old,
         text: shorten(old.text, 500),
         question: old.question && shorten(old.question, 500),
       }))
-    : task.comments;
+    : task.notes.comments;
   const to = decision.signal === 'reassign' ? decision.to : undefined;
-  const filed = fileVerdict({ ...task, comments }, decision, null);
-  return emit(filed, { type: 'decision.accepted', signal, by, hold, requestId, comment, to });
+  const filed = storeReceipt(update(task, { notes: { comments } }), decision, null);
+  return emit(filed, { type: 'decision.accepted', signal, by, hold: decision.hold, requestId, comment, to });
 }

@@ -1,11 +1,11 @@
 import type { Failure, RetrySettings } from '../../contract/index.js';
 import { isoTime } from './flow.js';
-import type { Seat } from './task.js';
+import type { AgentSlot } from './step.js';
 
 const MAX_BACKOFF_MS = 15 * 60 * 1000;
 const MAX_RATE_LIMIT_WAIT_MS = 6 * 3600 * 1000;
 
-export function freshSeat(name: string): Seat {
+export function newSlot(name: string): AgentSlot {
   return {
     name,
     agent: name,
@@ -19,42 +19,42 @@ export function freshSeat(name: string): Seat {
 }
 
 /** What follows a try that failed: another try, the fallback, a wait, or giving up. */
-export function afterFailure(seat: Seat, failure: Failure, retry: RetrySettings, nowMs: number): Seat {
-  const fallback = seat.agent === seat.name ? retry.fallback : null;
+export function afterFailure(slot: AgentSlot, failure: Failure, retry: RetrySettings, nowMs: number): AgentSlot {
+  const fallback = slot.agent === slot.name ? retry.fallback : null;
   const backoffMs = (earlier: number): number => Math.min(retry.backoffMs * 4 ** earlier, MAX_BACKOFF_MS);
-  const stop = (detail: string): Seat => ({ ...seat, state: { kind: 'stopped', reason: 'agent_failed', detail } });
-  const fallBackOrStop = (how: string): Seat =>
+  const stop = (detail: string): AgentSlot => ({ ...slot, state: { kind: 'stopped', reason: 'agent_failed', detail } });
+  const fallBackOrStop = (how: string): AgentSlot =>
     fallback
-      ? { ...freshSeat(seat.name), agent: fallback, run: seat.run }
-      : stop(`${seat.agent} ${how}: ${failure.message}`);
+      ? { ...newSlot(slot.name), agent: fallback, run: slot.run }
+      : stop(`${slot.agent} ${how}: ${failure.message}`);
 
   switch (failure.kind) {
     case 'engine':
-      return { ...seat, state: { kind: 'stopped', reason: 'blocked', detail: failure.message } };
+      return { ...slot, state: { kind: 'stopped', reason: 'blocked', detail: failure.message } };
     case 'setup':
       return stop(failure.message);
     case 'permanent':
       return fallBackOrStop('cannot run');
     case 'rate_limit': {
-      const waitMs = Math.max((failure.resetsAtMs ?? 0) - nowMs, backoffMs(seat.rateLimits));
-      if (fallback || seat.rateLimitWaitMs + waitMs > MAX_RATE_LIMIT_WAIT_MS) {
+      const waitMs = Math.max((failure.resetsAtMs ?? 0) - nowMs, backoffMs(slot.rateLimits));
+      if (fallback || slot.rateLimitWaitMs + waitMs > MAX_RATE_LIMIT_WAIT_MS) {
         const until = failure.resetsAtMs ? `, until ${isoTime(failure.resetsAtMs)}` : '';
         return fallBackOrStop(`is rate limited for more than six hours${until}`);
       }
       return {
-        ...seat,
-        rateLimits: seat.rateLimits + 1,
-        rateLimitWaitMs: seat.rateLimitWaitMs + waitMs,
+        ...slot,
+        rateLimits: slot.rateLimits + 1,
+        rateLimitWaitMs: slot.rateLimitWaitMs + waitMs,
         state: { kind: 'due', atMs: nowMs + waitMs },
       };
     }
     case 'bad_reply':
     case 'transient': {
-      const failures = seat.failures + 1;
+      const failures = slot.failures + 1;
       if (failures >= retry.attempts) return fallBackOrStop(failures === 1 ? 'failed' : `failed ${failures} times`);
       return failure.kind === 'bad_reply'
-        ? { ...seat, failures, complaint: failure.message, state: { kind: 'due', atMs: nowMs } }
-        : { ...seat, failures, state: { kind: 'due', atMs: nowMs + backoffMs(seat.failures) } };
+        ? { ...slot, failures, complaint: failure.message, state: { kind: 'due', atMs: nowMs } }
+        : { ...slot, failures, state: { kind: 'due', atMs: nowMs + backoffMs(slot.failures) } };
     }
   }
 }

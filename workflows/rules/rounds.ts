@@ -1,70 +1,82 @@
-import { type Attempt, LIMITS, type Review } from '../../contract/index.js';
+import type { Attempt, Review } from '../../contract/index.js';
+import { LIMITS } from '../../contract/index.js';
 import { keepWithin, plural, shorten } from '../../text/index.js';
+import { agentsStep, runAgents, startAgents } from './agents.js';
 import { condenseRemark } from './findings.js';
 import { emit } from './flow.js';
 import { assigneesOf, hold } from './holds.js';
-import { capOf, nextRung, type Rung } from './ladder.js';
-import { convene } from './panels.js';
+import type { PlannedRound } from './ladder.js';
+import { capOf, nextRound } from './ladder.js';
+import type { Report } from './reports.js';
+import { filesKey } from './reports.js';
 import { stageName } from './stages.js';
-import type { Cause, Task } from './task.js';
-
-export type Report = Pick<Review, 'source' | 'summary' | 'findings'>;
+import type { HoldCause, StepOf } from './step.js';
+import type { Task } from './task.js';
+import { update } from './task.js';
 
 export function reviewOf(task: Task, verdict: Review['verdict'], report: Report): Review {
-  const { phase, round, position } = task;
-  return { ...report, verdict, stage: stageName(task), phase, round, commit: position.head.commit };
+  const { phase, round } = task.ladder;
+  return { ...report, verdict, stage: stageName(task), phase, round, commit: task.position.head.commit };
 }
 
-export function startRound(task: Task, { round, phase }: Rung): Task {
-  const started = { ...task, round, phase };
-  const rewrites = phase === 'respec' && task.phase !== 'respec';
-  return rewrites ? convene(started, 'architect', [task.policy.architect]) : startWorker(started);
+function startRound(task: Task, next: PlannedRound): Task {
+  const started = update(task, { ladder: next });
+  const rewrites = next.phase === 'respec' && task.ladder.phase !== 'respec';
+  return rewrites ? startAgents(started, 'architect', [task.terms.policy.architect]) : startWorker(started);
+}
+
+export function beginRound(task: Task): Task {
+  return update(task, { ladder: { roundStart: task.position.head.commit } });
+}
+
+export function workerStep({ terms: { policy }, ladder: { phase } }: Task): StepOf<'agents'> {
+  return agentsStep('worker', [phase === 'deep' || phase === 'respec' ? policy.deepWorker : policy.worker]);
 }
 
 export function startWorker(task: Task): Task {
-  const { worker, deepWorker } = task.policy;
-  const started = { ...task, roundStart: task.position.head.commit };
-  return convene(started, 'worker', [task.phase === 'deep' || task.phase === 'respec' ? deepWorker : worker]);
+  return runAgents(beginRound(task), workerStep(task));
 }
 
 /**
  * Counts a rejection, then hands the work back or stops: at the cap, else at the ladder's end, else for `dispute`.
  * The cap only ever stops for a person. With none, the count goes on rising.
  */
-export function reject(before: Task, report: Report, dispute?: Cause): Task {
+export function reject(before: Task, report: Report, dispute?: HoldCause): Task {
   const task = recordRejection(before, reviewOf(before, 'needs_work', report));
-  const count = task.changesRequestedCount;
-  if (count >= (capOf(task.policy) ?? Number.POSITIVE_INFINITY) && assigneesOf(task).length > 0) {
+  const [{ policy }, { round, rejectionsInARow: count }] = [task.terms, task.ladder];
+  if (count >= (capOf(policy) ?? Number.POSITIVE_INFINITY) && assigneesOf(task).length > 0) {
     return hold(task, { reason: 'cap', detail: `The cap of ${plural(count, 'rejection')} in a row is reached.` });
   }
-  const rung = nextRung(task.policy, task, task.stallsInARow);
-  if (!rung) {
+  const next = nextRound(policy, task.ladder, task.unattended.stallsInARow);
+  if (!next) {
     const last = report.source === 'stall' ? 'the worker has stalled' : 'the work is still rejected';
-    return hold(task, { reason: 'exhausted', detail: `No fix round is left after round ${task.round}, and ${last}.` });
+    return hold(task, { reason: 'exhausted', detail: `No fix round is left after round ${round}, and ${last}.` });
   }
-  return dispute ? hold(task, dispute) : startRound(task, rung);
+  return dispute ? hold(task, dispute) : startRound(task, next);
 }
 
 function recordRejection(task: Task, review: Review): Task {
-  const { tree } = task.position.head;
-  const changesRequestedCount = task.changesRequestedCount + 1;
-  const attempt = { from: task.roundStart, workerSummary: task.workerSummary, review, outdated: false };
-  const earlier = task.rejectedTrees[tree];
+  const { rejected, stallsInARow } = task.unattended;
+  const { findings, attempts } = task.review;
+  const count = task.ladder.rejectionsInARow + 1;
+  const attempt = { from: task.ladder.roundStart, workerSummary: task.lastRun.summary, review, outdated: false };
+  const earlier = rejected[filesKey(task)];
   const onlyByChecks =
     review.source === 'stall' ? earlier === 'checks' : review.source === 'checks' && earlier !== 'other';
-  return emit(
-    {
-      ...task,
-      changesRequestedCount,
-      stallsInARow: review.source === 'stall' ? task.stallsInARow + 1 : 0,
-      rejectedTrees: { ...task.rejectedTrees, [tree]: onlyByChecks ? 'checks' : 'other' },
-      findings: task.findings.map((finding) => ({ ...finding, roundsStood: finding.roundsStood + 1 })),
-      attempts: keepWithin([...task.attempts, attempt], LIMITS.keptReviewBytes, condenseAttempt),
-      reviewStands: true,
-      approvingReview: null,
+  const counted = update(task, {
+    ladder: { rejectionsInARow: count },
+    unattended: {
+      stallsInARow: review.source === 'stall' ? stallsInARow + 1 : 0,
+      rejected: { ...rejected, [filesKey(task)]: onlyByChecks ? 'checks' : 'other' },
     },
-    { type: 'review', ...review, changesRequestedCount },
-  );
+    review: {
+      findings: findings.map((finding) => ({ ...finding, roundsStood: finding.roundsStood + 1 })),
+      attempts: keepWithin([...attempts, attempt], LIMITS.keptReviewBytes, condenseAttempt),
+      unanswered: true,
+      approving: null,
+    },
+  });
+  return emit(counted, { type: 'review', ...review, changesRequestedCount: count });
 }
 
 function condenseAttempt({ review, workerSummary, ...attempt }: Attempt): Attempt {

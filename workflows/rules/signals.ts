@@ -1,22 +1,22 @@
+import type { Synced } from '../../contract/index.js';
 import {
   type Decision,
   decisionSchemas,
   type Hold,
   isDecisionName,
   isResumable,
-  type News,
   sameUser,
 } from '../../contract/index.js';
 import { describeIssues, oneLine } from '../../text/index.js';
 import { approve, objectionToApproval } from './approvals.js';
+import { noteSync } from './branch.js';
 import { carryOut, type HoldDecision, release, withComment } from './decisions.js';
 import { end, goTo } from './flow.js';
 import { accept, type Envelope, isRepeat, refuse, unjudged } from './receipts.js';
-import type { Step, Task } from './task.js';
+import type { StepOf } from './step.js';
+import type { Task } from './task.js';
 
 // Which signals count, and in what order. What a decision then does is in decisions.ts.
-
-type Verifying = Extract<Step, { kind: 'verify' }>;
 
 const MAX_QUEUED = 10;
 
@@ -30,7 +30,7 @@ export function receiveSignal(task: Task, name: string, payload: unknown): Task 
 
 function envelopeOf(name: string, payload: unknown): Envelope {
   const { by, hold, requestId } = decisionSchemas.reject.shape;
-  const fields: Record<string, unknown> = Object(payload);
+  const fields: Partial<Record<keyof Envelope, unknown>> = typeof payload === 'object' && payload ? payload : {};
   return {
     signal: oneLine(name),
     by: by.safeParse(fields.by).data,
@@ -40,7 +40,8 @@ function envelopeOf(name: string, payload: unknown): Envelope {
 }
 
 function decide(task: Task, decision: Decision): Task {
-  const { step, held } = task;
+  const { step } = task;
+  const { open } = task.holds;
   if (isRepeat(task, decision)) return task;
   if (step.kind === 'finish' || step.kind === 'done')
     return refuse(task, decision, `the task has ended as ${step.status}`);
@@ -48,10 +49,10 @@ function decide(task: Task, decision: Decision): Task {
     const outcome = withComment(`Closed${decision.merged ? ' as merged' : ''}`, decision);
     return close(accept(task, decision), decision.merged ? 'merged' : 'closed', outcome);
   }
-  if (!held) return refuse(task, decision, `nothing is held: ${describeHoldNumber(task, decision.hold)}`);
-  const objection = objectionTo(task, held.hold, decision);
+  if (!open) return refuse(task, decision, `nothing is held: ${describeHoldNumber(task, decision.hold)}`);
+  const objection = objectionTo(task, open.hold, decision);
   if (objection) return refuse(task, decision, objection);
-  if (step.kind !== 'verify') return carryOut(task, held, decision);
+  if (step.kind !== 'verify') return carryOut(task, open, decision);
   if (step.queue.length >= MAX_QUEUED) return refuse(task, decision, 'earlier decisions are still being judged');
   return { ...task, step: { ...step, queue: [...step.queue, decision] } };
 }
@@ -62,12 +63,12 @@ export function close(task: Task, status: 'closed' | 'merged', outcome: string):
 }
 
 function describeHoldNumber(task: Task, number: number): string {
-  return `hold ${number} ${number <= task.holdCount ? 'has already been decided' : 'has not opened'}`;
+  return `hold ${number} ${number <= task.holds.count ? 'has already been decided' : 'has not opened'}`;
 }
 
 function objectionTo(task: Task, hold: Hold, { signal, by, hold: number }: HoldDecision): string | undefined {
   if (number !== hold.number) return `${describeHoldNumber(task, number)}; the open hold is ${hold.number}`;
-  const allowed = signal === 'reassign' ? [...hold.assignees, ...task.policy.admins] : hold.assignees;
+  const allowed = signal === 'reassign' ? [...hold.assignees, ...task.terms.policy.admins] : hold.assignees;
   if (!allowed.some((user) => sameUser(user, by)))
     return `${by} is not an assignee; the hold waits for ${hold.assignees.join(' or ')}`;
   if (signal === 'resume' && !isResumable(hold.reason)) return `a hold for ${hold.reason} has no step to resume`;
@@ -75,10 +76,12 @@ function objectionTo(task: Task, hold: Hold, { signal, by, hold: number }: HoldD
 }
 
 /** Judges an approval now that the branch has been looked at, then the decisions that came after it. */
-export function afterVerifying(task: Task, step: Verifying, hold: Hold, news: News | null): Task {
-  const objection = objectionToApproval(task, step.approval, news);
+export function afterVerifying(before: Task, { approval, queue, remindAtMs }: StepOf<'verify'>, synced: Synced): Task {
+  const task = noteSync(before, synced);
+  const objection = objectionToApproval(task, approval, synced.branch);
+  const reason = task.holds.open?.hold.reason ?? 'approval';
   const judged = objection
-    ? goTo(refuse(task, step.approval, objection), { kind: 'hold', remindAtMs: step.remindAtMs })
-    : approve(release(task, step.approval), step.approval.by, hold, news);
-  return step.queue.reduce(decide, judged);
+    ? goTo(refuse(task, approval, objection), { kind: 'hold', remindAtMs })
+    : approve(release(task, approval), { by: approval.by, reason }, synced);
+  return queue.reduce(decide, judged);
 }

@@ -2,164 +2,193 @@ import type {
   Attempt,
   CheckReport,
   Comment,
-  Decision,
-  EndStatus,
   EventType,
   Finding,
   Hold,
-  HoldReason,
+  LeftOut,
   Pass,
   Phase,
   Policy,
   Position,
   Remark,
   Review,
-  ReviewerReply,
-  Role,
   TaskEvent,
-  TaskInput,
   Usage,
 } from '../../contract/index.js';
+import { NO_USAGE } from '../../contract/index.js';
+import type { Step } from './step.js';
+
+/** The version of these rules. Each task has the one that it runs under: see docs/changing-the-workflow.md. */
+export const RULES_VERSION = 2;
 
 /** All that the rules know of a task. It is plain JSON, and is what continue-as-new carries. */
-export type Task = Readonly<{
-  nowMs: number;
-  startedAtMs: number;
-  step: Step;
+export interface Task extends Groups {
+  readonly version: number;
+  readonly nowMs: number;
+  readonly step: Step;
   /** Goes up with every new step, so that what comes of an abandoned one is known to be stale. */
-  turn: number;
+  readonly turn: number;
+}
 
-  request: string;
-  spec: string | null;
+/** The state, grouped by how long it lasts. To start a group again is to call its constructor. */
+interface Groups {
+  readonly terms: Terms;
+  readonly position: Readonly<Position>;
+  readonly spec: Spec;
+  readonly review: ReviewState;
+  readonly ladder: Ladder;
+  readonly unattended: Unattended;
+  readonly lastRun: LastRun;
+  readonly checks: Checks;
+  readonly notes: Notes;
+  readonly holds: Holds;
+  readonly spending: Spending;
+  readonly log: Log;
+}
+
+/** Settled at the start, but for the two that follow `reassign` and the configuration. */
+type Terms = Readonly<{
+  startedAtMs: number;
   metadata: Record<string, unknown>;
-  responsibleUserId: string | null;
   createdByUserId: string | null;
   policy: Policy;
-  hasChecks: boolean;
-  notifyOn: readonly EventType[];
   maxAgentRuns: number;
-  position: Position;
+  responsibleUserId: string | null;
+  notifyOn: readonly EventType[];
+}>;
 
-  phase: Phase;
-  round: number;
-  /** Finished runs of the worker. Unlike `round`, it never starts again. */
-  rounds: number;
-  /** The commit that this round began from. */
-  roundStart: string;
-  startOver: boolean;
-  changesRequestedCount: number;
-  stallsInARow: number;
-  /** The files rejected since the last rewrite or human decision, by tree. */
-  rejectedTrees: Readonly<Record<string, 'checks' | 'other'>>;
-  /** The files that a person last asked for changes to, by tree, and whether they have come back the same. */
-  changesAskedAt: string | null;
-  unchangedSinceRequest: boolean;
+/** What is to be built. Lasts until `rescope`. */
+type Spec = Readonly<{ request: string; text: string | null; rootCause: string | null }>;
 
-  checks: CheckReport | null;
-  /** A commit that a person approved, which checks and `protect` no longer hold up. */
-  waived: string | null;
+export function newSpec(request: string, text: string | null = null): Spec {
+  return { request, text, rootCause: null };
+}
+
+/** What the stages have made of the work. Lasts until `rescope`. */
+type ReviewState = Readonly<{
+  /** The open blockers. */
+  findings: readonly Finding[];
+  /** The follow-ups that were blockers until a person approved that stage. */
+  overruled: readonly { stage: string; id: string }[];
+  attempts: readonly Attempt[];
+  /** Whether the last attempt's review is still the worker's to answer. */
+  unanswered: boolean;
+  /** The latest review, if it approved. Otherwise the latest is the last attempt's. */
+  approving: Review | null;
   passes: readonly Pass[];
   /** The agent stage that rejected last, which hears the fix first. */
   rejectedBy: string | null;
-  /** The stage that a person approved their own commit for. It stays the current one while the checks have their say. */
-  decidingStage: string | null;
   /** The commit that each agent stage last reviewed. */
   seen: readonly { stage: string; commit: string }[];
-
-  findings: readonly Finding[];
-  followUps: readonly Remark[];
-  findingCount: number;
-  attempts: readonly Attempt[];
-  /** Whether the last attempt's review is still the worker's to answer. */
-  reviewStands: boolean;
-  /** The latest review, if it approved. Otherwise the latest is the last attempt's. */
-  approvingReview: Review | null;
-  workerSummary: string | null;
-  rootCause: string | null;
-  comments: readonly Comment[];
-
-  held: Held | null;
-  holdCount: number;
-  waitedMs: number;
-  receipts: readonly Verdict[];
-
-  runCount: number;
-  usage: Usage;
-  /** What was spent since a person last decided. */
-  budgetUsed: Usage;
-
-  seq: number;
-  /** The recent events. Older ones have been archived in the history. */
-  events: readonly TaskEvent[];
 }>;
 
-export type Step =
-  | { kind: 'prepare'; input: Pick<TaskInput, 'base' | 'branch' | 'policy'>; plan: boolean }
-  | { kind: 'agents'; panel: Panel }
-  | { kind: 'wait'; panel: Panel; untilMs: number; why: string }
-  | CheckStep
-  /** Brings the branch up to date, so that it is there when the person looks. */
-  | { kind: 'open'; cause: Cause }
-  | { kind: 'hold'; remindAtMs: number }
-  | { kind: 'remind' }
-  /** Looks whether the branch moved before an approval counts. Other decisions wait their turn. */
-  | { kind: 'verify'; approval: Decision<'approve'>; queue: Decision[]; remindAtMs: number }
-  | ({ kind: 'finish' } & Ending)
-  | ({ kind: 'done'; endedAtMs: number } & Ending);
-
-export interface CheckStep {
-  kind: 'check';
-  /** A person's approval of their own commit, which counts if the checks pass. */
-  approval?: { by: string; reason: HoldReason };
-  /** These same files failed before, so failing again is a stall. */
-  again?: boolean;
+export function newReview(): ReviewState {
+  return {
+    findings: [],
+    overruled: [],
+    attempts: [],
+    unanswered: false,
+    approving: null,
+    passes: [],
+    rejectedBy: null,
+    seen: [],
+  };
 }
 
-export interface Ending {
-  status: EndStatus;
-  outcome: string;
+/** One climb. Lasts until `requestChanges` or `rescope`. */
+type Ladder = Readonly<{
+  phase: Phase;
+  round: number;
+  /** The commit that this round began from. */
+  roundStart: string;
+  /** The next attempt begins from the base's files. */
+  startOver: boolean;
+  rejectionsInARow: number;
+  /** The files that a person asked for changes to, by tree, and whether they have come back the same. */
+  changesAskedAt: string | null;
+  unchangedSinceRequest: boolean;
+  /** A commit that a person approved, which checks and `protect` no longer hold up. */
+  waivedCommit: string | null;
+  /** The stage that a person has approved. It stays the current one while the checks have their say. */
+  decidingStage: string | null;
+}>;
+
+export function newLadder(phase: Phase, changesAskedAt: string | null = null): Ladder {
+  return {
+    phase,
+    round: 0,
+    roundStart: '',
+    startOver: false,
+    rejectionsInARow: 0,
+    changesAskedAt,
+    unchangedSinceRequest: false,
+    waivedCommit: null,
+    decidingStage: null,
+  };
 }
 
-/** The agents of one step: the worker, the architect, or a stage's reviewers. */
-export interface Panel {
-  role: Role;
-  seats: Seat[];
+/** The time since a person last decided. */
+type Unattended = Readonly<{
+  /** What counts against the budget. */
+  usage: Usage;
+  stallsInARow: number;
+  /** The files that were rejected, and whether by nothing but the checks. */
+  rejected: Readonly<Record<string, 'checks' | 'other'>>;
+}>;
+
+export function newUnattended(): Unattended {
+  return { usage: NO_USAGE, stallsInARow: 0, rejected: {} };
 }
 
-export interface Seat {
-  /** The agent that the policy names. */
-  name: string;
-  /** That agent, or its fallback. */
-  agent: string;
-  /** The number of its latest try; 0 before the first. */
-  run: number;
-  failures: number;
-  rateLimits: number;
-  rateLimitWaitMs: number;
-  complaint: string | null;
-  state:
-    | { kind: 'due'; atMs: number }
-    | { kind: 'running' }
-    | { kind: 'answered'; reply: ReviewerReply }
-    | { kind: 'stopped'; reason: 'blocked' | 'agent_failed'; detail: string; reply?: ReviewerReply };
+/** The worker's last run. */
+type LastRun = Readonly<{ summary: string | null; leftOut: readonly LeftOut[]; ignoredFiles: readonly string[] }>;
+
+export function newLastRun(summary: string | null = null): LastRun {
+  return { summary, leftOut: [], ignoredFiles: [] };
 }
 
-export interface Cause {
-  reason: HoldReason;
-  detail: string;
+type Checks = Readonly<{ configured: boolean; report: CheckReport | null }>;
+
+// The rest lasts as long as the task.
+
+type Notes = Readonly<{ comments: readonly Comment[]; followUps: readonly Remark[]; findingCount: number }>;
+
+type Holds = Readonly<{ open: OpenHold | null; count: number; waitedMs: number }>;
+
+export interface OpenHold {
+  hold: Hold;
   /** The step that `resume` takes again. */
   retry?: Step;
 }
 
-export interface Held {
-  hold: Hold;
-  retry?: Step;
-}
+type Spending = Readonly<{
+  /** Every try of every agent. */
+  tries: number;
+  /** The worker's finished runs. */
+  workerRuns: number;
+  usage: Usage;
+}>;
 
-/** What was said to one decision. */
-export interface Verdict {
+type Log = Readonly<{
+  seq: number;
+  /** The recent events. Older ones have been archived in the history. */
+  events: readonly TaskEvent[];
+  receipts: readonly StoredReceipt[];
+}>;
+
+export interface StoredReceipt {
   requestId: string;
   /** Tells a repeat of the decision from another one that reuses its id. */
   fingerprint: string;
   refusal: string | null;
+}
+
+type Changes = { [Group in keyof Groups]?: Partial<Groups[Group]> };
+
+/** The task with some fields of some groups changed. */
+export function update(task: Task, changes: Changes): Task {
+  const groups = Object.keys(changes) as (keyof Groups)[];
+  return groups.reduce((next, group) => Object.assign(next, { [group]: { ...task[group], ...changes[group] } }), {
+    ...task,
+  });
 }

@@ -1,9 +1,10 @@
 import { branchOf, type Status, type TaskState, type TaskSummary } from '../../contract/index.js';
 import { oneLine } from '../../text/index.js';
+import { checksStatus } from './checks.js';
 import { isoTime } from './flow.js';
-import { checksStatus } from './judging.js';
 import { stageName } from './stages.js';
-import type { Ending, Task } from './task.js';
+import type { Ending } from './step.js';
+import type { Task } from './task.js';
 
 /** A verdict is final at once. Any other end shows when the agent has stopped and the branch is up to date. */
 function endingOf({ step }: Task): Ending | undefined {
@@ -12,49 +13,56 @@ function endingOf({ step }: Task): Ending | undefined {
 }
 
 function statusOf(task: Task): Status {
-  return endingOf(task)?.status ?? (task.held ? 'waiting' : 'running');
+  return endingOf(task)?.status ?? (task.holds.open ? 'waiting' : 'running');
 }
 
 /** The public state: what the query, the result and notifications hold. */
 export function stateOf(task: Task): TaskState {
-  const { position, step } = task;
+  const { step, terms, position, spec, ladder, review, lastRun } = task;
   const checks = checksStatus(task);
   return {
     id: position.taskId,
     status: statusOf(task),
     outcome: endingOf(task)?.outcome ?? null,
-    request: task.request,
-    spec: task.spec,
-    policy: task.policy,
-    responsibleUserId: task.responsibleUserId,
-    createdByUserId: task.createdByUserId,
-    metadata: task.metadata,
+    request: spec.request,
+    spec: spec.text,
+    policy: terms.policy,
+    responsibleUserId: terms.responsibleUserId,
+    createdByUserId: terms.createdByUserId,
+    metadata: terms.metadata,
     stage: stageName(task),
-    phase: task.phase,
-    round: task.round,
-    changesRequestedCount: task.changesRequestedCount,
-    maxAgentRuns: task.maxAgentRuns,
+    phase: ladder.phase,
+    round: ladder.round,
+    changesRequestedCount: ladder.rejectionsInARow,
+    maxAgentRuns: terms.maxAgentRuns,
     branch: branchOf(position.taskId),
     commit: position.head.commit || null,
     baseCommit: position.base.commit || null,
     baseBranch: position.baseBranch,
     change: position.head.change,
+    onBranch: !position.withheld,
     protectedPaths: position.head.protectedPaths,
     touchedTests: position.head.touchedTests,
-    unchangedSinceRequest: task.unchangedSinceRequest,
-    hold: task.held?.hold ?? null,
-    findings: [...task.findings],
-    followUps: [...task.followUps],
-    latestReview: task.approvingReview ?? task.attempts.at(-1)?.review ?? null,
-    workerSummary: task.workerSummary,
-    rootCause: task.rootCause,
-    checks: { status: checks, results: checks === 'not_run' ? [] : (task.checks?.results ?? []) },
-    passes: [...task.passes],
-    usage: task.usage,
-    startedAt: isoTime(task.startedAtMs),
+    touchedChecks: position.head.touchedChecks,
+    leftOut: [...lastRun.leftOut],
+    ignoredFiles: [...lastRun.ignoredFiles],
+    unchangedSinceRequest: ladder.unchangedSinceRequest,
+    hold: task.holds.open?.hold ?? null,
+    findings: [...review.findings],
+    followUps: [...task.notes.followUps],
+    latestReview: review.approving ?? review.attempts.at(-1)?.review ?? null,
+    workerSummary: lastRun.summary,
+    rootCause: spec.rootCause,
+    checks: {
+      status: checks,
+      results: checks === 'passed' || checks === 'failed' ? (task.checks.report?.results ?? []) : [],
+    },
+    passes: [...review.passes],
+    usage: task.spending.usage,
+    startedAt: isoTime(terms.startedAtMs),
     endedAt: step.kind === 'done' ? isoTime(step.endedAtMs) : null,
-    waitedMs: task.waitedMs,
-    seq: task.seq,
+    waitedMs: task.holds.waitedMs,
+    seq: task.log.seq,
   };
 }
 
@@ -71,7 +79,7 @@ export function summaryOf(task: Task): TaskSummary {
     endedAt,
     waitedMs,
     title: oneLine(request),
-    rounds: task.rounds,
+    rounds: task.spending.workerRuns,
     hold: brief,
   };
 }

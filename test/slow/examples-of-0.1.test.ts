@@ -10,9 +10,9 @@ import { expect, inject, onTestFinished, test } from 'vitest';
 import { connect } from '../../dist/client/index.js';
 import { MAIN } from '../support/cli.ts';
 import { makeRepository, repositoryAt, scratch, writeFiles } from '../support/repository.ts';
-import { untilHold } from './snapshot.mjs';
+import { untilHold } from '../upgrade/snapshot.mjs';
 
-const PAGE = readFileSync(new URL('format-1/examples.md', import.meta.url), 'utf8');
+const PAGE = readFileSync(new URL('../upgrade/format-1/examples.md', import.meta.url), 'utf8');
 const EXAMPLES = Object.fromEntries(
   [...PAGE.matchAll(/^## (.*?)\n.*?^```\w+\n(.*?)^```$/gms)].map(([, title, code]) => [title, code]),
 );

@@ -1,0 +1,72 @@
+import type { Position } from './branch.js';
+import type { Phase } from './policy.js';
+import type { Finding, Remark, Review } from './state.js';
+
+export interface Comment {
+  by: string;
+  signal: string;
+  text: string;
+  /** What the task was blocked on, if the comment answers that. */
+  question?: string;
+}
+
+/** One rejected round. */
+export interface Attempt {
+  /** The commit that the round began from. */
+  from: string;
+  workerSummary: string | null;
+  review: Review;
+  /** It was made under a spec that has since been rewritten. */
+  outdated: boolean;
+}
+
+/** The point in a task at which something runs. */
+export interface Place {
+  position: Position;
+  stage: string;
+  phase: Phase;
+  round: number;
+}
+
+interface CommonBrief extends Place {
+  /** Numbers the task's agent runs, failed tries included. */
+  run: number;
+  agent: string;
+  request: string;
+  spec: string | null;
+  comments: readonly Comment[];
+  /** What was wrong with the reply of the try before. */
+  complaint: string | null;
+  findings: readonly Finding[];
+  /** New files of the worker's last run that git ignores, and that the commit therefore lacks. */
+  ignoredFiles: readonly string[];
+}
+
+export interface WorkerBrief extends CommonBrief {
+  role: 'worker';
+  /** The latest only, or in a deep fix every one under this spec. */
+  attempts: readonly Attempt[];
+  startOver: boolean;
+}
+
+export interface ReviewerBrief extends CommonBrief {
+  role: 'reviewer';
+  /** The commit that this stage last reviewed. */
+  seen: string | null;
+  workerSummary: string | null;
+  followUps: readonly Remark[];
+  /** This stage's findings that a person overruled. It cannot raise them again. */
+  overruled: readonly Remark[];
+  unchangedSinceRequest: boolean;
+  /** How many reviewers share the stage's limits. */
+  reviewers: number;
+}
+
+export interface ArchitectBrief extends CommonBrief {
+  role: 'architect';
+  /** Empty when it plans. */
+  attempts: readonly Attempt[];
+}
+
+/** Exactly the context that one agent run is given. */
+export type Brief = WorkerBrief | ReviewerBrief | ArchitectBrief;

@@ -1,0 +1,108 @@
+import { sleep } from '@temporalio/workflow';
+import type { Brief, Stuck, Synced } from '../contract/index.js';
+import { describeRound, oneLine } from '../text/index.js';
+import { quick, slow } from './proxies.js';
+import { positionToVerify } from './rules/approvals.js';
+import { briefFor, placeOf } from './rules/briefs.js';
+import { unreachable } from './rules/flow.js';
+import type { Agents, Outcomes, StepResult } from './rules/step.js';
+import type { Task } from './rules/task.js';
+
+/** One thing that a step asks of Temporal. */
+export interface Effect {
+  run(): Promise<StepResult>;
+  /** The result if no worker could finish it. A timer has none. */
+  ifStuck?(stuck: Stuck): StepResult;
+}
+
+/** Temporal takes 4 MB in one message, the activities that start together travel in one, and a brief can reach 1 MB. */
+const START_TOGETHER = 3;
+
+export function effectsOf(task: Task): Effect[] {
+  const { step, position } = task;
+  const holdCount = task.holds.count;
+  switch (step.kind) {
+    case 'prepare': {
+      const start = { taskId: position.taskId, ...step.input };
+      return [activity('prepare', () => quick('find the base, read the policy').prepare(start))];
+    }
+    case 'refresh':
+      return [activity('refresh', () => quick('read the configuration').readConfiguration())];
+    case 'agents':
+      return agentRuns(task, step);
+    case 'wait':
+      return [timer('wait', step.untilMs, step.why)];
+    case 'check':
+      return [activity('check', () => slow(`${describeRound(task.ladder)}, checks`).runChecks(placeOf(task)))];
+    case 'open':
+      return [look('open', () => quick(`update the branch for hold ${holdCount + 1}`).syncBranch(position))];
+    case 'hold':
+      return [timer('hold', step.remindAtMs, `hold ${holdCount} waits for a decision; next reminder`)];
+    case 'remind':
+      return [look('remind', () => quick('look for a merge before reminding').syncBranch(position))];
+    case 'verify': {
+      const approved = positionToVerify(task, step.approval);
+      return [look('verify', () => quick('see that the branch is at the approved commit').syncBranch(approved))];
+    }
+    case 'finish': {
+      const summary = `end as ${step.status}, remove the checkouts`;
+      return [look('finish', () => quick(summary).finish(position, step.status !== 'merged'))];
+    }
+    case 'done':
+      return [];
+    default:
+      return unreachable(step);
+  }
+}
+
+function activity<Kind extends 'prepare' | 'refresh' | 'agents' | 'check'>(
+  step: Kind,
+  run: () => Promise<Outcomes[Kind]>,
+): Effect {
+  return {
+    run: async () => ({ step, outcome: await run() }) as StepResult,
+    ifStuck: (outcome) => ({ step, outcome }),
+  };
+}
+
+function look(step: 'open' | 'remind' | 'verify' | 'finish', run: () => Promise<Synced>): Effect {
+  return {
+    run: async () => ({ step, outcome: await run() }),
+    ifStuck: (branch) => ({ step, outcome: { branch } }),
+  };
+}
+
+function timer(step: 'wait' | 'hold', untilMs: number, summary: string): Effect {
+  return {
+    async run() {
+      if (untilMs > Date.now()) await sleep(untilMs - Date.now(), { summary });
+      return { step, outcome: null };
+    },
+  };
+}
+
+function agentRuns(task: Task, { role, slots }: Agents): Effect[] {
+  const briefs = slots.filter(({ state }) => state.kind === 'running').map((slot) => briefFor(task, role, slot));
+  // Each timer starts when the one before has fired, so no two fire together however late the worker is.
+  let inLine = Promise.resolve();
+  return briefs.map((brief, index) =>
+    activity('agents', async () => {
+      if (index > 0 && index % START_TOGETHER === 0)
+        inLine = inLine.then(() => sleep(1, { summary: 'start the next reviewers' }));
+      await inLine;
+      const result = await slow(describeRun(brief)).runAgent(brief);
+      return 'usage' in result ? { kind: 'ran', by: { run: brief.run, role, agent: brief.agent }, result } : result;
+    }),
+  );
+}
+
+function describeRun(brief: Brief): string {
+  switch (brief.role) {
+    case 'worker':
+      return `${describeRound(brief)}, ${brief.agent}`;
+    case 'reviewer':
+      return `round ${brief.round}, ${oneLine(brief.stage, 24)}, ${brief.agent}`;
+    case 'architect':
+      return `${brief.phase === 'respec' ? 'rewrite' : 'write'} the spec, ${brief.agent}`;
+  }
+}

@@ -1,0 +1,99 @@
+import type { Hold, Pass } from '../../../contract/index.js';
+import type { Step } from '../../rules/step.js';
+import type { Task } from '../../rules/task.js';
+import type { Format1Step, Format1Task } from './task.js';
+
+/** A task of 0.1 as a task of today. It adds no event, and loses no count, finding, comment or receipt. */
+export function upgradeFormat1(old: Format1Task): Task {
+  const step = upgradeStep(old.step);
+  const { head } = old.position;
+  return {
+    version: 2,
+    nowMs: old.nowMs,
+    // It has no recipe yet. A held task gets one with its decision.
+    step: ['agents', 'wait', 'check'].includes(step.kind) ? { kind: 'refresh', next: step } : step,
+    turn: old.turn,
+    terms: {
+      startedAtMs: old.startedAtMs,
+      metadata: old.metadata,
+      createdByUserId: old.createdByUserId,
+      responsibleUserId: old.responsibleUserId,
+      policy: old.policy,
+      maxAgentRuns: old.maxAgentRuns,
+      notifyOn: old.notifyOn,
+    },
+    position: {
+      ...old.position,
+      head: { ...head, touchedChecks: [] },
+      withheld: false,
+      seenTip: old.held && branchWasCurrent(old.held.hold) ? head.commit : null,
+      recipe: null,
+    },
+    spec: { request: old.request, text: old.spec, rootCause: old.rootCause },
+    review: {
+      findings: old.findings,
+      overruled: overruledIn(old),
+      attempts: old.attempts,
+      unanswered: old.reviewStands,
+      approving: old.approvingReview,
+      passes: old.passes,
+      rejectedBy: old.rejectedBy,
+      seen: old.seen,
+    },
+    ladder: {
+      phase: old.phase,
+      round: old.round,
+      roundStart: old.roundStart,
+      startOver: old.startOver,
+      rejectionsInARow: old.changesRequestedCount,
+      changesAskedAt: old.changesAskedAt,
+      unchangedSinceRequest: old.unchangedSinceRequest,
+      waivedCommit: old.waived,
+      decidingStage: old.decidingStage ?? stageUnderWay(old),
+    },
+    unattended: { usage: old.budgetUsed, stallsInARow: old.stallsInARow, rejected: old.rejectedTrees },
+    lastRun: { summary: old.workerSummary, leftOut: [], ignoredFiles: [] },
+    checks: { configured: old.hasChecks, report: old.checks },
+    notes: { comments: old.comments, followUps: old.followUps, findingCount: old.findingCount },
+    holds: {
+      open: old.held && { hold: old.held.hold, retry: old.held.retry && upgradeStep(old.held.retry) },
+      count: old.holdCount,
+      waitedMs: old.waitedMs,
+    },
+    spending: { tries: old.runCount, workerRuns: old.rounds, usage: old.usage },
+    log: { seq: old.seq, events: old.events, receipts: old.receipts },
+  };
+}
+
+function upgradeStep(step: Format1Step): Step {
+  if (step.kind === 'open') {
+    const { retry, ...cause } = step.cause;
+    return { kind: 'open', cause: { ...cause, retry: retry && upgradeStep(retry) } };
+  }
+  if (!('panel' in step)) return step;
+  const { panel, ...rest } = step;
+  return { ...rest, role: panel.role, slots: panel.seats };
+}
+
+/** 0.1 held as `blocked`, or added a line to the detail, when it could not bring the branch up to date. */
+function branchWasCurrent({ reason, detail }: Hold): boolean {
+  return reason !== 'blocked' && !detail.includes('\n');
+}
+
+/** 0.1 did not keep which stage a finding was overruled in, so it counts for each that a person passed. */
+function overruledIn({ passes, followUps }: Format1Task): Task['review']['overruled'] {
+  const ids = followUps.filter(({ severity }) => severity === 'blocker').map(({ id }) => id);
+  return passes.filter(({ kind }) => kind === 'person').flatMap(({ stage }) => ids.map((id) => ({ stage, id })));
+}
+
+/**
+ * In 0.1 an agent stage that a person had passed stayed passed. Today it reviews later commits, but it must not take
+ * the place of the stage whose reviewers are running, or whose hold is open.
+ */
+function stageUnderWay({ policy, passes, position, rejectedBy }: Format1Task): string | null {
+  const passOf = (name: string): Pass | undefined => passes.find(({ stage }) => stage === name);
+  const pending = policy.stages.filter(({ name }) => passOf(name)?.commit !== position.head.commit);
+  const owed = pending.filter(({ name, reviewers }) => !(reviewers && passOf(name)?.kind === 'person'));
+  if (owed.length === pending.length) return null;
+  return (owed.find(({ name }) => name === rejectedBy) ?? owed[0])?.name ?? null;
+}

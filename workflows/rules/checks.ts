@@ -1,0 +1,43 @@
+import type { TaskState } from '../../contract/index.js';
+import { shortCommit } from '../../text/index.js';
+import { approveAsPerson } from './approvals.js';
+import { afterBranchChange } from './branch.js';
+import { emit, goTo } from './flow.js';
+import { hold } from './holds.js';
+import { judge } from './judging.js';
+import { stallReport } from './reports.js';
+import { reject } from './rounds.js';
+import type { Outcomes, StepOf } from './step.js';
+import type { Task } from './task.js';
+import { update } from './task.js';
+
+export function checksStatus({ checks: { configured, report }, position }: Task): TaskState['checks']['status'] {
+  if (!configured) return 'none';
+  if (report?.commit !== position.head.commit) return 'not_run';
+  return report.passed ? 'passed' : 'failed';
+}
+
+/** Takes the step, unless the recipe has no checks. */
+export function check(task: Task, step: StepOf<'check'>): Task {
+  return task.checks.configured ? goTo(task, step) : goOn(task, step);
+}
+
+function goOn(task: Task, { approval }: StepOf<'check'>): Task {
+  return approval ? approveAsPerson(task, approval.by) : judge(task);
+}
+
+export function afterChecks(before: Task, step: StepOf<'check'>, outcome: Outcomes['check']): Task {
+  if (outcome.kind === 'setup_failed')
+    return hold(before, { reason: 'agent_failed', detail: outcome.detail, retry: step });
+  if (outcome.kind !== 'checked') return afterBranchChange(before, outcome);
+
+  const { report, output } = outcome;
+  const task = emit(update(before, { checks: { report } }), { type: 'checks', ...report });
+  if (report.passed) return goOn(task, step);
+  if (step.approval) {
+    const { by, reason } = step.approval;
+    const detail = `${by} approved the commit ${shortCommit(report.commit)}, but it fails the checks.\n\n${output}`;
+    return hold(task, { reason, detail, retry: step });
+  }
+  return reject(task, step.again ? stallReport(task, output) : { source: 'checks', summary: output, findings: [] });
+}
