@@ -7,8 +7,10 @@ import { resolveSettings } from '../project/config/resolve.js';
 import type { Project } from '../project/project.js';
 import { secretsOf } from '../project/secrets.js';
 import type { Job, Settings } from '../project/settings.js';
+
 import { examineStart } from './prepare.js';
-import { patchArgs } from './workspace/diff.js';
+
+import { exactDiff, readableDiff } from './workspace/diff.js';
 
 // What the command line does in its own process, with the repository and the configuration.
 
@@ -40,9 +42,15 @@ export async function hasUncommittedChanges(project: Project): Promise<boolean> 
   return bytes.length > 0;
 }
 
-export async function diffBetween(project: Project, from: string, to: string): Promise<string> {
+/** `exact` is for `git apply`, and `readable` for a person. */
+export async function diffBetween(
+  project: Project,
+  from: string,
+  to: string,
+  form: 'exact' | 'readable',
+): Promise<Buffer> {
   const job = await localJob(project);
   const store = await openStore(job.settings, { ...job, once: true });
   if (!(await store.resolve(to))) await store.fetch();
-  return (await store.run(patchArgs(from, to))).stdout;
+  return form === 'exact' ? await exactDiff(store, from, to) : Buffer.from(await readableDiff(store, from, to));
 }

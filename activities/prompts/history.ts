@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import type { Attempt, Finding, Review } from '../../contract/index.js';
 import type { Store } from '../../host/git/store.js';
 import {
@@ -44,7 +43,7 @@ export class ReviewHistory {
     const parts: Part[] = [];
     for (const [index, { from, review, workerSummary, outdated }] of attempts.entries()) {
       const shown = from !== review.commit && attempts.length - index <= DIFFS_SHOWN;
-      const diff = shown && (await attemptDiff(store, from, review.commit, join(scratchDir, 'attempt.diff')));
+      const diff = shown && (await attemptDiff(store, from, review.commit, scratchDir));
       const elsewhere =
         from === review.commit ? 'It changed nothing.' : `What it changed: git diff ${from} ${review.commit}`;
       parts.push(

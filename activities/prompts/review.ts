@@ -1,21 +1,21 @@
 import { join } from 'node:path';
 import type { ReviewerBrief } from '../../contract/index.js';
 import type { Store } from '../../host/git/store.js';
-import { describeChange, describeOpenFinding, oneLine, shorten } from '../../text/index.js';
+import { describeChange, describeOpenFinding, oneLine } from '../../text/index.js';
 import { excerptOfDiff } from '../workspace/diff.js';
 import { instructions, joinParts, type Part, quoted, section } from './parts.js';
 
-const DIFF_LENGTH = 150 * 1024;
+const DIFF_BYTES = 150 * 1024;
 
 async function diffPart(store: Store, from: string, to: string, file: string): Promise<string> {
   if (from === to) return 'Nothing.';
-  const { patch, omitted, unlisted } = await excerptOfDiff(store, from, to, file, DIFF_LENGTH);
-  if (omitted.length === 0) return quoted(patch, 'diff') || 'Nothing.';
+  const { patch, omitted } = await excerptOfDiff(store, from, to, file, DIFF_BYTES);
+  if (!omitted) return quoted(patch, 'diff') || 'Nothing.';
   return joinParts(
     quoted(patch, 'diff'),
-    `The diff is too large for this prompt. These files${unlisted ? ', and more after them,' : ''} were left out, and are as much under review as the rest:`,
-    quoted(shorten(omitted.join('\n'), 16 * 1024)),
-    `Read them in the working directory. The whole diff is in the file ${file}, and is what \`git diff ${from} ${to}\` prints.`,
+    'The diff is too large for this prompt. These files were left out, and are as much under review as the rest:',
+    quoted(omitted),
+    `Read them in the working directory. The whole diff is in the file ${file}.`,
   );
 }
 
@@ -35,6 +35,12 @@ export async function reviewSections(store: Store, brief: ReviewerBrief, scratch
       head.touchedTests.length > 0 &&
         'Make sure that the request calls for each, and that none was weakened in order to pass.',
       quoted(head.touchedTests.join('\n')),
+    ),
+    section(
+      'Edits to what the checks run or read',
+      head.touchedChecks.length > 0 &&
+        'The checks ran with these edits, so their passing says less than it would. Make sure that the request calls for each, and that none makes a check easier to pass.',
+      quoted(head.touchedChecks.join('\n')),
     ),
     section(
       'Notes already taken, not to be repeated',

@@ -1,23 +1,57 @@
-import { createReadStream, statSync } from 'node:fs';
-import { text } from 'node:stream/consumers';
+import { open, readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import QuickLRU from 'quick-lru';
 import type { Store } from '../../host/git/store.js';
-import { shorten } from '../../text/index.js';
+import { DIFF_TREE, listChanges } from './changes/list.js';
+import { decodePatch, inTemporaryDir, piecesOf, splitByFile, startsFile } from './changes/patch-file.js';
+import { LFS_POINTER, writePatch, writeReadablePatch } from './changes/readable.js';
+import { isMostlyText } from './changes/text.js';
 
-const READ_BYTES = 16 * 1024 * 1024;
+const ATTEMPT_BYTES = 12 * 1024;
 
-/** Plumbing, so that no setting or attribute of a checkout can hide or rewrite a change. */
 export function patchArgs(from: string, to: string): string[] {
-  return ['diff-tree', '-r', '-p', '-M', '--no-ext-diff', '--no-textconv', from, to];
+  return [...DIFF_TREE, '-p', from, to];
+}
+
+/** Where one file's part of a patch lies. */
+interface Section {
+  /** As in git's heading: `a/old b/new`. */
+  names: string;
+  start: number;
+  length: number;
+}
+
+/** Also says whether git has shown every file as the text that it is. */
+async function sectionsOf(file: string): Promise<{ sections: Section[]; isPlain: boolean }> {
+  const sections: Section[] = [];
+  let [start, isPlain] = [0, true];
+  for await (const piece of piecesOf(file)) {
+    if (startsFile(piece)) {
+      const names = decodePatch(Buffer.from(piece.slice('diff --git '.length, piece.indexOf('\n')), 'latin1'));
+      sections.push({ names, start, length: 0 });
+    }
+    (sections.at(-1) as Section).length += piece.length;
+    start += piece.length;
+    isPlain &&= !/\0|(^|\n)Binary files /.test(piece) && !piece.includes(LFS_POINTER);
+  }
+  return { sections, isPlain };
+}
+
+/** Writes the whole diff to `file`, with the lines of whatever is mostly text. */
+async function writeDiff(store: Store, from: string, to: string, file: string): Promise<Section[]> {
+  await writePatch(store, [from, to], file);
+  const { sections, isPlain } = await sectionsOf(file);
+  if (isPlain) return sections;
+  const changes = await listChanges(store, from, to);
+  await inTemporaryDir((dir) => writeReadablePatch(store, changes, dir, file));
+  return (await sectionsOf(file)).sections;
 }
 
 export interface Excerpt {
   /** The files that fit, each whole. */
   patch: string;
-  /** The `diff --git` lines of those that did not. */
-  omitted: string[];
-  /** The diff is too large even to list: more files follow those in `omitted`. */
-  unlisted: boolean;
+  /** The names of the others, one a line. If they are too many, as many as fit, and the file that has them all. */
+  omitted: string;
 }
 
 /** Writes the whole diff to `file`, and returns as much as fits. One huge file does not crowd out the rest. */
@@ -26,37 +60,74 @@ export async function excerptOfDiff(
   from: string,
   to: string,
   file: string,
-  maxLength: number,
+  maxBytes: number,
 ): Promise<Excerpt> {
-  await store.git([...patchArgs(from, to), `--output=${file}`]);
-  const unlisted = statSync(file).size > READ_BYTES;
-  const files = (await text(createReadStream(file, { end: READ_BYTES }))).split(/^(?=diff --git )/m);
-  const whole = unlisted ? files.slice(0, -1) : files;
-
-  const shown = new Set<string>();
-  let room = maxLength;
-  for (const part of whole.toSorted((a, b) => a.length - b.length)) {
-    room -= part.length;
-    if (room >= 0) shown.add(part);
+  const sections = await writeDiff(store, from, to, file);
+  const left = new Set(sections);
+  let room = maxBytes;
+  for (const section of sections.toSorted((a, b) => a.length - b.length)) {
+    room -= section.length;
+    if (room >= 0) left.delete(section);
   }
-  return {
-    patch: files.filter((part) => shown.has(part)).join(''),
-    omitted: files.filter((part) => !shown.has(part)).map((part) => part.slice(0, part.indexOf('\n'))),
-    unlisted,
-  };
+  if (left.size === 0) return { patch: decodePatch(await readFile(file)), omitted: '' };
+  const shown = await readSections(
+    file,
+    sections.filter((section) => !left.has(section)),
+  );
+  return { patch: decodePatch(shown), omitted: await namesOf([...left], `${file}.omitted`, maxBytes / 6) };
+}
+
+async function readSections(file: string, sections: Section[]): Promise<Buffer> {
+  const handle = await open(file);
+  const reads = sections.map(({ start, length }) => handle.read(Buffer.alloc(length), 0, length, start));
+  return Buffer.concat((await Promise.all(reads).finally(() => handle.close())).map(({ buffer }) => buffer));
+}
+
+async function namesOf(sections: Section[], file: string, maxLength: number): Promise<string> {
+  const all = sections.map(({ names }) => `${names}\n`).join('');
+  if (all.length <= maxLength) return all;
+  await writeFile(file, all);
+  return `${all.slice(0, all.lastIndexOf('\n', maxLength) + 1)}… and more. All ${sections.length} are named in ${file}\n`;
 }
 
 const attemptCache = new QuickLRU<string, string>({ maxSize: 500 });
 
-/** What one attempt changed. Every later deep fix asks again, so the answer is kept. */
-export async function attemptDiff(store: Store, from: string, to: string, scratchFile: string): Promise<string> {
+/** What one attempt changed. Every later deep fix asks again, so the answer is kept unless it points to a file. */
+export async function attemptDiff(store: Store, from: string, to: string, scratchDir: string): Promise<string> {
   const key = `${from}..${to}`;
-  let diff = attemptCache.get(key);
-  if (diff === undefined) {
-    const { patch, omitted } = await excerptOfDiff(store, from, to, scratchFile, 12 * 1024);
-    const rest = `Too large to show here (git diff ${from} ${to}):\n${shorten(omitted.join('\n'), 2000)}`;
-    diff = omitted.length > 0 ? `${patch}${rest}` : patch;
-    attemptCache.set(key, diff);
-  }
-  return diff;
+  const known = attemptCache.get(key);
+  if (known !== undefined) return known;
+  const file = join(scratchDir, `${key}.diff`);
+  const { patch, omitted } = await excerptOfDiff(store, from, to, file, ATTEMPT_BYTES);
+  if (omitted) return `${patch}Too large to show here. The whole diff is in ${file}\n${omitted}`;
+  attemptCache.set(key, patch);
+  return patch;
+}
+
+/** The whole diff, for a person to read. */
+export function readableDiff(store: Store, from: string, to: string): Promise<string> {
+  return inTemporaryDir(async (dir) => {
+    await writeDiff(store, from, to, join(dir, 'patch'));
+    return decodePatch(await readFile(join(dir, 'patch')));
+  });
+}
+
+/** The whole diff, byte for byte, for `git apply`. Only what is not mostly text is in git's binary form. */
+export function exactDiff(store: Store, from: string, to: string): Promise<Buffer> {
+  return inTemporaryDir(async (dir) => {
+    const partsWith = async (option: string): Promise<string[]> => {
+      await writePatch(store, [option, from, to], join(dir, 'patch'));
+      return splitByFile(await readFile(join(dir, 'patch'), 'latin1'));
+    };
+    const isPacked = (part: string): boolean => part.includes('\nGIT binary patch\n');
+    const parts = await partsWith('--binary');
+    const asText = parts.some(isPacked) ? await partsWith('--text') : [];
+    const chosen = parts.map((part, index) => (isPacked(part) && hasText(asText[index]) ? asText[index] : part));
+    return Buffer.from(chosen.join(''), 'latin1');
+  });
+}
+
+function hasText(part = ''): boolean {
+  const lines = part.slice(part.indexOf('\n@@') + 1).replace(/(?<=^|\n)[@\\].*/g, '');
+  return isMostlyText(Buffer.from(lines, 'latin1'));
 }

@@ -1,20 +1,15 @@
 import picomatch from 'picomatch';
 import { LIMITS, type Position, type Revision, type Snapshot } from '../../contract/index.js';
-import { entriesOf } from '../../host/git/git.js';
 import type { Store } from '../../host/git/store.js';
 import { oneLine } from '../../text/index.js';
+import { readTexts } from './changes/blobs.js';
+import { checkInputsOf } from './changes/check-inputs.js';
+import { describeCheckChange } from './changes/checks.js';
+import { listChanges, versionsOf } from './changes/list.js';
+import { sizeOf } from './changes/size.js';
+import { concernsTests, describeTestChange } from './changes/tests.js';
+import { isManifest } from './changes/tool-settings.js';
 import { isWithin } from './work-tree.js';
-
-const isTest = picomatch(
-  [
-    '**/{test,tests,spec,specs,__tests__,__snapshots__,testdata,e2e}/**',
-    '**/*[._-]{test,tests,spec}.*',
-    '**/{test,tests,conftest}.*',
-    '**/test[_-]*',
-    '**/*{Test,Tests,Spec}.*',
-  ],
-  { dot: true },
-);
 
 /** As people write them: `dir`, `dir/`, `/dir` and `./dir` all protect what is inside. */
 function protectMatcher(globs: string[]): (path: string) => boolean {
@@ -25,8 +20,8 @@ function protectMatcher(globs: string[]): (path: string) => boolean {
     nonegate: true,
     flags: 'is',
   });
-  // A folder such as `app/(admin)` is meant as it is spelled.
-  return (path) => matches(path) || bare.some((top) => isWithin(path, top));
+  // A folder such as `app/(admin)` is meant as it is spelled. A submodule or a link decides all that lies below it.
+  return (path) => matches(path) || bare.some((top) => isWithin(path, top) || isWithin(top, path));
 }
 
 function listed(paths: string[]): string[] {
@@ -43,28 +38,33 @@ export async function snapshotOf(store: Store, against: Against, { commit, tree 
   return { commit, tree, ...(await differenceOf(store, against, tree)) };
 }
 
-/** How `tree` differs from the base. Renames are not followed: moving a file away is deleting it. */
+/** How `tree` differs from the base. It takes one call of git, unless tests, manifests or binary files have changed. */
 export async function differenceOf(
   store: Store,
-  { base, protect }: Against,
+  { base, protect, recipe }: Against,
   tree: string,
 ): Promise<Omit<Snapshot, keyof Revision>> {
-  const args = ['diff-tree', '-r', '-z', '--no-renames', '--raw', '--numstat', base.tree, tree];
-  const entries = tree === base.tree ? [] : entriesOf(await store.git(args));
-  // Each file has two entries in the raw part, and then one in the counts.
-  const files = entries.length / 3;
-  const changes = Array.from({ length: files }, (_, index) => ({
-    status: entries[2 * index]?.at(-1),
-    path: entries[2 * index + 1] ?? '',
-  }));
-  const total = (column: number): number =>
-    entries.slice(2 * files).reduce((sum, line) => sum + (Number(line.split('\t')[column]) || 0), 0);
-  const isProtected = protectMatcher(protect);
-  const tests = changes.filter(({ status, path }) => status !== 'A' && isTest(path));
+  const changes = tree === base.tree ? [] : await listChanges(store, base.tree, tree);
+  const toRead = versionsOf(changes.filter((change) => concernsTests(change) || isManifest(change.path)));
+  const [change, texts, inputs] = await Promise.all([
+    sizeOf(store, changes),
+    readTexts(
+      store,
+      toRead.map(({ id }) => id),
+    ),
+    checkInputsOf(store, base.tree, changes.length > 0 ? linesOf(recipe) : []),
+  ]);
+  // Both names of a renamed file count: moving it away is deleting it.
+  const paths = new Set(versionsOf(changes).map(({ path }) => path));
+  const checks = await Promise.all(changes.map((each) => describeCheckChange(each, texts, inputs)));
   return {
-    change: { files, insertions: total(0), deletions: total(1) },
-    protectedPaths: listed(changes.map(({ path }) => path).filter((path) => isProtected(path))),
-    touchedChecks: [],
-    touchedTests: listed(tests.map(({ status, path }) => `${status === 'D' ? 'deleted' : 'changed'}: ${path}`)),
+    change,
+    protectedPaths: listed([...paths].filter(protectMatcher(protect))),
+    touchedTests: listed(changes.flatMap((each) => describeTestChange(each, texts))),
+    touchedChecks: listed(checks.flat()),
   };
+}
+
+function linesOf(recipe: Position['recipe']): string[] {
+  return recipe ? [recipe.setup ?? [], ...recipe.format, ...recipe.checks].flat().map(({ run }) => run) : [];
 }

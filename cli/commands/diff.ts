@@ -17,15 +17,15 @@ export const diff: Action<{ round?: number }> = (options, id) =>
     const task = lastword.task(id);
     const { from, to } = options.round === undefined ? await wholeChange(task) : await roundChange(task, options.round);
     const patch = await diffText(options, from, to);
-    if (options.json) print({ from, to, patch }, String);
+    if (options.json) print({ from, to, patch: patch.toString() }, String);
     else process.stdout.write(patch);
   });
 
 /** Exact when piped, so that it applies. On a terminal it is coloured, and cannot drive the screen. */
-export async function diffText({ config, json }: CommonOptions, from: string, to: string): Promise<string> {
-  const patch = await diffBetween(findProject(config), from, to);
-  if (json || !process.stdout.isTTY) return patch;
-  return printable(patch)
+export async function diffText({ config, json }: CommonOptions, from: string, to: string): Promise<string | Buffer> {
+  if (json || !process.stdout.isTTY) return await diffBetween(findProject(config), from, to, 'exact');
+  const patch = await diffBetween(findProject(config), from, to, 'readable');
+  return printable(patch.toString())
     .replace(/^\+.*/gm, colors.green)
     .replace(/^-.*/gm, colors.red)
     .replace(/^diff .*/gm, colors.bold);

@@ -1,13 +1,11 @@
 import { createHash, generateKeyPairSync } from 'node:crypto';
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
-import { shellEnvironment } from '../../activities/environment.js';
-import { holdsSecret } from '../../host/secrets/variables.js';
-import { parseConfig } from '../../project/config/read.js';
-import { resolveSettings } from '../../project/config/resolve.js';
-import { secretsOf } from '../../project/secrets.js';
-import { scratch } from '../support/repository.js';
+import { shellEnvironment } from '../../dist/activities/environment.js';
+import { holdsSecret } from '../../dist/host/secrets/variables.js';
+import { parseConfig } from '../../dist/project/config/read.js';
+import { resolveSettings } from '../../dist/project/config/resolve.js';
+import { secretsOf } from '../../dist/project/secrets.js';
+import { scratch, writeFiles } from '../support/repository.js';
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -21,11 +19,7 @@ const pem = privateKey.export({ type: 'pkcs8', format: 'pem' });
 
 function project({ env = {}, files = {}, config = {} } = {}) {
   const dir = scratch();
-  const write = (path, content) => {
-    mkdirSync(dirname(join(dir, path)), { recursive: true });
-    writeFileSync(join(dir, path), content);
-  };
-  for (const [path, content] of Object.entries(files)) write(path, content);
+  writeFiles(dir, files);
   for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
   const { settings } = resolveSettings(parseConfig(config), { dir, stateDir: dir });
   const redact = async (text) => (await secretsOf(settings)).redact(text);
@@ -35,7 +29,7 @@ function project({ env = {}, files = {}, config = {} } = {}) {
       content: Buffer.from(content),
       before: before && Buffer.from(before),
     });
-  return { settings, write, redact, findIn };
+  return { settings, dir, redact, findIn };
 }
 
 test.each([
@@ -128,10 +122,10 @@ test('the samples among copied dependencies are no secrets', async () => {
 });
 
 test('secrets are gathered once, and again when a copied file is edited or added', async () => {
-  const { settings, write, redact } = project({ files: { 'local/.env': 'A=1' }, config: { copy: ['local', '.env'] } });
+  const { settings, dir, redact } = project({ files: { 'local/.env': 'A=1' }, config: { copy: ['local', '.env'] } });
   expect(await secretsOf(settings)).toBe(await secretsOf(settings));
   for (const path of ['local/.env', 'local/new/.env', '.env']) {
-    write(path, `TOKEN=${random(12, path)}`);
+    writeFiles(dir, { [path]: `TOKEN=${random(12, path)}` });
     expect(await redact(random(12, path))).toBe('[redacted]');
   }
 });
