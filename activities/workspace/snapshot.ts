@@ -60,7 +60,7 @@ export async function differenceOf(
   return {
     change,
     protectedPaths: listed([...paths].filter(protectMatcher(protect))),
-    touchedTests: listed(changes.flatMap((each) => describeTestChange(each, texts))),
+    touchedTests: listed(changes.flatMap((each) => describeTestChange(each, texts)).sort()),
     touchedChecks: listed(checks.flat()),
   };
 }

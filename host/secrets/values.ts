@@ -10,8 +10,10 @@ const ORDINARY = [
   /^[A-Z][a-z]+( [a-z]+)+[.:?!]?$/,
 ];
 
-const STOCK_VALUE =
-  /^(postgres(ql)?|password|passw0rd|(my|test)_?password|development|production|localhost|undefined|required|disabled|(change|replace)[-_]?(me|this|it)|placeholder|your[-_ ][a-z_ -]+|(.)\5+)$/i;
+const STOCK_VALUES = [
+  /^(postgres(ql)?|(my|test)?_?passw[o0]rd|development|production|localhost|undefined|required|disabled)$/i,
+  /^((change|replace)[-_]?(me|this|it)|placeholder|your[-_ ][a-z_ -]+|[x0*.]+)$/i,
+];
 
 const MADE_UP = /example|sample|dummy|fake|your|placeholder|redacted|123456|abcdef|(.)\1{5}|(.{2,8})\2{2}/i;
 
@@ -26,7 +28,7 @@ export function isOrdinary(value: string): boolean {
 
 /** What everybody's development settings say. Hiding it would garble every text, and protect nothing. */
 export function isStock(value: string): boolean {
-  return STOCK_VALUE.test(value);
+  return STOCK_VALUES.some((stock) => stock.test(value));
 }
 
 /** Typed by a person for a manual or a test, in the shape of a real token. */

@@ -16,7 +16,9 @@ export async function describeCheckChange(
   if (isManifest(path) && (!before || before.path === path)) {
     const [old, now] = [before, after].map((version) => (version ? texts.get(version.id) : ''));
     if (old === undefined || now === undefined) return [`${path}: changed`];
-    return (await describeManifestEdit(path, [old, now], inputs.runs)).map((edit) => `${path}: ${edit}`);
+    // CI runs `test`, even if no check does.
+    const isRun = (script: string): boolean => script === 'test' || inputs.runs(script);
+    return (await describeManifestEdit(path, [old, now], isRun)).map((edit) => `${path}: ${edit}`);
   }
   const matters = (name: string): boolean => isToolSettings(name) || isManifest(name) || isNamed(name, inputs);
   if (!matters(path) && !(before && matters(before.path))) return [];
