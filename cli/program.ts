@@ -142,7 +142,9 @@ command(
   'up',
   'start the embedded server and a worker, and print their addresses',
   async () => (await import('./commands/embedded.js')).up,
-);
+)
+  .option('--at-login', 'start them at each login too, so that reminders outlive a reboot')
+  .option('--no-at-login', 'undo that, and start nothing');
 command(
   'down',
   'stop them; open tasks go on at the next start',

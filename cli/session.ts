@@ -1,21 +1,31 @@
 import { userInfo } from 'node:os';
-import { embeddedConnection, outsideAddress } from '../client/connection.js';
+import { outsideAddress } from '../client/connection.js';
 import type { Lastword } from '../client/index.js';
-import { findProject, lookForProject } from '../project/project.js';
+import type { Embedded } from '../project/embedded-record.js';
+import { findProject, lookForProject, type Project } from '../project/project.js';
+import { tasksKeptApart } from '../project/state-lookup.js';
+import { ensureEmbedded, type Need } from '../worker/embedded/control.js';
+import { keepEmbeddedUp } from './embedded-watch.js';
 import type { CommonOptions } from './options.js';
 import { notice } from './output.js';
+import { uiLink } from './ui-link.js';
 
 export interface Endpoint {
   taskQueue?: string;
-  /** Set for the embedded server only. */
-  address?: string;
-  uiUrl?: string;
+  embedded?: Embedded;
+}
+
+export async function embeddedOf(project: Project, need: Need): Promise<Embedded> {
+  for (const sentence of tasksKeptApart(project.configPath)) notice(sentence);
+  return await ensureEmbedded(project, notice, need);
 }
 
 /** The outside Temporal that the environment names or else the project's embedded one, which is started if need be. */
-export async function findEndpoint({ config }: CommonOptions): Promise<Endpoint> {
-  if (!outsideAddress())
-    return await (await import('../worker/embedded/control.js')).ensureEmbedded(findProject(config), notice);
+export async function findEndpoint({ config, causesWork }: CommonOptions & Need): Promise<Endpoint> {
+  if (!outsideAddress()) {
+    const embedded = await embeddedOf(findProject(config), { causesWork });
+    return { taskQueue: embedded.taskQueue, embedded };
+  }
   // Someone who only looks and decides needs no configuration.
   const project = lookForProject(config);
   if (!project) return {};
@@ -24,15 +34,18 @@ export async function findEndpoint({ config }: CommonOptions): Promise<Endpoint>
 }
 
 export async function withLastword<T>(
-  options: CommonOptions,
+  options: CommonOptions & Need,
   use: (lastword: Lastword, endpoint: Endpoint) => Promise<T>,
 ): Promise<T> {
   const [endpoint, { connect }] = await Promise.all([findEndpoint(options), import('../client/index.js')]);
-  const { taskQueue, address } = endpoint;
-  const lastword = await connect({ taskQueue, ...(address && embeddedConnection(address)) });
+  const { taskQueue, embedded } = endpoint;
+  const lastword = await connect({ taskQueue, address: embedded?.address });
+  const done = new AbortController();
+  if (embedded) keepEmbeddedUp(findProject(options.config), embedded, done.signal);
   try {
     return await use(lastword, endpoint);
   } finally {
+    done.abort();
     await lastword.close();
   }
 }
@@ -45,6 +58,6 @@ export async function whoAmI(options: CommonOptions): Promise<string> {
   return stdout.trim() || userInfo().username;
 }
 
-export function linkTo({ uiUrl }: Endpoint, taskId: string): string | undefined {
-  return uiUrl && `${uiUrl}/namespaces/default/workflows/${taskId}`;
+export function linkTo({ embedded }: Endpoint, taskId: string): string | undefined {
+  return embedded && uiLink(embedded, `/namespaces/default/workflows/${taskId}`);
 }

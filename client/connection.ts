@@ -1,6 +1,7 @@
 import type { ConnectionOptions } from '@temporalio/client';
 import { loadClientConnectConfig } from '@temporalio/envconfig';
 import { messageOf } from '../text/words.js';
+import { type EmbeddedServer, embeddedServerAt } from './embedded.js';
 
 // The one place that decides how Temporal is reached, for the client, the worker and the commands.
 // It loads no SDK, since `lastword up` needs none.
@@ -10,7 +11,7 @@ export interface GivenConnection {
   address?: string;
   /** Default: `TEMPORAL_NAMESPACE` or the profile's, else `default`. */
   namespace?: string;
-  /** Default: `TEMPORAL_API_KEY` or the profile's. An empty one means none. */
+  /** Default: that of your embedded server at the address, else `TEMPORAL_API_KEY` or the profile's. An empty one means none. */
   apiKey?: string;
   /** Default: the `TEMPORAL_TLS` variables or the profile's, else on with an API key. */
   tls?: ConnectionOptions['tls'];
@@ -18,6 +19,8 @@ export interface GivenConnection {
 
 export interface ConnectionSettings {
   namespace: string;
+  /** Set if the address is that of this user's embedded server, whose key has to be asked for at each call. */
+  embedded?: EmbeddedServer;
   /** For `Connection.connect` and `NativeConnection.connect` alike. */
   options: Pick<ConnectionOptions, 'tls' | 'metadata'> & { address: string; apiKey?: string };
 }
@@ -25,10 +28,19 @@ export interface ConnectionSettings {
 /** What is given, over Temporal's usual variables and profiles. */
 export function connectionSettings(given: GivenConnection = {}): ConnectionSettings {
   const { connectionOptions: usual, namespace } = usualSettings();
+  const address = given.address ?? (usual.address || 'localhost:7233');
+  const embedded = embeddedServerAt(address);
+  // Settings that are meant for another server do not apply to the embedded one.
+  if (embedded)
+    return {
+      namespace: given.namespace ?? 'default',
+      embedded: given.apiKey === undefined ? embedded : undefined,
+      options: { address: embedded.address, apiKey: given.apiKey || undefined, tls: given.tls ?? false },
+    };
   return {
     namespace: given.namespace ?? namespace ?? 'default',
     options: {
-      address: given.address ?? (usual.address || 'localhost:7233'),
+      address,
       apiKey: (given.apiKey ?? usual.apiKey) || undefined,
       tls: given.tls ?? usual.tls,
       metadata: usual.metadata,
@@ -41,11 +53,6 @@ export function outsideAddress(): string | undefined {
   return usualSettings().connectionOptions.address || undefined;
 }
 
-/** Settings that are meant for another server do not apply to the embedded one. */
-export function embeddedConnection(address: string): GivenConnection {
-  return { address, namespace: 'default', apiKey: '', tls: false };
-}
-
 export function cannotReach({ options }: ConnectionSettings, why: string): string {
   return `Cannot reach Temporal at ${options.address}: ${why}`;
 }
@@ -56,4 +63,9 @@ function usualSettings(): ReturnType<typeof loadClientConnectConfig> {
   } catch (error) {
     throw new Error(`Cannot read Temporal's connection settings: ${messageOf(error)}`, { cause: error });
   }
+}
+
+/** No proxy can reach it. It takes a host, with or without its port. */
+export function isLoopback(address: string): boolean {
+  return /^(localhost|127(\.\d+){3}|\[::1\])(:\d+)?$/i.test(address);
 }

@@ -1,8 +1,16 @@
 import { createHash, randomBytes } from 'node:crypto';
+import { setTimeout as delay } from 'node:timers/promises';
 import { Client, Connection, WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import { type TaskInput, taskIdSchema, taskInputSchema, userIdSchema, WORKFLOW_TYPE } from '../contract/index.js';
 import { escapeMarkdown, messageOf, oneLine } from '../text/index.js';
-import { type ConnectionSettings, cannotReach, connectionSettings, type GivenConnection } from './connection.js';
+import {
+  type ConnectionSettings,
+  cannotReach,
+  connectionSettings,
+  type GivenConnection,
+  isLoopback,
+} from './connection.js';
+import { embeddedServerAt } from './embedded.js';
 import { grpcCauseOf, InvalidInputError, rethrowTyped, TaskConflictError, TemporalError, validate } from './errors.js';
 import { inboxPage } from './inbox.js';
 import {
@@ -48,7 +56,14 @@ export async function openClient({ timeoutMs = TIMEOUT_MS, ...given }: ConnectOp
   let settings: ConnectionSettings | undefined;
   try {
     settings = connectionSettings(given);
-    const connection = await Connection.connect({ ...settings.options, connectTimeout: timeoutMs });
+    const apiKey = settings.embedded?.apiKey ?? settings.options.apiKey;
+    const channelArgs = isLoopback(settings.options.address) ? { 'grpc.enable_http_proxy': 0 } : {};
+    const connection = await Connection.connect({
+      ...settings.options,
+      apiKey,
+      channelArgs,
+      connectTimeout: timeoutMs,
+    });
     return new Client({ connection, namespace: settings.namespace });
   } catch (cause) {
     const why = grpcCauseOf(cause)?.details ?? messageOf(cause);
@@ -87,6 +102,7 @@ export class Lastword {
     const { id: given, ...input } = checkStart(options);
     const { taskQueue } = this.options;
     if (!taskQueue) throw new InvalidInputError('taskQueue: is required to start a task');
+    await this.requireListener(taskQueue);
     const id = given ?? (await newTaskId(input.request));
     const inputHash = hashOf({ input, taskQueue });
     const title = oneLine(input.request);
@@ -124,6 +140,23 @@ export class Lastword {
 
   async stats(filter: Filter = {}): Promise<Stats> {
     return statsOf(await listAll(this.client, this.query(filter)), Date.now());
+  }
+
+  /** An outside server's workers come and go. On the embedded one, a queue that has none is a mistake. */
+  private async requireListener(name: string): Promise<void> {
+    const { connection, options } = this.client;
+    const embedded = connection instanceof Connection && embeddedServerAt(connection.options.address);
+    const queue = embedded && embedded.taskQueue();
+    if (!queue || queue === name) return;
+    const request = { namespace: options.namespace, taskQueue: { name } };
+    // A worker of the caller's own may be about to make its first poll.
+    for (const deadline = Date.now() + TIMEOUT_MS; Date.now() < deadline; await delay(100)) {
+      const { pollers } = await connection.workflowService.describeTaskQueue(request).catch(rethrowTyped);
+      if (pollers.length > 0) return;
+    }
+    throw new InvalidInputError(
+      `taskQueue: no worker listens on "${name}". The embedded worker has "${queue}", which taskQueue in lastword.yaml sets.`,
+    );
   }
 
   private query(filter: Filter): string {

@@ -1,13 +1,12 @@
 import type { Dispatcher, RequestInit, Response } from 'undici';
-
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
+import { isLoopback } from '../client/connection.js';
 
 let proxied: Dispatcher | undefined;
 
 /** `fetch`, by way of the proxy that the usual variables name, in either case. Loopback goes direct. */
 export async function fetchOutward(url: string, init: RequestInit = {}): Promise<Response> {
   const { fetch, EnvHttpProxyAgent } = await import('undici');
-  if (LOOPBACK.test(new URL(url).hostname)) return await fetch(url, init);
+  if (isLoopback(new URL(url).host)) return await fetch(url, init);
   // Proxies commonly allow tunnels only for HTTPS.
   proxied ??= new EnvHttpProxyAgent({ proxyTunnel: false });
   return await fetch(url, { ...init, dispatcher: proxied });

@@ -1,10 +1,10 @@
 import envPaths from 'env-paths';
+import { USUAL_STATE_ROOT } from '../client/state-root.js';
 
 const paths = envPaths('lastword', { suffix: '' });
 
 export const userDirs = {
   cache: paths.cache,
   config: paths.config,
-  // On Linux `log` is the XDG state directory. Elsewhere it is a place that gets cleaned.
-  state: process.platform === 'linux' ? paths.log : paths.data,
+  state: USUAL_STATE_ROOT,
 };

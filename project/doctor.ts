@@ -7,12 +7,13 @@ import { findBase } from '../host/git/base.js';
 import { openStore } from '../host/git/store.js';
 import { outputOf } from '../host/process/capture.js';
 import { locateProgram } from '../host/programs.js';
+import { networkNamespace } from '../host/sandbox/network-namespace.js';
 import { findTemporalClis } from '../host/temporal-cli.js';
 import { messageOf, plural, shortCommit } from '../text/index.js';
 import { agentsOf, policyFor } from './config/policy.js';
 import { readConfig, requireTaskQueue } from './config/read.js';
 import { workerSettings } from './config/source.js';
-import { runningEmbedded } from './embedded-record.js';
+import { runningServer } from './embedded-record.js';
 import { findProject, type Project } from './project.js';
 import { secretsOf } from './secrets.js';
 import type { Agent, Settings } from './settings.js';
@@ -90,17 +91,28 @@ function examineRepository(settings: Settings): Promise<Diagnosis> {
   });
 }
 
+async function examineEmbedded(project: Project | undefined): Promise<Finding> {
+  const [running, cli] = [project && runningServer(project.stateDir), findTemporalClis().at(-1)];
+  const idle = async (): Promise<string> =>
+    cli
+      ? `embedded, starts when needed (${await versionOf(cli)})`
+      : 'embedded; its CLI will be fetched at the first start';
+  const found = running ? `embedded, running at ${running.access.address}` : await idle();
+  const exposed = running ? running.exposed : (await networkNamespace(() => {})).problem;
+  if (!exposed) return `${found}, behind its key`;
+  return {
+    status: 'warning',
+    found: `${found}, with no network namespace (${exposed}). No web page can reach it, but other users and programs of this machine can read and decide its tasks`,
+    mend: 'On Linux, install bubblewrap, allow user namespaces and run: lastword down. Otherwise keep it off shared machines, or use an outside Temporal with a key.',
+  };
+}
+
 function examineTemporal(project: Project | undefined): Promise<Diagnosis> {
   const address = outsideAddress();
-  if (!address) {
-    return examine('Temporal', 'Point TEMPORAL_CLI_PATH at the Temporal CLI, or unset it.', async () => {
-      const [running, cli] = [project && runningEmbedded(project), findTemporalClis().at(-1)];
-      if (running) return `embedded, running at ${running.address}, UI at ${running.uiUrl}`;
-      return cli
-        ? `embedded, starts when needed (${await versionOf(cli)})`
-        : 'embedded; its CLI will be fetched at the first start';
-    });
-  }
+  if (!address)
+    return examine('Temporal', 'Point TEMPORAL_CLI_PATH at the Temporal CLI, or unset it.', () =>
+      examineEmbedded(project),
+    );
   return examine(
     `Temporal at ${address}`,
     'Check TEMPORAL_ADDRESS, TEMPORAL_NAMESPACE and the credentials, or unset them to use the embedded server.',

@@ -1,8 +1,9 @@
-import { createHash } from 'node:crypto';
 import { existsSync, realpathSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
-import { file, up } from 'empathic/find';
-import { userDirs } from '../host/user-dirs.js';
+import { basename, dirname, join, relative, resolve } from 'node:path';
+import { up } from 'empathic/find';
+import { mainWorktree, repositoryRoot, worktreeAround } from '../host/git/layout.js';
+import { lookUpState } from './state-lookup.js';
+import { homeOf } from './state-owner.js';
 
 export const CONFIG_NAME = 'lastword.yaml';
 
@@ -13,18 +14,28 @@ export interface Project {
   stateDir: string;
 }
 
-export function repositoryRoot(cwd = process.cwd()): string | undefined {
-  // Sandboxes leave empty `.git` folders behind, which git passes over too.
-  const git = file('.git', { cwd });
-  const head = up('.git/HEAD', { cwd, last: git && dirname(git) });
-  return head ? resolve(head, '../..') : git && dirname(git);
-}
-
 /** The named configuration, or the nearest one up to the repository's root. */
 export function lookForProject(config?: string): Project | undefined {
   if (config && !existsSync(config)) throw new Error(`--config: ${resolve(config)} does not exist`);
-  const found = config ?? up(CONFIG_NAME, { last: repositoryRoot() ?? process.cwd() });
+  const found = config ?? usualConfig();
   return found ? projectAt(found) : undefined;
+}
+
+/** The one in the worktree that the command runs in. */
+export function nearestConfig(): string | undefined {
+  return up(CONFIG_NAME, { last: repositoryRoot() ?? process.cwd() });
+}
+
+/** A repository's worktrees share their tasks and their worker, and so the main worktree's configuration. */
+function usualConfig(): string | undefined {
+  const nearest = nearestConfig();
+  const here = worktreeAround(process.cwd());
+  const main = here?.name ? mainWorktree(here) : undefined;
+  if (!here || !main) return nearest;
+  const inMain = (path: string): string => join(main.root, relative(here.root, path));
+  if (!nearest) return up(CONFIG_NAME, { cwd: inMain(process.cwd()), last: main.root });
+  const isShared = existsSync(inMain(nearest)) && !lookUpState(homeOf(nearest)).own.worktree;
+  return isShared ? inMain(nearest) : nearest;
 }
 
 export function findProject(config?: string): Project {
@@ -46,7 +57,5 @@ export function requireRepositoryRoot(): string {
 export function projectAt(path: string): Project {
   const dir = realpathSync(dirname(resolve(path)));
   const configPath = join(dir, basename(path));
-  const root = process.env.LASTWORD_STATE_DIR || userDirs.state;
-  const name = `${basename(dir).replace(/[^\w-]/g, '_')}-${createHash('sha256').update(configPath).digest('hex').slice(0, 10)}`;
-  return { configPath, dir, stateDir: resolve(root, name) };
+  return { configPath, dir, stateDir: lookUpState(homeOf(configPath)).own.path };
 }

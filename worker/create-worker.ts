@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
-import { NativeConnection, Runtime, Worker } from '@temporalio/worker';
+import { type NativeConnection, Runtime, Worker } from '@temporalio/worker';
 import { createActivities } from '../activities/index.js';
-import { cannotReach, connectionSettings } from '../client/connection.js';
+import { connectionSettings } from '../client/connection.js';
 import { upgradeState } from '../client/upgrade.js';
 import { durationMs, quickQueueOf } from '../contract/index.js';
 import { startSpawner } from '../host/process/errands.js';
@@ -11,9 +11,11 @@ import { watchSettings, workerSettings } from '../project/config/source.js';
 import { tidyStateDir } from '../project/janitor.js';
 import { findProject, projectAt } from '../project/project.js';
 import type { AgentFunction } from '../project/settings.js';
+import { claimStateDir } from '../project/state-claim.js';
 import { makeStateDir } from '../project/state-directory.js';
-import { messageOf } from '../text/index.js';
 import { withFormat1Calls } from '../workflows/migrations/format-1/activities.js';
+import { connectWorker } from './connection.js';
+import { cutShortBy } from './cut-short.js';
 import { ensureSearchAttributes } from './search-attributes.js';
 import { wakeOldTasks } from './wake.js';
 
@@ -38,8 +40,8 @@ export interface LastwordWorker {
   readonly taskQueue: string;
   /** Takes steps until `shutdown`, or until the process gets SIGINT or SIGTERM. */
   run(): Promise<void>;
-  /** Takes no new step, and lets `run` return once the running ones have ended. */
-  shutdown(): void;
+  /** Takes no new step, and lets `run` return once the running ones have ended. `now` leaves those to another worker. */
+  shutdown(options?: { now?: boolean }): void;
 }
 
 const TIDY_EVERY_MS = 3600 * 1000;
@@ -51,30 +53,27 @@ export async function createWorker(options: WorkerOptions = {}): Promise<Lastwor
   const config =
     typeof given === 'object' ? inFile('config', () => parseConfig(given)) : readConfig(project.configPath);
   const fixed = typeof given === 'object' && { settings: workerSettings(config, project, options.agents) };
-  const activities = withFormat1Calls(
-    createActivities(fixed ? () => fixed : watchSettings(project, options.agents)),
-    upgradeState,
-  );
+  const source = fixed ? () => fixed : watchSettings(project, options.agents);
+  const activities = withFormat1Calls(createActivities(source), upgradeState);
   const taskQueue = options.taskQueue ?? requireTaskQueue(config, project.configPath);
   makeStateDir(project.stateDir);
+  if (!options.stateDir) await claimStateDir(project, source().settings.repo);
   await startSpawner();
 
-  const temporal = connectionSettings({ namespace: options.namespace });
-  const { namespace } = temporal;
-  const connection =
-    options.connection ??
-    (await NativeConnection.connect(temporal.options).catch((error: unknown) => {
-      throw new Error(cannotReach(temporal, messageOf(error)));
-    }));
-  const disconnect = async (): Promise<void> => (options.connection ? undefined : connection.close());
+  const { namespace } = connectionSettings({ namespace: options.namespace });
+  const { connection, close: disconnect } = options.connection
+    ? { connection: options.connection, close: async () => {} }
+    : await connectWorker();
   await ensureSearchAttributes(connection, namespace).catch(async (error: unknown) => {
     await disconnect();
     throw error;
   });
 
+  const cuttingShort = new AbortController();
   const common = {
     connection,
     namespace,
+    interceptors: { activity: [cutShortBy(cuttingShort.signal)] },
     // Cancellation reaches an activity only with a heartbeat.
     maxHeartbeatThrottleInterval: 1000,
     shutdownGraceTime: options.drainMs ?? durationMs(config.drainTime),
@@ -102,8 +101,9 @@ export async function createWorker(options: WorkerOptions = {}): Promise<Lastwor
   ]);
 
   const stopping = new AbortController();
-  const shutdown = (): void => {
+  const shutdown = ({ now = false } = {}): void => {
     stopping.abort();
+    if (now) cuttingShort.abort(new Error('The worker is stopping'));
     for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
   };
   const tidy = (): void => {

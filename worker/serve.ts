@@ -1,4 +1,4 @@
-import { NativeConnection } from '@temporalio/worker';
+import { connectWorker } from './connection.js';
 import { createWorker } from './create-worker.js';
 import { drainOnSignal, installRuntime } from './runtime.js';
 
@@ -13,7 +13,7 @@ export interface ServeOptions {
 /** Runs a worker as the whole of this process, until it is told to stop. */
 export async function serve({ config, taskQueue, address, metrics }: ServeOptions): Promise<void> {
   const { logger } = installRuntime({ metrics });
-  const connection = address ? await NativeConnection.connect({ address }) : undefined;
+  const { connection, close } = address ? await connectWorker({ address }) : {};
   try {
     const worker = await createWorker({ config, taskQueue, connection, namespace: connection && 'default' });
     drainOnSignal(() => {
@@ -23,6 +23,6 @@ export async function serve({ config, taskQueue, address, metrics }: ServeOption
     logger.info('Worker ready', { taskQueue: worker.taskQueue });
     await worker.run();
   } finally {
-    await connection?.close();
+    await close?.();
   }
 }

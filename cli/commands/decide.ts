@@ -28,7 +28,7 @@ export function decide(signal: DecisionName): Action<DecideOptions> {
     if (NEEDS_MESSAGE[signal] && !message?.trim())
       throw new Error(`${command} needs -m, with ${NEEDS_MESSAGE[signal]}`);
 
-    await withLastword(options, async (lastword) => {
+    await withLastword({ ...options, causesWork: true }, async (lastword) => {
       const task = lastword.task(id);
       const hold = signal === 'close' ? undefined : (options.hold ?? (await confirmHold(task, command)));
       const fields = {

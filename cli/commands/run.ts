@@ -7,6 +7,7 @@ import { checkStart, newTaskId } from '../../client/lastword.js';
 import { branchOf, type Policy } from '../../contract/index.js';
 import { decodeText, readTextFile } from '../../host/text-file.js';
 import { findProject, type Project } from '../../project/project.js';
+import { checkedOutAt, configSetAside, linkedWorktreeHere } from '../../project/worktrees.js';
 import { describeEvent } from '../describe-event.js';
 import type { Action, CommonOptions } from '../options.js';
 import { notice, print, progressStream } from '../output.js';
@@ -24,17 +25,24 @@ interface RunOptions
 }
 
 export const run: Action<RunOptions> = async (options, request) => {
-  const input = checkStart(await inputOf(options, request));
+  const given = checkStart(await inputOf(options, request));
   const project = findProject(options.config);
+  const worktree = linkedWorktreeHere(project);
+  const input = { ...given, base: given.base ?? (worktree && (await checkedOutAt(worktree))) };
   const id = input.id ?? (await newTaskId(input.request));
-  const [objection, dirty] = await Promise.all([objectionTo(project, id, input), hasUncommittedChanges(project)]);
+  const [objection, dirty] = await Promise.all([
+    objectionTo(project, id, input),
+    hasUncommittedChanges({ ...project, dir: worktree ?? project.dir }),
+  ]);
   // A task that exists already has its branch, and is to be returned whatever has become of its base.
   if (objection && !(input.id && existsSync(project.stateDir))) throw objection;
 
-  await withLastword(options, async (lastword, endpoint) => {
+  await withLastword({ ...options, causesWork: true }, async (lastword, endpoint) => {
     if (objection && !(await exists(lastword, id))) throw objection;
     const task = await lastword.start({ ...input, id });
     if (dirty) notice('Your uncommitted changes are left out: a task starts from what is committed.');
+    const unused = !options.config && configSetAside(project);
+    if (unused) notice(`Worktrees share ${project.configPath}. This one's differs; to use it, add: --config ${unused}`);
     const link = linkTo(endpoint, id);
     progressStream().write(`Task ${id}, on the branch ${branchOf(id)}\n${link ? `Temporal UI: ${link}\n` : ''}`);
     await (options.detach ? detach(task) : attend(task, options));

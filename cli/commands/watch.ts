@@ -1,12 +1,11 @@
-import { outsideAddress } from '../../client/connection.js';
-import type { DecisionPayload, Status, Task, TaskState } from '../../client/index.js';
+import type { DecisionPayload, Status, Task } from '../../client/index.js';
 import { sameUser } from '../../contract/index.js';
 import { describeTask } from '../account.js';
 import { follow } from '../follow.js';
 import type { Action, CommonOptions } from '../options.js';
 import { notice, print, progressStream } from '../output.js';
 import { askDecision, describeReceipt, onTerminal } from '../questions.js';
-import { whoAmI, withLastword } from '../session.js';
+import { findEndpoint, whoAmI, withLastword } from '../session.js';
 
 const EXIT_STATUS: Record<Status, number> = {
   approved: 0,
@@ -31,12 +30,14 @@ export async function attend(task: Task, options: CommonOptions): Promise<void> 
   let told = 0;
   while (onTerminal() && state.hold?.assignees.some((user) => sameUser(user, by))) {
     const { hold } = state;
-    if (told !== hold.number) out.write(`\n${accountWithHint(state)}\n`);
+    if (told !== hold.number) out.write(`\n${describeTask(state)}\n`);
     told = hold.number;
     const answer = await askDecision(state, async () => {
       out.write(await (await import('./diff.js')).diffText(options, state.baseCommit ?? '', hold.commit));
     });
     if (!answer) break;
+    // The decision causes work, which mere watching did not.
+    await findEndpoint({ ...options, causesWork: true }).catch((error: Error) => notice(error.message));
     const receipt = await task.decide(answer.signal, {
       by,
       hold: hold.number,
@@ -53,13 +54,5 @@ export async function attend(task: Task, options: CommonOptions): Promise<void> 
   if (state.status === 'failed') notice(`error: ${state.outcome}`);
   // A task that never started has no account beyond its error.
   const hasAccount = state.commit !== null && state.hold?.number !== told;
-  if (options.json || hasAccount) print(state, () => `\n${accountWithHint(state)}`);
-}
-
-/** A key or a PATH that is mended in this shell does not reach a worker that is already running. */
-function accountWithHint(state: TaskState): string {
-  const stale = state.hold?.reason === 'agent_failed' && !outsideAddress();
-  const hint =
-    '\n\nThe background worker keeps the environment that it started with. If you change a variable, run: lastword down';
-  return `${describeTask(state)}${stale ? hint : ''}`;
+  if (options.json || hasAccount) print(state, () => `\n${describeTask(state)}`);
 }

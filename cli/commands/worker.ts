@@ -5,5 +5,6 @@ import { findEndpoint } from '../session.js';
 
 export const worker: Action<{ metrics?: string }> = async (options) => {
   const { configPath } = findProject(options.config);
-  await serve({ config: configPath, metrics: options.metrics, ...(await findEndpoint(options)) });
+  const { taskQueue, embedded } = await findEndpoint(options);
+  await serve({ config: configPath, metrics: options.metrics, taskQueue, address: embedded?.address });
 };

@@ -23,14 +23,15 @@ export function objectIn(answer: string): string | undefined {
 export class NameReader {
   private session?: Session;
 
-  constructor(private readonly gitDir: string) {}
+  constructor(private readonly gitDir: () => string) {}
 
   /** The object that each name stands for, if any. */
   async ask(names: string[], signal: AbortSignal): Promise<(string | undefined)[]> {
     return await withTimeout(signal, TIMEOUT_MS, async (limited, timedOut) => {
       // Git cannot drop one question. A caller that gives up ends it, and the others ask a new one.
       while (!limited.aborted) {
-        if (!this.session?.open) this.session = new Session(this.gitDir);
+        const gitDir = this.gitDir();
+        if (!this.session?.open || this.session.gitDir !== gitDir) this.session = new Session(gitDir);
         const answers = await this.session.ask(names, limited);
         if (answers) return answers.map(objectIn);
       }
@@ -48,7 +49,7 @@ class Session {
   private readonly waiting: ((answer: string) => void)[] = [];
   private idle?: NodeJS.Timeout;
 
-  constructor(gitDir: string) {
+  constructor(readonly gitDir: string) {
     let stderr = '';
     runProcess({
       ...gitCall(LOOK_UP, { env: { GIT_DIR: gitDir } }),

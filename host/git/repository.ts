@@ -3,6 +3,7 @@ import { mkdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { unlessMissing } from '../files.js';
+import { followFolder } from '../folder.js';
 import { runGit } from './git.js';
 import { NameReader } from './name-reader.js';
 
@@ -16,9 +17,12 @@ export interface RepositoryLocation {
 
 /** What every `Store` of one repository shares. */
 export interface Repository {
-  gitDir: string;
+  /** Both follow the repository if it is moved. */
+  gitDir(): string;
   /** Holds the objects. It differs from `gitDir` in a linked worktree. */
-  commonDir: string;
+  commonDir(): string;
+  /** Another repository may have its first path by now. */
+  hasMoved(): boolean;
   url: string | null;
   names: NameReader;
   oneFetchAtATime: LimitFunction;
@@ -31,15 +35,28 @@ export async function openRepository({ kind, location }: RepositoryLocation, sta
   const dir = kind === 'url' ? join(stateDir, `mirror-${hash}.git`) : location;
   const known = opened.get(dir);
   // A mirror that was removed is made again.
-  if (known && !(await known.then(() => unlessMissing(stat(dir)))) && opened.get(dir) === known) opened.delete(dir);
+  if (
+    known &&
+    !(await known.then(({ hasMoved }) => (hasMoved() ? undefined : unlessMissing(stat(dir))))) &&
+    opened.get(dir) === known
+  )
+    opened.delete(dir);
   const repository = opened.get(dir) ?? (kind === 'url' ? openMirror(location, dir) : openPath(dir));
   opened.set(dir, repository);
   repository.catch(() => opened.delete(dir));
   return await repository;
 }
 
-function repositoryAt(gitDir: string, commonDir: string, url: string | null): Repository {
-  return { gitDir, commonDir, url, names: new NameReader(gitDir), oneFetchAtATime: pLimit(1) };
+function repositoryAt(gitDir: () => string, commonDir: () => string, url: string | null): Repository {
+  const first = gitDir();
+  return {
+    gitDir,
+    commonDir,
+    hasMoved: () => gitDir() !== first,
+    url,
+    names: new NameReader(gitDir),
+    oneFetchAtATime: pLimit(1),
+  };
 }
 
 async function openPath(path: string): Promise<Repository> {
@@ -48,11 +65,15 @@ async function openPath(path: string): Promise<Repository> {
   const { code, stdout, stderr } = await runGit(args, { cwd: path, allow: [128], timeoutMs: OPEN_TIMEOUT_MS });
   if (code !== 0) throw new Error(`repo: ${path} is not a git repository that can be used (${stderr.trim()})`);
   const [gitDir = '', commonDir = ''] = stdout.split('\n');
-  return repositoryAt(gitDir, commonDir, null);
+  return repositoryAt(followFolder(gitDir), followFolder(commonDir), null);
 }
 
 async function openMirror(url: string, dir: string): Promise<Repository> {
   await mkdir(dir, { recursive: true, mode: 0o700 });
   await runGit(['init', '--quiet', '--bare', '--template='], { cwd: dir, timeoutMs: OPEN_TIMEOUT_MS });
-  return repositoryAt(dir, dir, url);
+  return repositoryAt(
+    () => dir,
+    () => dir,
+    url,
+  );
 }

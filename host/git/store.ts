@@ -35,16 +35,18 @@ export async function openStore(
  * is a private mirror, and the remote is the truth that workers on different hosts share.
  */
 export class Store {
-  /** Holds the objects. */
-  readonly commonDir: string;
   readonly url: string | null;
 
   constructor(
     private readonly repository: Repository,
     private readonly caller: Caller,
   ) {
-    this.commonDir = repository.commonDir;
     this.url = repository.url;
+  }
+
+  /** Holds the objects. */
+  get commonDir(): string {
+    return this.repository.commonDir();
   }
 
   /** The same store, for saving work after the caller has been cancelled. Time limits still hold. */
@@ -53,7 +55,7 @@ export class Store {
   }
 
   run(args: readonly string[], options: Partial<GitOptions> = {}): Promise<GitResult> {
-    const { gitDir } = this.repository;
+    const gitDir = this.repository.gitDir();
     const env = { GIT_DIR: gitDir, ...options.env };
     return runGit(args, { cwd: gitDir, signal: this.caller.signal, ...options, env });
   }

@@ -1,4 +1,6 @@
 import { statSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { followFolder } from '../../host/folder.js';
 import type { Project } from '../project.js';
 import type { AgentFunction, Settings } from '../settings.js';
 import { policyFor } from './policy.js';
@@ -19,12 +21,19 @@ export function workerSettings(config: Config, project: Project, functions?: Rec
   });
 }
 
-/** Follows the file, so that an edit needs no restart. While it is broken, running tasks go on with the last good one. */
-export function watchSettings(project: Project, functions?: Record<string, AgentFunction>): SettingsSource {
+/**
+ * Follows the file, so that an edit or a move needs no restart. While it is broken, running tasks go on with the last
+ * good one.
+ */
+export function watchSettings(first: Project, functions?: Record<string, AgentFunction>): SettingsSource {
+  const dirNow = followFolder(first.dir);
+  let project = first;
   const load = (): Settings => workerSettings(readConfig(project.configPath), project, functions);
   const version = (): string => {
+    const dir = dirNow();
+    project = { ...first, dir, configPath: join(dir, basename(first.configPath)) };
     const stat = statSync(project.configPath, { throwIfNoEntry: false, bigint: true });
-    return `${stat?.ino} ${stat?.size} ${stat?.ctimeNs}`;
+    return `${dir} ${stat?.ino} ${stat?.size} ${stat?.ctimeNs}`;
   };
   let seen = version();
   let current: ReturnType<SettingsSource> = { settings: load() };

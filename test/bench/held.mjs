@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
+import { runningWorkers } from '../../dist/project/embedded-record.js';
 import { project } from './fixtures.mjs';
 import { compare, medians, report } from './measure.mjs';
 
@@ -49,7 +49,7 @@ export async function held() {
     compare(`${name}, ${MANY} held`, time, few[name], { most, against: `with ${FEW}` });
   }
 
-  const pid = Number.parseInt(JSON.parse(readFileSync(join(shop.stateDir, 'embedded.json'), 'utf8')).identity, 10);
+  const pid = Number.parseInt(runningWorkers(shop.stateDir)[0].identity, 10);
   const ticks = () =>
     readFileSync(`/proc/${pid}/stat`, 'utf8')
       .split(' ')

@@ -1,21 +1,17 @@
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { readdirSync, readFileSync, renameSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { create } from 'tar';
 import { expect, inject, onTestFinished, test } from 'vitest';
 import { fromArchive } from '../../dist/host/fetch-program.js';
 import { runCli } from '../support/cli.ts';
 import { scratch, writeFiles } from '../support/repository.ts';
-import { embeddedProject } from './project.ts';
-
-const processesIn = (dir) =>
-  execFileSync('ps', ['-axww', '-o', 'pid=,command='], { encoding: 'utf8' })
-    .split('\n')
-    .filter((line) => line.includes(dir))
-    .map((line) => ({ pid: Number.parseInt(line, 10), isServer: line.includes('start-dev') }));
+import { pidsOf, processesIn, slowWorker } from './background.ts';
+import { CONFIG, embeddedProject, holdTask } from './project.ts';
 
 async function listen(port, handler) {
   const server = createServer(handler).listen(port, '127.0.0.1');
@@ -27,10 +23,10 @@ async function listen(port, handler) {
 test('commands that race start one server; tasks outlast it, even when its ports are then taken', async () => {
   const { cli, env } = embeddedProject();
   const ups = await Promise.all([1, 2, 3].map(() => cli('up', '--json')));
-  const { address, uiUrl } = ups[0].json();
+  const { address, uiUrl, apiKey } = ups[0].json();
   expect(ups.map((up) => up.json().address)).toEqual([address, address, address]);
   expect(ups.filter(({ stderr }) => stderr.includes('Started Temporal'))).toHaveLength(1);
-  expect(processesIn(env.LASTWORD_STATE_DIR)).toHaveLength(2);
+  expect(['temporal', 'gate', 'worker'].map((kind) => pidsOf({ env }, kind).length)).toEqual([1, 1, 1]);
   expect(address).toMatch(/^127\.0\.0\.1:/);
   expect(await (await fetch(uiUrl)).text()).toContain('<html');
   const namespace = execFileSync(inject('temporal').cli, [
@@ -39,6 +35,9 @@ test('commands that race start one server; tasks outlast it, even when its ports
     'describe',
     '--address',
     address,
+    '--api-key',
+    apiKey,
+    '--tls=false',
     '-o',
     'json',
   ]);
@@ -59,25 +58,61 @@ test('commands that race start one server; tasks outlast it, even when its ports
   expect((await cli('watch', 'hard')).code).toBe(0);
 });
 
-test('a server that is killed comes back, and a killed background process takes its server with it', async () => {
-  const { cli, env } = embeddedProject();
-  const running = () => processesIn(env.LASTWORD_STATE_DIR);
-  await cli('run', 'STUBBORN', '--id', 'hard', '--max-review-rounds', '1');
+test('a server that is killed comes back, and a killed gate takes the server and the worker with it', async () => {
+  const project = embeddedProject();
+  const { cli, env } = project;
+  await holdTask(cli);
 
-  process.kill(running().find(({ isServer }) => isServer).pid, 'SIGKILL');
+  process.kill(pidsOf(project, 'temporal')[0], 'SIGKILL');
   await expect.poll(async () => (await cli('show', 'hard', '--json')).json().status).toBe('waiting');
 
-  process.kill(running().find(({ isServer }) => !isServer).pid, 'SIGKILL');
-  await expect.poll(running).toEqual([]);
+  process.kill(pidsOf(project, 'gate')[0], 'SIGKILL');
+  await expect.poll(() => processesIn(env.LASTWORD_STATE_DIR)).toEqual([]);
   expect((await cli('reject', 'hard', '--hold', '1')).code).toBe(0);
 });
 
-test('the background process ends by itself once its repository is gone', async () => {
+test.for(['repository', 'state directory'])('the background processes end once their %s is gone', async (what) => {
   const { cli, cwd, env } = embeddedProject();
-  expect((await cli('up')).code).toBe(0);
-  renameSync(cwd, `${cwd}-moved`);
+  const { stateDir } = (await cli('up', '--json')).json();
+  rmSync(what === 'repository' ? cwd : stateDir, { recursive: true });
   await expect.poll(() => processesIn(env.LASTWORD_STATE_DIR)).toEqual([]);
-  renameSync(`${cwd}-moved`, cwd);
+});
+
+test.for(['worker', 'gate'])('when the %s is killed under `run`, that starts it again', async (kind) => {
+  const agent = slowWorker();
+  const project = embeddedProject(agent.config);
+  const { ended } = project.spawn('run', 'Slow');
+  await agent.began();
+  process.kill(pidsOf(project, kind)[0], 'SIGKILL');
+  agent.letGo();
+  expect(await ended).toMatchObject({ code: 0, stderr: expect.stringMatching(/Started .*\nStarted /s) });
+});
+
+test('`down` during `run` stops the agent and ends `run`, which says why; the task goes on later', async () => {
+  const agent = slowWorker();
+  const { cli, spawn, env } = embeddedProject(agent.config);
+  const { ended } = spawn('run', 'Slow', '--id', 'slow');
+  await agent.began();
+  await cli('down');
+  expect(await ended).toMatchObject({ code: 1, stderr: expect.stringContaining('stopped by "lastword down"') });
+  expect(processesIn(env.LASTWORD_STATE_DIR)).toEqual([]);
+  agent.letGo();
+  expect((await cli('watch', 'slow')).code).toBe(0);
+});
+
+test.for([
+  ['running', '{"identity":'],
+  ['stopped', '{"identity":'],
+  ['stopped', '{"identity":7,"ports":{"port":"x","uiPort":-1}}'],
+])('with the server %s, the record %s loses no task and starts no second server', async ([state, text]) => {
+  const project = embeddedProject();
+  const { cli } = project;
+  await holdTask(cli);
+  const { stateDir } = (await cli('up', '--json')).json();
+  if (state === 'stopped') await cli('down');
+  writeFileSync(join(stateDir, 'embedded.json'), text);
+  expect((await cli('show', 'hard', '--json')).json().status).toBe('waiting');
+  expect(pidsOf(project, 'temporal')).toHaveLength(1);
 });
 
 test('a TEMPORAL_CLI_PATH that names nothing is an error, not a download', async () => {
@@ -102,6 +137,48 @@ test('a program is taken out of a download only if that has the right checksum',
   expect(readFileSync(await get('/cli', createHash('sha256').update(archive).digest('hex')), 'utf8')).toBe(
     'the program',
   );
+});
+
+/** A folder with the real CLI as `temporal`, which claims to have that server, and notes each start. */
+function cliClaiming(server) {
+  const dir = scratch();
+  const script = `[ "$1" = --version ] && exec echo "temporal version 1.4.0 (Server ${server}, UI 2.39.0)"
+    touch '${dir}/started'; exec '${inject('temporal').cli}' "$@"`;
+  writeFileSync(join(dir, 'temporal'), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+  return dir;
+}
+
+test('a database is opened only by the version of the server that made it', async () => {
+  const { cli, cliAt, cwd } = embeddedProject();
+  const old = cliClaiming('1.28.0');
+  await cliAt(cwd, { TEMPORAL_CLI_PATH: join(old, 'temporal') })('up');
+  await cli('down');
+  expect(await cli('up')).toMatchObject({ code: 1, stderr: expect.stringMatching(/temporal.db was made by .* 1.28/) });
+  expect((await cliAt(cwd, { TEMPORAL_CLI_PATH: '', PATH: `${old}:${process.env.PATH}` })('up')).code).toBe(0);
+});
+
+test('for a new database, the pinned CLI goes before another on PATH', async () => {
+  const { cliAt, cwd } = embeddedProject();
+  const [other, pinned, cache] = [cliClaiming('1.28.0'), cliClaiming('1.31.0'), scratch()];
+  const cacheDir = join(cache, process.platform === 'darwin' ? 'Library/Caches' : '', 'lastword');
+  cpSync(join(pinned, 'temporal'), join(cacheDir, 'temporal-1.7.0'));
+  await cliAt(cwd, { TEMPORAL_CLI_PATH: '', HOME: cache, XDG_CACHE_HOME: cache, PATH: `${other}:${process.env.PATH}` })(
+    'up',
+  );
+  expect([other, pinned].map((dir) => readdirSync(dir).includes('started'))).toEqual([false, true]);
+});
+
+test('with http_proxy set, Temporal and loopback are reached directly, and other hosts through the proxy', async () => {
+  const [proxied, direct] = [[], []];
+  const noting = (urls) => listen(0, ({ url }, response) => urls.push(url) && response.end());
+  const proxy = `http://127.0.0.1:${await noting(proxied)}`;
+  const notify = [`http://127.0.0.1:${await noting(direct)}/near`, 'http://hooks.invalid/far'];
+  const { cliAt, cwd } = embeddedProject(
+    `${CONFIG}notify: ${JSON.stringify(notify.map((webhook) => ({ webhook, on: ['task.ended'] })))}`,
+  );
+  const cli = cliAt(cwd, { http_proxy: proxy, https_proxy: proxy, no_proxy: '', NO_PROXY: '' });
+  expect((await cli('run', 'Easy')).code).toBe(0);
+  await expect.poll(() => [direct, proxied]).toEqual([['/near'], ['http://hooks.invalid/far']]);
 });
 
 test('the demo climbs every phase to a hold, approves it off a terminal, and leaves nothing running', () => {

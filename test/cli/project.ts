@@ -1,4 +1,7 @@
-import { inject, onTestFinished } from 'vitest';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, inject, onTestFinished } from 'vitest';
+import { stop } from '../../dist/worker/embedded/stop.js';
 import { runCli, spawnCli } from '../support/cli.ts';
 import { makeRepository, scratch, writeFiles } from '../support/repository.ts';
 
@@ -18,7 +21,25 @@ export function embeddedProject(config = CONFIG) {
   repo.git('config', 'user.email', 'me@example.com');
   writeFiles(repo.dir, { 'lastword.yaml': config });
   const options = { cwd: repo.dir, env: { LASTWORD_STATE_DIR: scratch(), TEMPORAL_CLI_PATH: inject('temporal').cli } };
-  const cli = (...args) => runCli(args, options);
-  onTestFinished(() => cli('down'));
-  return { repo, cli, ...options, spawn: (...args) => spawnCli(args, options) };
+  /** The command line in another folder, or with more variables. */
+  const cliAt =
+    (cwd, more) =>
+    (...args) =>
+      runCli(args, { cwd, env: { ...options.env, ...more } });
+  // By state directory, since the repository may be anywhere by then.
+  onTestFinished(() => stopAllIn(options.env.LASTWORD_STATE_DIR));
+  return { repo, cli: cliAt(repo.dir), cliAt, ...options, spawn: (...args) => spawnCli(args, options) };
+}
+
+export function stopAllIn(root) {
+  return Promise.all(readdirSync(root).map((name) => stop({ stateDir: join(root, name) })));
+}
+
+/** Leaves a task of that id waiting for a person. */
+export async function holdTask(cli, id = 'hard') {
+  expect((await cli('run', 'STUBBORN', '--id', id, '--max-review-rounds', '1')).code).toBe(3);
+}
+
+export async function inboxOf(cli) {
+  return (await cli('inbox', '--json', '--as', 'me@example.com')).json().map(({ id }) => id);
 }

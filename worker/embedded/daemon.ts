@@ -1,82 +1,110 @@
-// The background process: one project's embedded server, and its worker.
-import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+// The embedded server's process: Temporal, and the gate in front of it. It may be in a network
+// namespace with no way out, so it is handed the gate's two sockets, already listening.
+import { once } from 'node:events';
+import { mkdir, rm, symlink } from 'node:fs/promises';
+import type { AddressInfo, Server as Listener } from 'node:net';
+import { dirname } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { msToTs } from '@temporalio/common';
-import { identityOf } from '../../host/process/table.js';
-import { type DaemonRecord, readRecord, writeRecord } from '../../project/embedded-record.js';
-import { type Server, type ServerOptions, startServer, startServerOn } from './server.js';
+import { serverFile, serverLink } from '../../client/embedded.js';
+import { tryLock } from '../../host/lock.js';
+import {
+  databaseFile,
+  readServer,
+  runningWorkers,
+  type ServerRecord,
+  serverLock,
+  startLock,
+} from '../../project/embedded-record.js';
+import { messageOf } from '../../text/index.js';
+import { grpcGate } from './gate/grpc.js';
+import { newKey } from './gate/key.js';
+import { uiGate } from './gate/ui.js';
+import { OwnRecord } from './own-record.js';
+import { isStillAlive } from './processes.js';
+import { type Server, type ServerOptions, startServer } from './server.js';
 
-const NAMESPACE = 'default';
-/** The dev server's own retention is a day. */
-const FOR_GOOD_SECONDS = 100 * 365 * 24 * 3600;
+const LOOK_EVERY_MS = 500;
+/** Long enough for a command to replace a worker that died. */
+const WITHOUT_WORKER_MS = 5000;
 
-const [, , config = '', stateDir = '', cli = ''] = process.argv;
-const stopServer = new AbortController();
-const options: ServerOptions = {
-  cli,
-  database: join(stateDir, 'temporal.db'),
-  preferred: readRecord(stateDir).ports ?? { port: 7233, uiPort: 8233 },
-  signal: stopServer.signal,
-};
+const [, , stateDir = '', cli = '', exposed] = process.argv;
+const stopping = new AbortController();
+const options: ServerOptions = { cli, database: databaseFile(stateDir), signal: stopping.signal };
+const record = new OwnRecord<ServerRecord>(serverFile(stateDir), {
+  format: 2,
+  ports: readServer(stateDir).ports,
+  exposed,
+});
 let server: Server | undefined;
+let link: string | undefined;
 
-function record(news: DaemonRecord): void {
-  const { port, uiPort } = server ?? options.preferred;
-  writeRecord(stateDir, { identity: identityOf(process.pid), ports: { port, uiPort }, ...news });
+async function listen(gate: Listener, fd: number): Promise<number> {
+  await once(gate.listen({ fd }), 'listening');
+  return (gate.address() as AddressInfo).port;
 }
 
-/** Tasks run for hours with nobody watching, so a server that dies is started again where the worker expects it. */
-async function keepServerUp(first: Server): Promise<void> {
-  for (server = first; ; await delay(200)) {
-    const how = await server.ended;
-    if (stopServer.signal.aborted) return;
+/** Tasks run for hours with nobody watching, so a server that dies is started again. */
+async function keepServerUp(): Promise<void> {
+  for (;;) {
+    const how = await server?.ended;
+    if (stopping.signal.aborted) return;
     console.error(JSON.stringify({ time: new Date(), level: 'error', message: how }));
-    server = await startServerOn(options, first);
+    await delay(200);
+    server = await startServer(options);
   }
 }
 
-async function serve(): Promise<void> {
-  // The server starts while the worker's code loads.
-  const [first, { NativeConnection }, { createWorker }, { readConfig }, { drainOnSignal, installRuntime }] =
-    await Promise.all([
-      startServer(options),
-      import('@temporalio/worker'),
-      import('../create-worker.js'),
-      import('../../project/config/read.js'),
-      import('../runtime.js'),
-    ]);
-  const serving = keepServerUp(first);
-  installRuntime();
-  const { address, uiUrl } = first;
-  const taskQueue = readConfig(config).taskQueue ?? 'lastword';
-  const connection = await NativeConnection.connect({ address });
-  const [worker] = await Promise.all([
-    createWorker({ config, stateDir, connection, namespace: NAMESPACE, taskQueue, drainMs: 0 }),
-    connection.workflowService.updateNamespace({
-      namespace: NAMESPACE,
-      config: { workflowExecutionRetentionTtl: msToTs(FOR_GOOD_SECONDS * 1000) },
-    }),
-  ]);
-  const working = worker.run();
-  drainOnSignal(() => {
-    record({});
-    worker.shutdown();
-  });
-  // With its repository or its state removed, `down` could no longer find it.
-  setInterval(() => [dirname(config), stateDir].every(existsSync) || worker.shutdown(), 5000);
-  record({ ready: { address, uiUrl, taskQueue } });
-  await Promise.race([working, serving]);
+async function untilUnwanted(): Promise<void> {
+  let worker: string | undefined;
+  for (let lastWorkerAt = performance.now(); !record.isRemoved; await delay(LOOK_EVERY_MS)) {
+    if (!worker || !isStillAlive(worker)) worker = runningWorkers(stateDir)[0]?.identity;
+    if (worker) lastWorkerAt = performance.now();
+    // A command that has the lock may be about to start one.
+    if (performance.now() - lastWorkerAt > WITHOUT_WORKER_MS && (await tryLock(startLock(stateDir)))) return;
+    await record.mend();
+  }
 }
 
-let status = 0;
+async function linkFromPort(port: number): Promise<void> {
+  const path = serverLink(port);
+  await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+  await rm(path, { force: true });
+  await symlink(stateDir, path);
+  link = path;
+}
+
+async function serve(): Promise<void> {
+  await record.write();
+  server = await startServer(options);
+  const apiKey = newKey();
+  const port = await listen(
+    grpcGate(apiKey, () => server?.port ?? 0),
+    3,
+  );
+  const uiPort = await listen(
+    uiGate(apiKey, () => server?.uiPort),
+    4,
+  );
+  // With no home to write in, clients need LASTWORD_STATE_DIR.
+  await linkFromPort(port).catch(() => {});
+  const ready = { address: `127.0.0.1:${port}`, uiUrl: `http://127.0.0.1:${uiPort}`, apiKey };
+  await record.write({ ports: { port, uiPort }, ready });
+  await Promise.race([keepServerUp(), untilUnwanted()]);
+}
+
+if (!(await tryLock(serverLock(stateDir)))) throw new Error(`Another server has ${stateDir}`);
+for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => stopping.abort());
+
+let error: string | undefined;
 try {
   await serve();
-} catch (error) {
-  console.error(error);
-  record({ error: (error as Error).message });
-  status = 1;
+} catch (failure) {
+  if (!stopping.signal.aborted) {
+    console.error(failure);
+    error = messageOf(failure);
+  }
 }
-stopServer.abort();
-await server?.ended;
-process.exit(status);
+if (!record.isRemoved) await record.write({ ready: undefined, error }).catch(console.error);
+stopping.abort();
+await Promise.all([server?.ended, link && rm(link, { force: true })]);
+process.exit(error ? 1 : 0);
