@@ -30,11 +30,11 @@ export function agentEnvironment(settings: Settings, role: string, where: Where)
 /** `setup` and checks run code that an agent wrote, so they do not get the agents' keys either. */
 export function shellEnvironment(
   settings: Settings,
-  role: 'setup' | 'check',
+  role: 'setup' | 'format' | 'check',
   where: Where,
   baseCommit: string,
 ): Environment {
   const isModelKey = (name: string, value: string): boolean =>
     (MODEL_PROVIDER.test(name) && holdsSecret(name, value)) || holdsAny(value, settings.agentSecrets);
-  return { ...without(agentEnvironment(settings, role, where), isModelKey), LASTWORD_BASE: baseCommit };
+  return { ...without(agentEnvironment(settings, role, where), isModelKey), CI: 'true', LASTWORD_BASE: baseCommit };
 }

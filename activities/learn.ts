@@ -8,7 +8,7 @@ import { invoke } from './agents/invoke.js';
 import { readArchitectReply } from './agents/replies.js';
 import { ReviewHistory } from './prompts/history.js';
 import { instructions, joinParts, lessonsSection, quoted, section } from './prompts/parts.js';
-import { Checkout } from './workspace/checkout.js';
+import { Checkout } from './workspace/checkout/checkout.js';
 
 const MOST_LESSONS = 5;
 /** The word for having none, or a line that only introduces the list. */
@@ -41,7 +41,8 @@ export async function learn(job: Job, state: TaskState, events: TaskEvent[], fil
 
   const store = await openStore(settings, job);
   await store.fetch();
-  const checkout = await Checkout.acquire(store, settings.stateDir, state.id, 'read');
+  const task = { taskId: state.id, baseBranch: state.baseBranch, base: { commit: state.baseCommit ?? state.commit } };
+  const checkout = await Checkout.acquire(store, settings.stateDir, task, 'read');
   const log = new RunLog(job, state.id, `architect ${architect}`, `learn_architect_${architect}`);
   try {
     await checkout.open(state.commit);

@@ -1,11 +1,12 @@
 import type { Prepared, TaskStart } from '../contract/index.js';
 import type { Caller } from '../host/git/store.js';
 import { openStore } from '../host/git/store.js';
+import { withOwnFiles } from '../project/config/own-files.js';
 import { policyFor } from '../project/config/policy.js';
 import { recordedRecipe } from '../project/recipes.js';
 import type { Job } from '../project/settings.js';
 import { readConfiguration } from './read-configuration.js';
-import { startingPosition } from './workspace/start.js';
+import { startingPosition } from './workspace/branch/start.js';
 
 /** Fixes a task's policy and starting point, or throws an error that names what is wrong. */
 export async function prepare(job: Job, start: TaskStart): Promise<Prepared> {
@@ -18,6 +19,6 @@ export async function examineStart(
   start: TaskStart,
 ): Promise<Pick<Prepared, 'policy' | 'position'>> {
   const policy = policyFor(job.settings, start.policy);
-  const task = { ...start, protect: job.settings.protect, recipe: recordedRecipe(job) };
+  const task = { ...start, protect: withOwnFiles(job.settings.protect, job.settings), recipe: recordedRecipe(job) };
   return { policy, position: await startingPosition(await openStore(job.settings, job), task) };
 }

@@ -70,6 +70,11 @@ function withPaging(list: Command): Command {
 program.commandsGroup('Set up:');
 command('init', 'write a configuration for this repository', async () => (await import('./commands/init.js')).init);
 command('doctor', 'say what is missing, and how to mend it', async () => (await import('./commands/doctor.js')).doctor);
+command(
+  'check [ref]',
+  'run set-up and the checks on a commit as a task would, with no agent',
+  async () => (await import('./commands/check.js')).check,
+);
 
 program.commandsGroup('Run:');
 command('run [request]', 'start a task and follow it', async () => (await import('./commands/run.js')).run)

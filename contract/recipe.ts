@@ -30,3 +30,12 @@ export interface RecordedRecipe extends Recipe {
 export function recipeOf(whole: Recipe): Recipe {
   return Object.fromEntries(RECIPE_KEYS.map((key) => [key, whole[key]])) as Pick<Recipe, keyof Recipe>;
 }
+
+export interface ShellResult {
+  /** How it failed, or null if it passed. */
+  failure: string | null;
+  /** The failure is of a kind that the machine can cause. */
+  fault?: 'cannot_start' | 'timeout';
+  output: string;
+  ms: number;
+}

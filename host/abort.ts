@@ -40,3 +40,11 @@ export function untilAborted<T>(signal: AbortSignal, work: Promise<T>): Promise<
     work.then(resolve, reject).finally(forget);
   });
 }
+
+/** As `Promise.all`, but a failure is thrown only once all have ended, so that no work outlives its caller. */
+export async function allFinished<const Work extends readonly unknown[]>(
+  work: Work,
+): Promise<{ -readonly [Index in keyof Work]: Awaited<Work[Index]> }> {
+  await Promise.allSettled(work);
+  return await Promise.all(work);
+}

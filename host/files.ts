@@ -1,5 +1,5 @@
 import { chmod, lstat, mkdir, readdir, rm } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 
 export function hasCode(error: unknown, ...codes: string[]): boolean {
   return error instanceof Error && 'code' in error && codes.includes(String(error.code));
@@ -16,22 +16,24 @@ export async function unlessMissing<T>(reading: Promise<T>): Promise<T | undefin
 }
 
 /** Removes whatever is at `path`, and follows no link. Tools such as Go leave read-only folders. */
-export async function removeFolder(path: string): Promise<void> {
+export async function removeFolder(path: string | Buffer): Promise<void> {
   const remove = (): Promise<void> => rm(path, { recursive: true, force: true });
   try {
     await remove();
   } catch (error) {
     if (!hasCode(error, 'EACCES', 'EPERM', 'ENOTEMPTY')) throw error;
-    if ((await unlessMissing(lstat(path)))?.isDirectory()) await makeWritable(path);
+    if ((await unlessMissing(lstat(path)))?.isDirectory()) await makeWritable(Buffer.from(path));
     await remove();
   }
 }
 
 /** The removal that failed may still be at work in other folders, so any of them can vanish. */
-async function makeWritable(dir: string): Promise<void> {
+async function makeWritable(dir: Buffer): Promise<void> {
   await unlessMissing(chmod(dir, 0o700));
-  const entries = (await unlessMissing(readdir(dir, { withFileTypes: true }))) ?? [];
-  await Promise.all(entries.map((entry) => entry.isDirectory() && makeWritable(join(dir, entry.name))));
+  // Names are kept as their bytes, since they need not be UTF-8.
+  const entries = (await unlessMissing(readdir(dir, { withFileTypes: true, encoding: 'latin1' }))) ?? [];
+  const folders = entries.filter((entry) => entry.isDirectory());
+  await Promise.all(folders.map(({ name }) => makeWritable(Buffer.concat([dir, Buffer.from(`/${name}`, 'latin1')]))));
 }
 
 /** Replaces a file all at once. A link stays a link, and without `mode` the permissions stay too. */

@@ -2,7 +2,7 @@ import { lstat, readdir, rmdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { removeFolder, unlessMissing } from '../host/files.js';
 import { readNotes } from './checkout-notes.js';
-import { checkoutsDir, leaseCheckout, logsDir } from './state-directory.js';
+import { basesDir, checkoutsDir, leaseCheckout, logsDir } from './state-directory.js';
 
 /** A checkout is only a cache. One that a long hold or another host's ending left behind is made again if needed. */
 const IDLE_CHECKOUT_MS = 24 * 3600 * 1000;
@@ -10,6 +10,9 @@ const IDLE_CHECKOUT_MS = 24 * 3600 * 1000;
 export async function tidyStateDir(stateDir: string, keepLogsMs: number): Promise<void> {
   await tidyEachTask(logsDir(stateDir), async (file) => {
     if ((await ageMs(file)) > keepLogsMs) await removeFolder(file);
+  });
+  await tidyEachTask(basesDir(stateDir), async (file) => {
+    if ((await ageMs(file)) > IDLE_CHECKOUT_MS) await removeFolder(file);
   });
   await tidyEachTask(checkoutsDir(stateDir), async (home) => {
     const idleMs = await ageMs(home);

@@ -10,6 +10,8 @@ export interface RunFiles {
   transcript: string;
   prompt: string | null;
   leftovers: string | null;
+  /** A folder of the worker's small files that its commit lacks. */
+  kept: string | null;
 }
 
 /** The runs of a task that were logged on this host, oldest first. */
@@ -32,6 +34,7 @@ export function listRuns(stateDir: string, taskId: string): RunFiles[] {
         transcript: join(dir, name),
         prompt: beside(LOG_FILES.prompt),
         leftovers: beside(LOG_FILES.leftovers),
+        kept: beside(LOG_FILES.kept),
       };
     });
 }

@@ -9,7 +9,7 @@ import type { Job, Settings } from './settings.js';
 
 // A task's recipe travels in Temporal with its secrets hidden. The real one stays in the state directory.
 
-const idOf = (recipe: Recipe): string =>
+export const recipeId = (recipe: Recipe): string =>
   createHash('sha256')
     .update(JSON.stringify(recipeOf(recipe)))
     .digest('hex');
@@ -18,12 +18,12 @@ const fileOf = (stateDir: string, id: string): string => join(stateDir, 'recipes
 
 export function recordedRecipe({ settings, redact }: Pick<Job, 'settings' | 'redact'>): RecordedRecipe {
   const hide = (_: string, value: unknown): unknown => (typeof value === 'string' ? redact(value) : value);
-  return { ...JSON.parse(JSON.stringify(recipeOf(settings), hide)), id: idOf(settings) };
+  return { ...JSON.parse(JSON.stringify(recipeOf(settings), hide)), id: recipeId(settings) };
 }
 
 async function storedRecipe(stateDir: string, id: string): Promise<Recipe | undefined> {
   const stored = parseJson(await readFile(fileOf(stateDir, id), 'utf8').catch(() => '')) as Recipe | undefined;
-  return stored && idOf(stored) === id ? stored : undefined;
+  return stored && recipeId(stored) === id ? stored : undefined;
 }
 
 const kept = new WeakSet<Settings>();
@@ -31,8 +31,8 @@ const kept = new WeakSet<Settings>();
 /** Keeps the configuration's recipe, for the tasks that will still need it after an edit. */
 export async function keepRecipe(settings: Settings): Promise<void> {
   if (kept.has(settings)) return;
-  const file = fileOf(settings.stateDir, idOf(settings));
-  if (!(await storedRecipe(settings.stateDir, idOf(settings))))
+  const file = fileOf(settings.stateDir, recipeId(settings));
+  if (!(await storedRecipe(settings.stateDir, recipeId(settings))))
     await writeAtomically(file, JSON.stringify(recipeOf(settings)), 0o600);
   kept.add(settings);
 }
@@ -42,7 +42,7 @@ const combined = new WeakMap<Settings, Map<string, Settings>>();
 
 /** The settings that a task's steps run under: the configuration as it is now, with the task's own recipe. */
 export async function withRecipe(settings: Settings, recorded: RecordedRecipe | null): Promise<Settings> {
-  if (!recorded || recorded.id === idOf(settings)) return settings;
+  if (!recorded || recorded.id === recipeId(settings)) return settings;
   const known = combined.get(settings) ?? new Map<string, Settings>();
   const own = known.get(recorded.id) ?? { ...settings, ...recipeOf(await realRecipe(settings.stateDir, recorded)) };
   combined.set(settings, known.set(recorded.id, own));
@@ -51,7 +51,7 @@ export async function withRecipe(settings: Settings, recorded: RecordedRecipe | 
 
 async function realRecipe(stateDir: string, recorded: RecordedRecipe): Promise<Recipe> {
   // On another host there is only Temporal's copy, which will do if nothing had to be hidden in it.
-  const recipe = (await storedRecipe(stateDir, recorded.id)) ?? (idOf(recorded) === recorded.id && recorded);
+  const recipe = (await storedRecipe(stateDir, recorded.id)) ?? (recipeId(recorded) === recorded.id && recorded);
   if (recipe) return recipe;
   throw new Error(
     "This worker's configuration is not the one that the task started with, which held a secret. Resume to take up this one.",

@@ -7,7 +7,7 @@ import { logsDir } from './state-directory.js';
 const HEAD_LENGTH = 8 * 1024 * 1024;
 const TAIL_LENGTH = 64 * 1024;
 
-export const LOG_FILES = { transcript: '.log', prompt: '.prompt.md', leftovers: '.patch' } as const;
+export const LOG_FILES = { transcript: '.log', prompt: '.prompt.md', leftovers: '.patch', kept: '.kept' } as const;
 
 /** One run's transcript, with secrets hidden. It keeps the start and the end of one that is too long. */
 export class RunLog {

@@ -9,6 +9,8 @@ export interface Settings extends Recipe {
   stateDir: string;
   repo: RepositoryLocation;
   protect: string[];
+  /** The configuration, the lessons and the configuration's own scripts, which are always protected. */
+  ownFiles: string[];
   agents: Map<string, Agent>;
   policy: PolicyOverrides;
   notify: Target[];

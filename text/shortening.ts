@@ -1,3 +1,4 @@
+import { LIMITS } from '../contract/index.js';
 import { jsonBytes } from '../contract/size.js';
 import { printable } from './escaping.js';
 
@@ -44,4 +45,13 @@ export function keepWithin<T>(items: readonly T[], maxBytes: number, condense: (
   }
   while (excess > 0 && kept.length > 1) excess -= jsonBytes(kept.shift()) + 1;
   return kept;
+}
+
+/** As many paths as a report names, and a count of the rest. */
+export function listed(paths: string[]): string[] {
+  const more = paths.length - LIMITS.listedPaths;
+  return [
+    ...paths.slice(0, LIMITS.listedPaths).map((path) => oneLine(path, 200)),
+    ...(more > 0 ? [`… and ${more} more`] : []),
+  ];
 }

@@ -2,7 +2,7 @@ import { realpathSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isSecretName } from '../../host/secrets/names.js';
 import type { ProgramSettings } from '../../project/settings.js';
-import { scratchDirOf } from '../workspace/agent-repository.js';
+import { scratchDirOf } from '../workspace/checkout/agent-repository.js';
 import { CodexStream } from './codex-stream.js';
 import { launch, MAX_REPLY_LENGTH, type ProgramRun } from './launch.js';
 import { replyJsonSchema } from './reply-schema.js';

@@ -1,10 +1,10 @@
-import type { ArchitectBrief, Brief, WorkerBrief } from '../../contract/index.js';
+import type { ArchitectBrief, Brief, ShellLine, WorkerBrief } from '../../contract/index.js';
 import type { Store } from '../../host/git/store.js';
 import { readLessons } from '../../project/lessons.js';
 import type { Settings } from '../../project/settings.js';
 import { describeRound } from '../../text/index.js';
-import { scratchDirOf } from '../workspace/agent-repository.js';
 import { baseFacts } from '../workspace/base-facts.js';
+import { scratchDirOf } from '../workspace/checkout/agent-repository.js';
 import { ReviewHistory } from './history.js';
 import {
   guidanceSection,
@@ -18,8 +18,22 @@ import {
 } from './parts.js';
 import { reviewSections } from './review.js';
 
+/** What the engine found as it readied the agent's checkout. */
+export interface Surroundings {
+  dir: string;
+  /** How `setup` failed there. */
+  setupFailure?: string;
+  /** A folder with copies of the files that the last commit lacks. */
+  keptFiles?: string;
+}
+
 /** What stays the same from round to round comes first, so that providers can cache it. */
-export async function promptFor(settings: Settings, store: Store, brief: Brief, checkoutDir: string): Promise<string> {
+export async function promptFor(
+  settings: Settings,
+  store: Store,
+  brief: Brief,
+  surroundings: Surroundings,
+): Promise<string> {
   const { base } = brief.position;
   const prompt = joinParts(
     instructions(brief.role),
@@ -27,7 +41,8 @@ export async function promptFor(settings: Settings, store: Store, brief: Brief, 
     brief.role !== 'reviewer' && lessonsSection(await readLessons(settings.lessonFiles)),
     brief.role !== 'reviewer' && rulesSection(settings, brief),
     ...taskSections(brief),
-    ...(await roundSections(store, brief, scratchDirOf(checkoutDir))),
+    ...uncommittedSections(brief, surroundings),
+    ...(await roundSections(store, brief, scratchDirOf(surroundings.dir))),
     section(
       'Your last reply could not be used',
       quoted(brief.complaint),
@@ -37,14 +52,42 @@ export async function promptFor(settings: Settings, store: Store, brief: Brief, 
   return `${prompt}\n`;
 }
 
+const lines = (shell: ShellLine[]): Part => quoted(shell.map(({ run }) => run).join('\n'), 'sh');
+
 /** Saying beforehand what the engine will reject saves the round that it would take to find out. */
-function rulesSection({ checks }: Settings, { position }: Brief): Part {
+function rulesSection({ setup, format, checks }: Settings, { position }: Brief): Part {
   return section(
     'What every commit must pass',
-    checks.length > 0 && `These checks:\n${quoted(checks.map(({ run }) => run).join('\n'), 'sh')}`,
+    checks.length > 0 && `These checks, on a fresh clone of the commit with CI=true:\n${lines(checks)}`,
+    setup && `This runs before them, and is all that installs dependencies for them:\n${lines([setup])}`,
+    format.length > 0 && `These run before each commit, and what they change is committed:\n${lines(format)}`,
     position.protect.length > 0 &&
       `These paths must stay as they are in the base:\n${quoted(position.protect.join('\n'))}`,
   );
+}
+
+function uncommittedSections(
+  { role, ignoredFiles, ...brief }: Brief,
+  { setupFailure, keptFiles }: Surroundings,
+): Part[] {
+  const told = 'attempts' in brief && brief.attempts.at(-1)?.review.summary;
+  return [
+    section(
+      'Files that the last commit lacks',
+      ignoredFiles.length > 0 &&
+        `The worker's last run also made these. Git ignores them, so they were not committed and no check saw them:\n${quoted(ignoredFiles.join('\n'))}`,
+      ignoredFiles.length > 0 &&
+        (role === 'worker'
+          ? 'If the change needs one, write it again where git does not ignore it, or mend `.gitignore`.'
+          : 'If the change needs one of them, it is broken.'),
+      keptFiles && `Copies of the small files that were not committed, with secrets hidden, are in ${keptFiles}`,
+    ),
+    section(
+      'The dependencies in your working directory are incomplete',
+      setupFailure && 'The set-up works on the base, and fails on the work so far.',
+      setupFailure && !(told && told.includes(setupFailure)) && quoted(setupFailure),
+    ),
+  ];
 }
 
 function roundSections(store: Store, brief: Brief, scratchDir: string): Promise<Part[]> {

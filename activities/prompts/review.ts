@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { ReviewerBrief } from '../../contract/index.js';
 import type { Store } from '../../host/git/store.js';
-import { describeChange, describeOpenFinding, oneLine } from '../../text/index.js';
+import { describeChange, describeOpenFinding, describeRemark, oneLine } from '../../text/index.js';
 import { excerptOfDiff } from '../workspace/diff.js';
 import { instructions, joinParts, type Part, quoted, section } from './parts.js';
 
@@ -50,6 +50,11 @@ export async function reviewSections(store: Store, brief: ReviewerBrief, scratch
           .map(({ message }) => oneLine(message, 200))
           .join('\n'),
       ),
+    ),
+    section(
+      'Findings that a person has overruled',
+      brief.overruled.length > 0 && 'These are settled. Do not raise them again, and give no new finding their ids.',
+      quoted(brief.overruled.map(describeRemark).join('\n\n')),
     ),
     section("The worker's account", quoted(brief.workerSummary)),
     section('The open findings', quoted(findings.map(describeOpenFinding).join('\n\n'))),

@@ -4,7 +4,6 @@ import type { Store } from '../../host/git/store.js';
 
 /** What every run needs to know of the base commit. A commit never changes, so it is read once. */
 export interface BaseFacts {
-  submodules: string[];
   /** AGENTS.md and CLAUDE.md, the root's first. `text` is missing from those that there is no room for. */
   guidance: { path: string; text?: string }[];
 }
@@ -41,5 +40,5 @@ async function readFacts(store: Store, commit: string): Promise<BaseFacts> {
     guidance.push({ path, text: fits ? await store.git(['cat-file', 'blob', blob]) : undefined });
     if (fits) room -= Number(size);
   }
-  return { guidance, submodules: entries.filter((entry) => entry.startsWith('160000')).map(pathOf) };
+  return { guidance };
 }

@@ -97,6 +97,8 @@ export async function attemptDiff(store: Store, from: string, to: string, scratc
   const key = `${from}..${to}`;
   const known = attemptCache.get(key);
   if (known !== undefined) return known;
+  const found = await store.lookUpOften(`${from}^{commit}`, `${to}^{commit}`);
+  if (found.includes(undefined)) return 'Not known on this host, since the remote refused that commit.';
   const file = join(scratchDir, `${key}.diff`);
   const { patch, omitted } = await excerptOfDiff(store, from, to, file, ATTEMPT_BYTES);
   if (omitted) return `${patch}Too large to show here. The whole diff is in ${file}\n${omitted}`;

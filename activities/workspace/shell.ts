@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import type { ShellLine } from '../../contract/index.js';
+import type { ShellLine, ShellResult } from '../../contract/index.js';
 import { LIMITS } from '../../contract/index.js';
 import { withTimeout } from '../../host/abort.js';
 import type { Environment } from '../../host/environment.js';
@@ -9,17 +9,13 @@ import type { RunLog } from '../../project/run-log.js';
 import type { Job } from '../../project/settings.js';
 import { describeDuration } from '../../text/index.js';
 
-export interface ShellResult {
-  /** How it failed, or null if it passed. */
-  failure: string | null;
-  output: string;
-  ms: number;
-}
+/** The shell's statuses for a program that is not executable, or not found. */
+const CANNOT_START: (number | null)[] = [126, 127];
 
-/** Runs `setup` or a check. */
+/** Runs a line of `setup`, `format` or `checks`. */
 export async function runShellLine(
   job: Job,
-  log: RunLog,
+  log: Pick<RunLog, 'write'>,
   line: ShellLine,
   cwd: string,
   env: Environment,
@@ -31,22 +27,27 @@ export async function runShellLine(
     tail.add(job.redact(block));
   };
   log.write(`$ ${line.run}`);
-  const failure = await withTimeout(job.signal, line.timeoutMs, async (signal, timedOut) => {
-    const exit = await runProcess({
-      command: ['/bin/sh', '-c', line.run],
-      cwd,
-      env,
-      signal,
-      onStdout: onOutput,
-      onStderr: onOutput,
-    });
-    if (timedOut()) return `timed out after ${describeDuration(line.timeoutMs)}`;
-    return exit.code === 0 ? null : describeExit(exit);
-  });
+  const ended = await withTimeout(
+    job.signal,
+    line.timeoutMs,
+    async (signal, timedOut): Promise<Pick<ShellResult, 'failure' | 'fault'>> => {
+      const exit = await runProcess({
+        command: ['/bin/sh', '-c', line.run],
+        cwd,
+        env,
+        signal,
+        onStdout: onOutput,
+        onStderr: onOutput,
+      });
+      if (timedOut()) return { failure: `timed out after ${describeDuration(line.timeoutMs)}`, fault: 'timeout' };
+      if (exit.code === 0) return { failure: null };
+      return { failure: describeExit(exit), fault: CANNOT_START.includes(exit.code) ? 'cannot_start' : undefined };
+    },
+  );
   job.signal.throwIfAborted();
-  log.write(`[${failure ?? 'passed'}]`);
+  log.write(`[${ended.failure ?? 'passed'}]`);
   return {
-    failure,
+    ...ended,
     output: stripVTControlCharacters(tail.toString()).trim(),
     ms: Math.round(performance.now() - started),
   };

@@ -1,7 +1,7 @@
 import picomatch from 'picomatch';
-import { LIMITS, type Position, type Revision, type Snapshot } from '../../contract/index.js';
+import type { Position, Revision, Snapshot } from '../../contract/index.js';
 import type { Store } from '../../host/git/store.js';
-import { oneLine } from '../../text/index.js';
+import { listed } from '../../text/index.js';
 import { readTexts } from './changes/blobs.js';
 import { checkInputsOf } from './changes/check-inputs.js';
 import { describeCheckChange } from './changes/checks.js';
@@ -9,10 +9,10 @@ import { listChanges, versionsOf } from './changes/list.js';
 import { sizeOf } from './changes/size.js';
 import { concernsTests, describeTestChange } from './changes/tests.js';
 import { isManifest } from './changes/tool-settings.js';
-import { isWithin } from './work-tree.js';
+import { isWithin } from './paths.js';
 
 /** As people write them: `dir`, `dir/`, `/dir` and `./dir` all protect what is inside. */
-function protectMatcher(globs: string[]): (path: string) => boolean {
+export function protectMatcher(globs: string[]): (path: string) => boolean {
   const bare = globs.map((glob) => glob.replace(/^\.?\/|\/$/g, '') || '**');
   const matches = picomatch([...bare, ...bare.map((glob) => `${glob}/**`)], {
     dot: true,
@@ -22,14 +22,6 @@ function protectMatcher(globs: string[]): (path: string) => boolean {
   });
   // A folder such as `app/(admin)` is meant as it is spelled. A submodule or a link decides all that lies below it.
   return (path) => matches(path) || bare.some((top) => isWithin(path, top) || isWithin(top, path));
-}
-
-function listed(paths: string[]): string[] {
-  const more = paths.length - LIMITS.listedPaths;
-  return [
-    ...paths.slice(0, LIMITS.listedPaths).map((path) => oneLine(path, 200)),
-    ...(more > 0 ? [`… and ${more} more`] : []),
-  ];
 }
 
 type Against = Pick<Position, 'base' | 'protect' | 'recipe'>;

@@ -8,6 +8,7 @@ import { signerOf } from '../../host/signer.js';
 import { lessonFilesOf } from '../lessons.js';
 import type { Project } from '../project.js';
 import type { Agent, AgentFunction, Settings, Target } from '../settings.js';
+import { ownFiles } from './own-files.js';
 import { requireAgents } from './policy.js';
 import { type AgentConfig, type Config, defaultAgentConfig, PROGRAMS, type TargetConfig } from './schema.js';
 
@@ -38,9 +39,10 @@ export interface Resolved {
 
 export function resolveSettings(
   config: Config,
-  { dir, stateDir }: Project,
+  project: Project,
   functions: Record<string, AgentFunction> = {},
 ): Resolved {
+  const { dir, stateDir } = project;
   const problems: string[] = [];
   const [forAgents, withheld] = [new Variables(problems), new Variables(problems)];
   const callable = new Map(Object.entries(functions).map(([name, run]) => [name.toLowerCase(), run]));
@@ -63,7 +65,7 @@ export function resolveSettings(
     run,
     timeoutMs: durationMs(timeout),
   });
-  const settings: Settings = {
+  const settings: Omit<Settings, 'ownFiles'> = {
     dir,
     stateDir,
     repo: GIT_URL.test(repo) ? { kind: 'url', location: repo } : { kind: 'path', location: resolve(dir, repo) },
@@ -85,7 +87,7 @@ export function resolveSettings(
     problems.push(
       `setup, format, checks, copy and cache: ${sizeRule(LIMITS.recipeBytes)} together. Move long lines into scripts`,
     );
-  return { settings, problems };
+  return { settings: { ...settings, ownFiles: ownFiles(project, settings) }, problems };
 }
 
 function collect(problems: string[], check: () => void, message?: string): void {

@@ -54,14 +54,14 @@ test('a link in place of the whole checkout is not followed', async () => {
   const outside = scratch();
   writeFiles(outside, { precious: 'x' });
   const { repo, start } = await world({
-    agents: { coder: runs(`cd ..; rm -rf repo; ln -s ${outside} repo`) },
+    agents: { coder: runs(`dir=$PWD; cd ..; rm -rf "$dir"; ln -s ${outside} "$dir"`) },
     config: { checks: ['true'] },
   });
   expect(changesOf(repo, await approved(await start()))).toEqual(['D README.md']);
   expect(readdirSync(outside)).toEqual(['precious']);
 });
 
-test('setup runs once, and nothing that it, a copy, a check or a reviewer writes is committed', async () => {
+test('setup runs once a round, and nothing that it, a copy, a check or a reviewer writes is committed', async () => {
   const count = join(scratch(), 'count');
   const litter = 'echo x >>README.md; echo x >litter; git add -A; git commit -m litter';
   const { repo, start } = await world({
@@ -69,11 +69,11 @@ test('setup runs once, and nothing that it, a copy, a check or a reviewer writes
     config: {
       setup: `echo ran >>${count}; mkdir deps gen; echo x >deps/lib; echo x >gen/out; echo x >'a [1]'; echo x >>README.md`,
       copy: ['.env', 'conf/local.json'],
-      checks: [`test -f deps/lib -a -f gen/out -a -f conf/local.json && grep KEY .env && { ${litter}; }`],
+      checks: [`test -f deps/lib -a -f gen/out -a -f conf/local.json && grep KEY .env && echo x >litter`],
     },
     agents: {
       coder: inTurn(
-        runs(`echo '!*' >.gitignore; echo x >gen/mine; echo x >deps/more; rm .env; git add -f .`),
+        runs(`echo '!*' >.gitignore; echo x >gen/mine; echo y >deps/lib; rm .env; git add -f .`),
         changesFiles,
       ),
       critic: inTurn(
@@ -85,7 +85,7 @@ test('setup runs once, and nothing that it, a copy, a check or a reviewer writes
   writeFiles(repo.dir, { '.env': 'KEY=1\n', 'conf/local.json': '{}' });
   const result = await approved(await start());
   expect(changesOf(repo, result)).toEqual(['M .gitignore', 'A gen/mine', 'A work.txt']);
-  expect([result.round, readFileSync(count, 'utf8')]).toEqual([1, 'ran\n']);
+  expect([result.round, readFileSync(count, 'utf8')]).toEqual([1, 'ran\n'.repeat(3)]);
 });
 
 test("once a person commits an output of setup, the worker's changes to it count", async () => {
@@ -120,7 +120,7 @@ test('hooks and settings that a worker leaves do not run in the engine', async (
     config: { checks: ['git status'] },
     agents: {
       coder: runs(
-        `git config core.fsmonitor 'touch ${mark}'; git config filter.x.clean 'touch ${mark}'; echo '* filter=x' >.gitattributes`,
+        `git config core.fsmonitor 'touch ${mark}'; git config filter.x.clean 'touch ${mark}'; echo 'README.md filter=x' >.gitattributes`,
       ),
     },
   });

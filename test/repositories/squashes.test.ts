@@ -1,7 +1,7 @@
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { mergedCommit } from '../../dist/activities/workspace/merged.js';
+import { mergedCommit } from '../../dist/activities/workspace/branch/merged.js';
 import { squash } from '../support/branches.ts';
 import { makeRepository } from '../support/repository.ts';
 import { storeOf } from '../support/store.ts';

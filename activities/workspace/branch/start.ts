@@ -1,8 +1,8 @@
 import { dirname } from 'node:path';
-import { branchOf, type Position, type Revision, type TaskInput } from '../../contract/index.js';
-import { findBase } from '../../host/git/base.js';
-import type { Store } from '../../host/git/store.js';
-import { snapshotOf } from './snapshot.js';
+import { branchOf, type Position, type Revision, type TaskInput } from '../../../contract/index.js';
+import { findBase } from '../../../host/git/base.js';
+import type { Store } from '../../../host/git/store.js';
+import { snapshotOf } from '../snapshot.js';
 
 /** Finds where a task starts, or throws an error that says why it cannot. Changes nothing. */
 export async function startingPosition(

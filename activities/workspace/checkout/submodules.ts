@@ -1,17 +1,8 @@
 import { createHash } from 'node:crypto';
-import {
-  copyFileSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
+import { copyFile, lstat, mkdir, readdir, readFile, realpath, rm, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { patchArgs } from './diff.js';
+import { removeFolder, unlessMissing } from '../../../host/files.js';
+import { patchArgs } from '../diff.js';
 import { excludeArgs, WorkTree } from './work-tree.js';
 
 /** The commit that each submodule should be at, by path. */
@@ -23,9 +14,12 @@ export interface SubmoduleEdit {
   patchFile: string;
 }
 
-const isFolder = (path: string): boolean => existsSync(path) && lstatSync(path).isDirectory();
-const textOf = (file: string): string =>
-  existsSync(file) && lstatSync(file).isFile() ? readFileSync(file, 'utf8') : '';
+const isFolder = async (path: string): Promise<boolean> => !!(await unlessMissing(lstat(path)))?.isDirectory();
+async function textOf(file: string): Promise<string> {
+  return (await unlessMissing(lstat(file)))?.isFile() ? await readFile(file, 'utf8') : '';
+}
+
+const inputOf = (paths: string[]): Buffer => Buffer.from(paths.map((path) => `${path}\0`).join(''));
 
 /**
  * The submodules of a checkout, nested ones included. The worker can write their git settings, so git is never run as
@@ -40,25 +34,27 @@ export class Submodules {
     private readonly provided: readonly string[],
   ) {}
 
-  /** Puts each back at its commit. Returns false if one lacked that commit, and was emptied for `setup` to fetch. */
-  async restore(links: Gitlinks, prefix = ''): Promise<boolean> {
-    let whole = true;
+  /** Puts each back at its commit. One that lacks that commit is emptied. */
+  async restore(links: Gitlinks, prefix = ''): Promise<void> {
     for (const [name, commit] of Object.entries(links)) {
       const path = prefix + name;
-      const { files, gitDir, excludes } = this.at(path);
+      const { files, gitDir, excludes } = await this.at(path);
       if (!gitDir || (await files.git(['cat-file', '-e', commit], { allow: [1, 128] })).code !== 0) {
-        rmSync(files.dir, { recursive: true, force: true });
-        mkdirSync(files.dir, { recursive: true });
-        whole &&= !gitDir;
+        await removeFolder(files.dir);
+        await mkdir(files.dir, { recursive: true });
         continue;
       }
-      await files.reset(commit, excludes);
-      for (const file of ['HEAD', 'index']) rmSync(join(gitDir, file), { force: true });
-      writeFileSync(join(gitDir, 'HEAD'), `${commit}\n`);
-      copyFileSync(files.index, join(gitDir, 'index'));
-      whole = (await this.restore(await files.gitlinks(), `${path}/`)) && whole;
+      await files.checkOut(commit);
+      await files.git(['clean', '-ffdq', ...excludes]);
+      for (const file of ['HEAD', 'index']) await rm(join(gitDir, file), { force: true });
+      await writeFile(
+        join(gitDir, 'HEAD'),
+        `${commit}
+`,
+      );
+      await copyFile(files.index, join(gitDir, 'index'));
+      await this.restore(await files.gitlinks(), `${path}/`);
     }
-    return whole;
   }
 
   /** What `setup` built in them. */
@@ -66,9 +62,9 @@ export class Submodules {
     const found: string[] = [];
     for (const [name, commit] of Object.entries(links)) {
       const path = prefix + name;
-      const { files, gitDir } = this.at(path);
+      const { files, gitDir } = await this.at(path);
       if (!gitDir || (await files.git(['read-tree', '--reset', commit], { allow: [128] })).code !== 0) continue;
-      found.push(...(await files.untracked()).map((file) => `${path}/${file}`));
+      found.push(...(await files.listFiles('--others', '--directory')).map((file) => `${path}/${file}`));
       found.push(...(await this.untracked(await files.gitlinks(), `${path}/`)));
     }
     return found;
@@ -77,13 +73,13 @@ export class Submodules {
   /** Stages each one that was removed, or moved to a commit that others can fetch. Returns every other change. */
   async stage(links: Gitlinks, parent = this.root, prefix = ''): Promise<SubmoduleEdit[]> {
     const names = Object.keys(links);
-    await parent.stage(names);
+    await parent.stage(inputOf(names));
     const heads = names.length > 0 ? await parent.gitlinks() : {};
     const edits: SubmoduleEdit[] = [];
     for (const [name, recorded] of Object.entries(links)) {
       const [path, head] = [prefix + name, heads[name]];
       if (!head) continue;
-      const { files, gitDir, excludes } = this.at(path);
+      const { files, gitDir, excludes } = await this.at(path);
       const treeOf = async (commit?: string): Promise<string> => {
         await files.git(['read-tree', ...(commit ? ['--reset', commit] : ['--empty'])]);
         return await files.stagedTree();
@@ -95,7 +91,7 @@ export class Submodules {
       const nested = await files.gitlinks();
       edits.push(...(await this.stage(nested, files, `${path}/`)));
       const changed = await files.listFiles('--modified', '--others', '--exclude-standard', ...excludes);
-      await files.stage(changed.filter((file) => !Object.hasOwn(nested, file)));
+      await files.stage(inputOf(changed.filter((file) => !Object.hasOwn(nested, file))));
       const after = await files.stagedTree();
       if (after === expected && fetchable) continue;
 
@@ -109,18 +105,19 @@ export class Submodules {
   }
 
   /** `gitDir` is missing unless the submodule is populated. */
-  private at(path: string): { files: WorkTree; gitDir?: string; excludes: string[] } {
+  private async at(path: string): Promise<{ files: WorkTree; gitDir?: string; excludes: string[] }> {
     const dir = join(this.root.dir, path);
     const dotGit = join(dir, '.git');
-    const named = resolve(dir, /^gitdir: (.+)/.exec(textOf(dotGit))?.[1] ?? '.git');
-    const inCheckout = isFolder(named) && realpathSync(named).startsWith(`${realpathSync(this.root.dir)}/`);
+    const named = resolve(dir, /^gitdir: (.+)/.exec(await textOf(dotGit))?.[1] ?? '.git');
+    const inCheckout =
+      (await isFolder(named)) && (await realpath(named)).startsWith(`${await realpath(this.root.dir)}/`);
     const gitDir = inCheckout ? named : undefined;
 
     const objects = join(this.home, 'objects');
-    mkdirSync(objects, { recursive: true });
+    await mkdir(objects, { recursive: true });
     const index = join(this.home, createHash('sha256').update(path).digest('hex'));
-    rmSync(`${index}.lock`, { force: true });
-    const files = new WorkTree(this.root.store, dir, index, {
+    await rm(`${index}.lock`, { force: true });
+    const files = new WorkTree(this.root.store, dir, this.root.gitDir, index, {
       GIT_OBJECT_DIRECTORY: objects,
       ...(gitDir && {
         GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(gitDir, 'objects')),
@@ -135,10 +132,9 @@ export class Submodules {
 /** Whether `commit` came from the submodule's remote. One that the worker made would vanish with the checkout. */
 async function wasFetched(files: WorkTree, gitDir: string, commit: string): Promise<boolean> {
   const remotes = join(gitDir, 'refs/remotes');
-  const loose = isFolder(remotes) ? readdirSync(remotes, { recursive: true, encoding: 'utf8' }) : [];
-  const refs = ['packed-refs', 'FETCH_HEAD', ...loose.map((name) => `refs/remotes/${name}`)]
-    .map((name) => textOf(join(gitDir, name)))
-    .join('\n');
+  const loose = (await isFolder(remotes)) ? await readdir(remotes, { recursive: true }) : [];
+  const names = ['packed-refs', 'FETCH_HEAD', ...loose.map((name) => `refs/remotes/${name}`)];
+  const refs = (await Promise.all(names.map((name) => textOf(join(gitDir, name))))).join('\n');
   const tips = refs.match(/^[0-9a-f]{40,64}\b(?! refs\/heads\/)/gm) ?? [];
   const input = `${[commit, ...tips.map((tip) => `^${tip}`)].join('\n')}\n`;
   return (await files.git(['rev-list', '--max-count=1', '--ignore-missing', '--stdin'], { input })).stdout === '';

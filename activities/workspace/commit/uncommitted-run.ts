@@ -1,8 +1,7 @@
 import QuickLRU from 'quick-lru';
-import type { Brief } from '../../contract/index.js';
-import { AgentError } from '../agents/errors.js';
-import type { Invocation } from '../agents/invoke.js';
-import type { Checkout } from './checkout.js';
+import type { Brief } from '../../../contract/index.js';
+import type { Invocation } from '../../agents/invoke.js';
+import type { Checkout } from '../checkout/checkout.js';
 
 // A worker's run that ended well, but could not be committed, is committed on `resume` and not paid for again. Its
 // files wait in the checkout and its reply in memory, since the usual cause is a disk with no room for it.
@@ -15,9 +14,8 @@ function keyOf(checkout: Checkout, { position, phase, round, request, comments }
   return JSON.stringify([checkout.notes.unsaved, position.head.commit, phase, round, request, asked]);
 }
 
-export function rememberRun(checkout: Checkout, brief: Brief, run: Invocation | undefined, error: unknown): void {
-  if (run && !run.error && brief.role === 'worker' && !(error instanceof AgentError))
-    runs.set(keyOf(checkout, brief), run);
+export function rememberRun(checkout: Checkout, brief: Brief, run: Invocation): void {
+  runs.set(keyOf(checkout, brief), run);
 }
 
 export function recallRun(checkout: Checkout, brief: Brief): Invocation | undefined {

@@ -2,9 +2,9 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import QuickLRU from 'quick-lru';
-import type { Position } from '../../contract/index.js';
-import type { Store } from '../../host/git/store.js';
-import { patchArgs } from './diff.js';
+import type { Position } from '../../../contract/index.js';
+import type { Store } from '../../../host/git/store.js';
+import { patchArgs } from '../diff.js';
 
 /** Commits never change, so each question about them is put to git once. */
 const answers = new QuickLRU<string, unknown>({ maxSize: 2000 });
@@ -31,6 +31,8 @@ export async function mergedCommit(
 
   for (const commit of commits.toReversed()) {
     if (arrived.ids.includes(commit)) return commit;
+    // One that the remote refused is only on the host that made it.
+    if (store.url && !(await store.lookUpOften(`${commit}^{commit}`))[0]) continue;
     const { fork, outline } = await once(store, `${commit} on ${base.commit}`, async () => {
       // The base moves when a person merges it in, and earlier commits still begin where it was.
       const fork = (await store.mergeBase(commit, base.commit)) ?? base.commit;

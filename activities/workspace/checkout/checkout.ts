@@ -1,0 +1,157 @@
+import { createHash } from 'node:crypto';
+import { lstat, mkdir, rm, stat, writeFile } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { allFinished } from '../../../host/abort.js';
+import { removeFolder, unlessMissing } from '../../../host/files.js';
+import type { Store } from '../../../host/git/store.js';
+import type { Lock } from '../../../host/lock.js';
+import type { Notes } from '../../../project/checkout-notes.js';
+import { addNotes, readNotes } from '../../../project/checkout-notes.js';
+import { checkoutsDir, leaseCheckout, makeCheckoutsRoot } from '../../../project/state-directory.js';
+import type { RawPath } from '../paths.js';
+import { fileAt, PathSet } from '../paths.js';
+import type { Lineage } from './agent-repository.js';
+import { refsFor, resetAgentRepository } from './agent-repository.js';
+import { prepareGitDir } from './engine-git-dir.js';
+import { adoptFormat1Checkout } from './format-1.js';
+import { listingOf } from './listing.js';
+import { findStrays } from './strays.js';
+import { Submodules } from './submodules.js';
+import { WorkTree } from './work-tree.js';
+
+/** `work` is for the worker and the checks, `base` for trying the base, and `read` for reviewers and the architect. */
+type CheckoutKind = 'work' | 'base' | 'read';
+
+/** Longer than one tick of the clock that file times come from. */
+const TICK_MS = 12;
+
+/** A private folder of files, held by one run at a time and reused from round to round. */
+export class Checkout extends WorkTree {
+  static async acquire(store: Store, stateDir: string, task: Lineage, kind: CheckoutKind): Promise<Checkout> {
+    await makeCheckoutsRoot(stateDir);
+    for (let number = 1; ; number++) {
+      const name = `${kind}-${number}`;
+      const home = join(checkoutsDir(stateDir, task.taskId), name);
+      const lease = await leaseCheckout(home);
+      if (!lease) continue;
+      const dir = join(home, folderName(stateDir, task.taskId, name));
+      try {
+        if (kind === 'work') await adoptFormat1Checkout(stateDir, task.taskId, home, dir);
+        const [notes] = await Promise.all([readNotes(home), rm(join(home, 'index.lock'), { force: true })]);
+        return new Checkout(store, dir, home, task, lease, notes);
+      } catch (error) {
+        await lease.release();
+        throw error;
+      }
+    }
+  }
+
+  private constructor(
+    store: Store,
+    dir: string,
+    readonly home: string,
+    private readonly task: Lineage,
+    private readonly lease: Lock,
+    public notes: Readonly<Notes>,
+  ) {
+    super(store, dir, join(home, 'git'), join(home, 'index'));
+  }
+
+  release(): Promise<void> {
+    return this.lease.release();
+  }
+
+  async remove(): Promise<void> {
+    await removeFolder(this.home);
+  }
+
+  async note(changes: Notes): Promise<void> {
+    await addNotes(this.home, changes);
+    this.notes = { ...this.notes, ...changes };
+  }
+
+  get provided(): string[] {
+    return this.notes.provided ?? [];
+  }
+
+  submodules(index = this.index): Submodules {
+    return new Submodules(this.withIndex(index), join(this.home, 'submodules'), this.provided);
+  }
+
+  /** Makes the folder what a fresh clone of `commit` would be, but for the paths that are `spared`. */
+  async open(commit: string, spared: readonly string[] = []): Promise<void> {
+    await this.reset(commit, spared, { keepSubmodules: false });
+  }
+
+  /** The same, but all that was provided stays, and submodules are put back at their commits. */
+  async reopen(commit: string): Promise<void> {
+    await this.reset(commit, this.provided, { keepSubmodules: true });
+    await this.submodules().restore((await listingOf(this.store, commit)).submodules);
+  }
+
+  private async reset(commit: string, spared: readonly string[], how: { keepSubmodules: boolean }): Promise<void> {
+    const resetFiles = async (): Promise<void> => {
+      const [listing] = await Promise.all([listingOf(this.store, commit), this.pointAt(commit), this.ensureFolder()]);
+      const strays = (await findStrays(this.dir, listing, new PathSet(spared))).map(({ path }) =>
+        fileAt(this.dir, path),
+      );
+      const submodules = how.keepSubmodules ? [] : Object.keys(listing.submodules);
+      await Promise.all(strays.map(removeFolder));
+      await Promise.all(submodules.map((path) => removeFolder(join(this.dir, path))));
+      await this.restoreTracked(commit);
+    };
+    const [refs] = await allFinished([refsFor(this.store, this.task, commit), resetFiles()]);
+    await resetAgentRepository(this, { taskId: this.task.taskId, commit, refs, excludes: this.provided, ...how });
+  }
+
+  /** Readies the engine's git for a folder that began as `commit`. */
+  async pointAt(commit: string): Promise<void> {
+    const gitDir = await prepareGitDir(this.gitDir, this.store, commit, this.notes.gitDir);
+    if (gitDir !== this.notes.gitDir) await this.note({ gitDir });
+  }
+
+  async restoreTracked(commit: string): Promise<void> {
+    const { attributes } = await listingOf(this.store, commit);
+    if (attributes !== (this.notes.attributes ?? '')) {
+      // Under other attributes, a file that has not changed may be written differently.
+      await rm(this.index, { force: true });
+      await this.note({ attributes });
+    }
+    await this.checkOut(commit);
+    if (!attributes) return;
+    await delay(TICK_MS);
+    await writeFile(join(this.home, 'restored'), commit);
+  }
+
+  /**
+   * Whether nothing has touched a file since it was restored. Git can call one modified all the same, if it was
+   * committed with line endings that its attributes do not allow.
+   */
+  async isUntouched(path: RawPath): Promise<boolean> {
+    if (!this.notes.attributes) return false;
+    const times = [lstat(fileAt(this.dir, path)), stat(join(this.home, 'restored'))];
+    const [file, restored] = await Promise.all(times.map(unlessMissing));
+    return !!file && !!restored && file.ctimeMs < restored.mtimeMs;
+  }
+
+  /** Whether the folder was there. An agent may have removed it, or left a link that git must not follow. */
+  async ensureFolder(): Promise<boolean> {
+    if ((await unlessMissing(lstat(this.dir)))?.isDirectory()) return true;
+    await rm(this.dir, { force: true });
+    await mkdir(this.dir, { recursive: true });
+    if (this.notes.provision) await this.note({ provision: undefined });
+    return false;
+  }
+}
+
+/** Tools such as Docker Compose name what they make after the folder, in lower case. */
+function folderName(stateDir: string, taskId: string, checkout: string): string {
+  const hash = createHash('sha256')
+    .update(`${basename(stateDir)}/${taskId}/${checkout}`)
+    .digest('hex');
+  return `${taskId
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, '-')
+    .slice(0, 30)}-${hash.slice(0, 8)}`;
+}

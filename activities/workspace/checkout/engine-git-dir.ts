@@ -1,0 +1,33 @@
+import { createHash } from 'node:crypto';
+import { mkdir, readdir, symlink, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { removeFolder } from '../../../host/files.js';
+import type { Store } from '../../../host/git/store.js';
+import { gitSettings, quotedSetting } from './git-settings.js';
+
+/** What git itself keeps in its folder. Anything else there is a filter's, such as its keys. */
+const GITS_OWN =
+  /^([A-Z_]+|.*\.(lock|pid|log)|branches|config.*|description|hooks|index|info|lastword.*|lfs|logs|modules|packed-refs|refs|reftable|worktrees)$/;
+
+/**
+ * Makes the git folder that the engine uses for one checkout, outside it. It has the store's objects, remotes and
+ * filters, and not its `info/exclude` or `info/attributes`, which no setting can turn off and no clone would have.
+ * `made` is what an earlier call returned: if nothing has changed since, only HEAD is written.
+ */
+export async function prepareGitDir(gitDir: string, store: Store, commit: string, made?: string): Promise<string> {
+  const { commonDir } = store;
+  const linked = (await readdir(commonDir)).filter((name) => !GITS_OWN.test(name));
+  const [lfs, config] = ['lfs', 'config'].map((name) => quotedSetting(join(commonDir, name)));
+  const settings = gitSettings(commit, `[lfs]\nstorage = ${lfs}\n[include]\npath = ${config}`);
+  const wanted = createHash('sha256')
+    .update([settings, ...linked].join('\n'))
+    .digest('hex');
+  if (made !== wanted) {
+    await removeFolder(gitDir);
+    await mkdir(join(gitDir, 'refs'), { recursive: true });
+    await writeFile(join(gitDir, 'config'), settings);
+    await Promise.all(linked.map((name) => symlink(join(commonDir, name), join(gitDir, name))));
+  }
+  await writeFile(join(gitDir, 'HEAD'), `${commit}\n`);
+  return wanted;
+}

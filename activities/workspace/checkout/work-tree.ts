@@ -1,0 +1,67 @@
+import type { Environment } from '../../../host/environment.js';
+import type { GitOptions, GitResult } from '../../../host/git/git.js';
+import { entriesOf } from '../../../host/git/git.js';
+import type { Store } from '../../../host/git/store.js';
+import { lfsRemoteArgs } from '../branch/lfs.js';
+import { ignoreLine } from '../paths.js';
+
+export const excludeArgs = (paths: readonly string[]): string[] => paths.map((path) => `--exclude=${ignoreLine(path)}`);
+
+/**
+ * A folder that agents write in. The engine's git sees it with a git folder and an index that are kept outside it, so
+ * no hook or setting that an agent leaves there can run in the engine.
+ */
+export class WorkTree {
+  constructor(
+    public store: Store,
+    readonly dir: string,
+    readonly gitDir: string,
+    readonly index: string,
+    private readonly env: Environment = {},
+  ) {}
+
+  /** The same folder, read by another index. */
+  withIndex(index: string): WorkTree {
+    return new WorkTree(this.store, this.dir, this.gitDir, index, this.env);
+  }
+
+  git(args: string[], options?: Partial<GitOptions>): Promise<GitResult> {
+    const env = {
+      ...this.env,
+      GIT_DIR: this.gitDir,
+      GIT_WORK_TREE: this.dir,
+      GIT_INDEX_FILE: this.index,
+      GIT_ATTR_NOSYSTEM: '1',
+      GIT_OPTIONAL_LOCKS: '0',
+    };
+    return this.store.run([...lfsRemoteArgs(this.store), ...args], { cwd: this.dir, env, ...options });
+  }
+
+  async listFiles(...args: string[]): Promise<string[]> {
+    return entriesOf((await this.git(['ls-files', '-z', ...args])).stdout);
+  }
+
+  /** Writes each tracked file that is not as `commit` has it. */
+  async checkOut(commit: string): Promise<void> {
+    await this.git(['read-tree', '--reset', '-u', commit]);
+  }
+
+  /** Unlike `git add`, this never runs git inside a submodule. */
+  async stage(input: Buffer, settings: string[] = []): Promise<void> {
+    if (input.length === 0) return;
+    const args = [...settings, 'update-index', '--add', '--remove', '--replace', '-z', '--stdin'];
+    // It passes over a name that git cannot hold, with only a warning.
+    const refused = (await this.git(args, { input })).stderr.match(/(?<=^Ignoring path ).*/gm);
+    if (refused) throw new Error(`git cannot hold a file named ${refused.join(', ')}`);
+  }
+
+  async stagedTree(): Promise<string> {
+    return (await this.git(['write-tree'])).stdout.trim();
+  }
+
+  /** The commit that the index has for each submodule, by path. */
+  async gitlinks(): Promise<Record<string, string>> {
+    const links = (await this.listFiles('--stage')).map((entry) => /^160000 (\w+) \d\t(.*)$/s.exec(entry));
+    return Object.fromEntries(links.flatMap((link) => (link ? [[link[2], link[1]]] : [])));
+  }
+}

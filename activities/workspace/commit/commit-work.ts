@@ -1,0 +1,99 @@
+import type { LeftOut, Snapshot, Work, WorkerBrief, WorkerReply } from '../../../contract/index.js';
+import { LIMITS } from '../../../contract/index.js';
+import { allFinished } from '../../../host/abort.js';
+import { openStore } from '../../../host/git/store.js';
+import type { Job } from '../../../project/settings.js';
+import { describeRound, listed, oneLine, printable } from '../../../text/index.js';
+import { AgentError } from '../../agents/errors.js';
+import type { Invocation } from '../../agents/invoke.js';
+import { readWorkerReply } from '../../agents/replies.js';
+import { keepCommit, shareCommit } from '../branch/kept-commits.js';
+import { listingOf } from '../checkout/listing.js';
+import type { Workspace } from '../checkout/provision.js';
+import { readable } from '../paths.js';
+import { differenceOf, snapshotOf } from '../snapshot.js';
+import { formatChanges } from './format.js';
+import type { Stopped } from './gates.js';
+import { ignoredFilesOf, keepFiles } from './kept-files.js';
+import { keepUnsaved, keptFolderBeside, stageChanges, whileFilesWait } from './stage.js';
+
+/** Where a worker's run begins, and what its commit will follow. */
+export interface Start {
+  /** The commit whose files it is given. */
+  from: string;
+  /** The last published commit. */
+  parent: string;
+}
+
+/** Commits what the worker left. The branch does not move until the workflow has recorded the commit. */
+export async function commitWork(
+  workspace: Workspace,
+  brief: WorkerBrief,
+  start: Start,
+  { reply: raw, denial }: Invocation,
+): Promise<{ reply: WorkerReply } & Work> {
+  const { job, checkout } = workspace;
+  const reply = readWorkerReply(raw);
+  const { changes, tree, stopped, submoduleEdits } = await whileFilesWait(checkout, async () => {
+    const changes = await formatChanges(workspace, await listingOf(checkout.store, start.from));
+    return { changes, ...(await stageChanges(job, checkout, start.from, changes)) };
+  });
+  if (submoduleEdits.length > 0) {
+    throw new Error(
+      `The worker changed files inside the submodule ${submoduleEdits.map(({ path }) => path).join(', ')}, which a commit of this repository cannot hold. ` +
+        `All that it did is kept in ${await keepUnsaved(job, checkout)}. Make that change in the submodule's own repository, or tell the worker to leave it alone; then resume.`,
+    );
+  }
+  const didNothing = tree === brief.position.head.tree && stopped.length === 0;
+  if (didNothing && denial && !reply.blocked && !reply.disputes?.length)
+    throw new AgentError('permanent', `it changed nothing, and ${denial}`);
+
+  const [head, ignored] = await allFinished([
+    commitTree(workspace, brief, { tree, parent: start.parent, summary: reply.summary }),
+    ignoredFilesOf(checkout, changes),
+  ]);
+  const folder = keptFolderBeside(checkout.notes.unsaved?.patchFile ?? '');
+  const kept = await keepFiles(job, checkout.dir, [...stopped.map(({ path }) => path), ...ignored.files], folder);
+  if (kept) workspace.log.write(`[small files that the commit lacks are kept in ${folder}]`);
+  await checkout.note({ unsaved: undefined, kept: kept ? { commit: head.commit, folder } : undefined });
+  return { reply, head, leftOut: describeStopped(job, stopped), ignoredFiles: listed(ignored.names.map(job.redact)) };
+}
+
+function describeStopped({ redact }: Job, stopped: Stopped[]): LeftOut[] {
+  return listed(stopped.map(({ path }) => redact(readable(path)))).map((path, index) => ({
+    path,
+    why: oneLine(index < LIMITS.listedPaths ? (stopped[index]?.why ?? '') : 'for such reasons', 200),
+  }));
+}
+
+async function commitTree(
+  { job, checkout: { store } }: Workspace,
+  brief: WorkerBrief,
+  { tree, parent, summary }: { tree: string; parent: string; summary: string },
+): Promise<Snapshot> {
+  const { position } = brief;
+  const { head } = position;
+  const [headTree, parentTree] = await store.lookUpOften(`${head.commit}^{tree}`, `${parent}^{tree}`);
+  if (tree === headTree) return head;
+  if (tree === parentTree) return await snapshotOf(store, position, { commit: parent, tree });
+
+  const commit = async (): Promise<string> => {
+    const input = job.redact(commitMessage(brief, summary));
+    const id = await store.git(['commit-tree', '--no-gpg-sign', '-p', parent, tree], { input });
+    await keepCommit(store, position.taskId, id);
+    return id;
+  };
+  const [id, difference] = await allFinished([commit(), differenceOf(store, position, tree)]);
+  if (store.url) {
+    // If the remote stays down or refuses it, the run is recorded all the same, and the next step reports that.
+    const remote = await openStore(job.settings, job);
+    await shareCommit(remote, position, id).catch(() => job.signal.throwIfAborted());
+  }
+  return { commit: id, tree, ...difference };
+}
+
+function commitMessage(brief: WorkerBrief, summary: string): string {
+  const subject =
+    brief.phase === 'initial' ? oneLine(brief.request, 72) : `${oneLine(brief.request, 44)} (${describeRound(brief)})`;
+  return `${[subject, printable(summary).trim(), `Lastword-Task: ${brief.position.taskId}`].filter(Boolean).join('\n\n')}\n`;
+}
