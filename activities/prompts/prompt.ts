@@ -70,7 +70,7 @@ function uncommittedSections(
   { role, ignoredFiles, ...brief }: Brief,
   { setupFailure, keptFiles }: Surroundings,
 ): Part[] {
-  const told = 'attempts' in brief && brief.attempts.at(-1)?.review.summary;
+  const told = 'attempts' in brief ? brief.attempts.at(-1)?.review.summary : undefined;
   return [
     section(
       'Files that the last commit lacks',
@@ -85,7 +85,7 @@ function uncommittedSections(
     section(
       'The dependencies in your working directory are incomplete',
       setupFailure && 'The set-up works on the base, and fails on the work so far.',
-      setupFailure && !(told && told.includes(setupFailure)) && quoted(setupFailure),
+      setupFailure && !told?.includes(setupFailure) && quoted(setupFailure),
     ),
   ];
 }

@@ -14,6 +14,10 @@ export function readable(path: RawPath): string {
   return Buffer.from(path, RAW).toString();
 }
 
+export function toRaw(path: string): RawPath {
+  return Buffer.from(path).toString(RAW);
+}
+
 export function fileAt(dir: string, path: RawPath): Buffer {
   return Buffer.concat([Buffer.from(`${dir}/`), Buffer.from(path, RAW)]);
 }

@@ -15,7 +15,14 @@ import { makeRepository, scratch } from './repository.ts';
  * A repository, its configuration, a worker in this process and a client, on the shared server.
  * The agents `coder` and `critic` work and review, unless `config` says otherwise.
  */
-export async function world({ config = {}, agents = {}, files, repo = makeRepository(files), worker = true } = {}) {
+export async function world({
+  config = {},
+  agents = {},
+  files,
+  repo = makeRepository(files),
+  worker = true,
+  stateRoot = scratch(),
+} = {}) {
   const { address } = inject('temporal');
   const taskQueue = `test-${randomUUID()}`;
   const configPath = join(repo.dir, 'lastword.yaml');
@@ -24,7 +31,7 @@ export async function world({ config = {}, agents = {}, files, repo = makeReposi
     writeFileSync(configPath, JSON.stringify({ taskQueue, ...given, policy }));
   };
   configure(config);
-  const env = { TEMPORAL_ADDRESS: address, LASTWORD_STATE_DIR: scratch() };
+  const env = { TEMPORAL_ADDRESS: address, LASTWORD_STATE_DIR: stateRoot };
   process.env.LASTWORD_STATE_DIR = env.LASTWORD_STATE_DIR;
   const { stateDir } = projectAt(configPath);
 

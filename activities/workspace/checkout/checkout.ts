@@ -10,18 +10,24 @@ import type { Notes } from '../../../project/checkout-notes.js';
 import { addNotes, readNotes } from '../../../project/checkout-notes.js';
 import { checkoutsDir, leaseCheckout, makeCheckoutsRoot } from '../../../project/state-directory.js';
 import type { RawPath } from '../paths.js';
-import { fileAt, PathSet } from '../paths.js';
+import { fileAt, PathSet, toRaw } from '../paths.js';
 import type { Lineage } from './agent-repository.js';
 import { refsFor, resetAgentRepository } from './agent-repository.js';
 import { prepareGitDir } from './engine-git-dir.js';
 import { adoptFormat1Checkout } from './format-1.js';
 import { listingOf } from './listing.js';
-import { findStrays } from './strays.js';
+import { findOddModes, findStrays } from './strays.js';
 import { Submodules } from './submodules.js';
 import { WorkTree } from './work-tree.js';
 
 /** `work` is for the worker and the checks, `base` for trying the base, and `read` for reviewers and the architect. */
 type CheckoutKind = 'work' | 'base' | 'read';
+
+interface Reset {
+  spared: readonly string[];
+  keepSubmodules?: boolean;
+  exactModes?: boolean;
+}
 
 /** Longer than one tick of the clock that file times come from. */
 const TICK_MS = 12;
@@ -79,30 +85,45 @@ export class Checkout extends WorkTree {
     return new Submodules(this.withIndex(index), join(this.home, 'submodules'), this.provided);
   }
 
-  /** Makes the folder what a fresh clone of `commit` would be, but for the paths that are `spared`. */
-  async open(commit: string, spared: readonly string[] = []): Promise<void> {
-    await this.reset(commit, spared, { keepSubmodules: false });
+  /** Makes the files those of `commit`, and no others. */
+  async open(commit: string): Promise<void> {
+    await this.reset(commit, { spared: [] });
   }
 
-  /** The same, but all that was provided stays, and submodules are put back at their commits. */
+  /** The same down to their permissions, as in a fresh clone. The folders in `cache` stay. */
+  async openExactly(commit: string, cache: readonly string[]): Promise<void> {
+    await this.reset(commit, { spared: cache, exactModes: true });
+  }
+
+  /** All that was provided stays, and submodules are put back at their commits. */
   async reopen(commit: string): Promise<void> {
-    await this.reset(commit, this.provided, { keepSubmodules: true });
+    await this.reset(commit, { spared: this.provided, keepSubmodules: true });
     await this.submodules().restore((await listingOf(this.store, commit)).submodules);
   }
 
-  private async reset(commit: string, spared: readonly string[], how: { keepSubmodules: boolean }): Promise<void> {
-    const resetFiles = async (): Promise<void> => {
-      const [listing] = await Promise.all([listingOf(this.store, commit), this.pointAt(commit), this.ensureFolder()]);
-      const strays = (await findStrays(this.dir, listing, new PathSet(spared))).map(({ path }) =>
-        fileAt(this.dir, path),
-      );
-      const submodules = how.keepSubmodules ? [] : Object.keys(listing.submodules);
-      await Promise.all(strays.map(removeFolder));
-      await Promise.all(submodules.map((path) => removeFolder(join(this.dir, path))));
-      await this.restoreTracked(commit);
-    };
-    const [refs] = await allFinished([refsFor(this.store, this.task, commit), resetFiles()]);
-    await resetAgentRepository(this, { taskId: this.task.taskId, commit, refs, excludes: this.provided, ...how });
+  private async reset(commit: string, how: Reset): Promise<void> {
+    const [refs] = await allFinished([refsFor(this.store, this.task, commit), this.resetFiles(commit, how)]);
+    const { keepSubmodules = false } = how;
+    await resetAgentRepository(this, {
+      taskId: this.task.taskId,
+      commit,
+      refs,
+      excludes: this.provided,
+      keepSubmodules,
+    });
+  }
+
+  private async resetFiles(commit: string, { spared, keepSubmodules, exactModes }: Reset): Promise<void> {
+    const remove = (paths: RawPath[]): Promise<unknown> =>
+      Promise.all(paths.map((path) => removeFolder(fileAt(this.dir, path))));
+    const [listing] = await allFinished([listingOf(this.store, commit), this.pointAt(commit), this.ensureFolder()]);
+    await remove((await findStrays(this.dir, listing, new PathSet(spared))).map(({ path }) => path));
+    if (!keepSubmodules) await remove(Object.keys(listing.submodules).map(toRaw));
+
+    const [odd] = await allFinished([exactModes ? findOddModes(this.dir, spared) : [], this.restoreTracked(commit)]);
+    if (odd.length === 0) return;
+    await remove(odd);
+    await this.restoreTracked(commit);
   }
 
   /** Readies the engine's git for a folder that began as `commit`. */

@@ -5,7 +5,7 @@ import { copyTree } from '../../../host/copy.js';
 import { removeFolder, unlessMissing } from '../../../host/files.js';
 import { copySource } from '../../../project/secrets.js';
 import type { Job } from '../../../project/settings.js';
-import { foldersOf, RAW } from '../paths.js';
+import { foldersOf, toRaw } from '../paths.js';
 import type { Listing } from './listing.js';
 import { isTracked } from './listing.js';
 
@@ -15,7 +15,7 @@ export class SetupError extends Error {}
 /** A path of either would hide the worker's new files in it from the commit. */
 export function requireUntracked({ copy, cache }: Recipe, base: Listing): void {
   for (const [key, paths] of Object.entries({ copy, cache })) {
-    const tracked = paths.find((path) => isTracked(base, Buffer.from(path).toString(RAW)));
+    const tracked = paths.find((path) => isTracked(base, toRaw(path)));
     if (tracked) throw new SetupError(`${key}: ${tracked} is tracked by git, so every checkout has it already`);
   }
 }

@@ -53,7 +53,7 @@ export async function provision(workspace: Workspace, commit: string): Promise<S
   if (copy.length + cache.length > 0)
     requireUntracked(job.settings, await listingOf(store, place.position.base.commit));
   await checkout.note({ provision: undefined, provided: [...copy, ...cache] });
-  await checkout.open(commit, await realFolders(dir, cache));
+  await checkout.openExactly(commit, await realFolders(dir, cache));
   await copyInto(dir, job);
   if (!setup) return null;
 

@@ -1,5 +1,7 @@
 import type { Dirent } from 'node:fs';
 import { chmod, lstat, readdir } from 'node:fs/promises';
+import { entriesOf } from '../../../host/git/git.js';
+import { capture } from '../../../host/process/capture.js';
 import type { PathSet, RawPath } from '../paths.js';
 import { fileAt, RAW } from '../paths.js';
 import type { EntryKind, Listing } from './listing.js';
@@ -8,6 +10,7 @@ import type { EntryKind, Listing } from './listing.js';
 // over whatever is in a folder that was made read-only.
 
 const FOLDER_MODE = 0o777 & ~process.umask();
+const FIND_TIMEOUT_MS = 15 * 60 * 1000;
 
 export interface Stray {
   path: RawPath;
@@ -56,4 +59,13 @@ export async function filesIn(dir: string, folder: RawPath, most: number): Promi
     if (files.length > most || folders.length > most) return undefined;
   }
   return files;
+}
+
+/** The files with other permissions than a clone would give. Git misses a change in the second that it wrote them in. */
+export async function findOddModes(dir: string, spared: readonly string[]): Promise<RawPath[]> {
+  const skipped = ['.git', ...spared].flatMap((path) => ['-path', `./${path}`, '-prune', '-o']);
+  const usual = [FOLDER_MODE, FOLDER_MODE & 0o666].flatMap((mode) => ['!', '-perm', mode.toString(8)]);
+  const find = ['find', '.', ...skipped, '-type', 'f', ...usual, '-print0'];
+  const { stdout } = await capture(find, { cwd: dir, timeoutMs: FIND_TIMEOUT_MS });
+  return entriesOf(stdout.toString(RAW)).map((path) => path.slice('./'.length));
 }

@@ -3,6 +3,7 @@ import { copyFile, lstat, mkdir, readdir, readFile, realpath, rm, writeFile } fr
 import { join, resolve } from 'node:path';
 import { removeFolder, unlessMissing } from '../../../host/files.js';
 import { patchArgs } from '../diff.js';
+import { toRaw } from '../paths.js';
 import { excludeArgs, WorkTree } from './work-tree.js';
 
 /** The commit that each submodule should be at, by path. */
@@ -18,8 +19,6 @@ const isFolder = async (path: string): Promise<boolean> => !!(await unlessMissin
 async function textOf(file: string): Promise<string> {
   return (await unlessMissing(lstat(file)))?.isFile() ? await readFile(file, 'utf8') : '';
 }
-
-const inputOf = (paths: string[]): Buffer => Buffer.from(paths.map((path) => `${path}\0`).join(''));
 
 /**
  * The submodules of a checkout, nested ones included. The worker can write their git settings, so git is never run as
@@ -73,7 +72,7 @@ export class Submodules {
   /** Stages each one that was removed, or moved to a commit that others can fetch. Returns every other change. */
   async stage(links: Gitlinks, parent = this.root, prefix = ''): Promise<SubmoduleEdit[]> {
     const names = Object.keys(links);
-    await parent.stage(inputOf(names));
+    await parent.stage(names.map(toRaw));
     const heads = names.length > 0 ? await parent.gitlinks() : {};
     const edits: SubmoduleEdit[] = [];
     for (const [name, recorded] of Object.entries(links)) {
@@ -91,7 +90,7 @@ export class Submodules {
       const nested = await files.gitlinks();
       edits.push(...(await this.stage(nested, files, `${path}/`)));
       const changed = await files.listFiles('--modified', '--others', '--exclude-standard', ...excludes);
-      await files.stage(inputOf(changed.filter((file) => !Object.hasOwn(nested, file))));
+      await files.stage(changed.filter((file) => !Object.hasOwn(nested, file)).map(toRaw));
       const after = await files.stagedTree();
       if (after === expected && fetchable) continue;
 

@@ -3,7 +3,8 @@ import type { GitOptions, GitResult } from '../../../host/git/git.js';
 import { entriesOf } from '../../../host/git/git.js';
 import type { Store } from '../../../host/git/store.js';
 import { lfsRemoteArgs } from '../branch/lfs.js';
-import { ignoreLine } from '../paths.js';
+import type { RawPath } from '../paths.js';
+import { ignoreLine, rawInput } from '../paths.js';
 
 export const excludeArgs = (paths: readonly string[]): string[] => paths.map((path) => `--exclude=${ignoreLine(path)}`);
 
@@ -47,11 +48,11 @@ export class WorkTree {
   }
 
   /** Unlike `git add`, this never runs git inside a submodule. */
-  async stage(input: Buffer, settings: string[] = []): Promise<void> {
-    if (input.length === 0) return;
+  async stage(paths: RawPath[], settings: string[] = []): Promise<void> {
+    if (paths.length === 0) return;
     const args = [...settings, 'update-index', '--add', '--remove', '--replace', '-z', '--stdin'];
     // It passes over a name that git cannot hold, with only a warning.
-    const refused = (await this.git(args, { input })).stderr.match(/(?<=^Ignoring path ).*/gm);
+    const refused = (await this.git(args, { input: rawInput(paths) })).stderr.match(/(?<=^Ignoring path ).*/gm);
     if (refused) throw new Error(`git cannot hold a file named ${refused.join(', ')}`);
   }
 

@@ -35,7 +35,7 @@ export async function stageChanges(job: Job, checkout: Checkout, from: string, c
     await files.git(['update-index', '--force-remove', '-z', '--stdin'], { input: rawInput(changes.deleted) });
   // Git would commit a file as it is if its filter failed.
   await files.stage(
-    rawInput(passed),
+    passed,
     filters.flatMap((name) => ['-c', `filter.${name}.required=true`]),
   );
   const submoduleEdits = await checkout.submodules(files.index).stage(submodules);
