@@ -1,7 +1,8 @@
 import { basename, isAbsolute, relative } from 'node:path';
+import { repositoryRoot } from '../../host/git/layout.js';
 import { lessonFilesOf } from '../lessons.js';
 import type { Project } from '../project.js';
-import { CONFIG_NAME, repositoryRoot } from '../project.js';
+import { CONFIG_NAME } from '../project.js';
 import type { Settings } from '../settings.js';
 
 /**

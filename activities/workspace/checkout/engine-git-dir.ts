@@ -3,11 +3,11 @@ import { mkdir, readdir, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { removeFolder } from '../../../host/files.js';
 import type { Store } from '../../../host/git/store.js';
-import { gitSettings, quotedSetting } from './git-settings.js';
+import { gitSettings, hasLfs, quotedSetting } from './git-settings.js';
 
 /** What git itself keeps in its folder. Anything else there is a filter's, such as its keys. */
 const GITS_OWN =
-  /^([A-Z_]+|.*\.(lock|pid|log)|branches|config.*|description|hooks|index|info|lastword.*|lfs|logs|modules|packed-refs|refs|reftable|worktrees)$/;
+  /^([A-Z_]+|.*\.(lock|pid|log)|branches|config.*|description|hooks|index|info|lastword.*|logs|modules|packed-refs|refs|reftable|worktrees)$/;
 
 /**
  * Makes the git folder that the engine uses for one checkout, outside it. It has the store's objects, remotes and
@@ -16,9 +16,10 @@ const GITS_OWN =
  */
 export async function prepareGitDir(gitDir: string, store: Store, commit: string, made?: string): Promise<string> {
   const { commonDir } = store;
+  // LFS objects belong with the store's, also the very first.
+  if (!made && hasLfs()) await mkdir(join(commonDir, 'lfs'), { recursive: true });
   const linked = (await readdir(commonDir)).filter((name) => !GITS_OWN.test(name));
-  const [lfs, config] = ['lfs', 'config'].map((name) => quotedSetting(join(commonDir, name)));
-  const settings = gitSettings(commit, `[lfs]\nstorage = ${lfs}\n[include]\npath = ${config}`);
+  const settings = gitSettings(commit, `[include]\npath = ${quotedSetting(join(commonDir, 'config'))}`);
   const wanted = createHash('sha256')
     .update([settings, ...linked].join('\n'))
     .digest('hex');

@@ -25,14 +25,18 @@ smudge = git-lfs smudge -- %f
 process = git-lfs filter-process
 required = true`;
 
-let hasLfs = false;
+let lfsFound = false;
+
+/** Git LFS works wherever it is installed, with or without `git lfs install`. */
+export function hasLfs(): boolean {
+  lfsFound ||= findProgram('git-lfs', process.env, '/') !== null;
+  return lfsFound;
+}
 
 export const quotedSetting = (value: string): string => JSON.stringify(value);
 
 /** The text of a git configuration file for a checkout of `commit`. `first` is overridden by the rest. */
 export function gitSettings(commit: string, first: string): string {
-  // Git LFS works wherever it is installed, with or without `git lfs install`.
-  hasLfs ||= findProgram('git-lfs', process.env, '/') !== null;
   const isSha256 = commit.length === 64;
   return [
     `[core]\nrepositoryformatversion = ${Number(isSha256)}`,
@@ -41,7 +45,7 @@ export function gitSettings(commit: string, first: string): string {
     '[core]',
     Object.entries(CORE).map(([key, value]) => `${key} = ${value}`),
     '[status]\nshowUntrackedFiles = normal',
-    hasLfs ? LFS_FILTER : [],
+    hasLfs() ? LFS_FILTER : [],
     '',
   ]
     .flat()
