@@ -1,6 +1,7 @@
 // Prints the table of docs/performance.md. `npm run bench -- round commands` runs only those parts.
 import { cpus } from 'node:os';
 import { DefaultLogger, makeTelemetryFilterString, Runtime } from '@temporalio/worker';
+import { checks } from './checks.mjs';
 import { commands, others, start } from './commands.mjs';
 import { cleanUp } from './fixtures.mjs';
 import { held } from './held.mjs';
@@ -8,7 +9,7 @@ import { row } from './measure.mjs';
 import { large, long, round, throughput } from './rounds.mjs';
 import { spending } from './spending.mjs';
 
-const PARTS = { round, throughput, large, long, commands, start, spending, others, held };
+const PARTS = { round, throughput, large, checks, long, commands, start, spending, others, held };
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 if (wanted.some((name) => !PARTS[name])) throw new Error(`The parts are: ${Object.keys(PARTS).join(', ')}`);
 
@@ -26,3 +27,5 @@ console.log(`${cpus().length} cores (${cpus()[0].model}), Node.js ${process.vers
 row('What', 'lastword', 'Against', 'Ratio', 'Goal');
 row(...Array(5).fill('---'));
 for (const name of wanted) await PARTS[name]().finally(cleanUp);
+// The spawner would keep this process alive.
+process.exit();
