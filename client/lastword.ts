@@ -145,8 +145,8 @@ export class Lastword {
   /** An outside server's workers come and go. On the embedded one, a queue that has none is a mistake. */
   private async requireListener(name: string): Promise<void> {
     const { connection, options } = this.client;
-    const embedded = connection instanceof Connection && embeddedServerAt(connection.options.address);
-    const queue = embedded && embedded.taskQueue();
+    const embedded = connection instanceof Connection ? embeddedServerAt(connection.options.address) : undefined;
+    const queue = embedded?.taskQueue();
     if (!queue || queue === name) return;
     const request = { namespace: options.namespace, taskQueue: { name } };
     // A worker of the caller's own may be about to make its first poll.

@@ -11,7 +11,7 @@ import { fromArchive } from '../../dist/host/fetch-program.js';
 import { runCli } from '../support/cli.ts';
 import { scratch, writeFiles } from '../support/repository.ts';
 import { pidsOf, processesIn, slowWorker } from './background.ts';
-import { CONFIG, embeddedProject, holdTask } from './project.ts';
+import { CONFIG, embeddedProject, holdTask, onOwnPorts } from './project.ts';
 
 async function listen(port, handler) {
   const server = createServer(handler).listen(port, '127.0.0.1');
@@ -80,7 +80,7 @@ test.for(['repository', 'state directory'])('the background processes end once t
 
 test.for(['worker', 'gate'])('when the %s is killed under `run`, that starts it again', async (kind) => {
   const agent = slowWorker();
-  const project = embeddedProject(agent.config);
+  const project = await onOwnPorts(embeddedProject(agent.config));
   const { ended } = project.spawn('run', 'Slow');
   await agent.began();
   process.kill(pidsOf(project, kind)[0], 'SIGKILL');

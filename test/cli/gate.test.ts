@@ -9,7 +9,7 @@ import { connect } from '../../dist/client/index.js';
 import { spawnWorker } from '../durability/processes.ts';
 import { scratch } from '../support/repository.ts';
 import { processesIn } from './background.ts';
-import { CONFIG, embeddedProject, holdTask } from './project.ts';
+import { CONFIG, embeddedProject, holdTask, onOwnPorts } from './project.ts';
 
 const LINUX = process.platform === 'linux';
 
@@ -127,7 +127,7 @@ test.runIf(LINUX)(
 
 describe("the same user's", () => {
   test('client finds the key by the address alone, and follows it through a restart', async () => {
-    const { cli, cwd, cliAt } = embeddedProject();
+    const { cli } = await onOwnPorts(embeddedProject());
     const { address, apiKey } = (await cli('up', '--json')).json();
     vi.stubEnv('TEMPORAL_API_KEY', 'for-another-server');
     onTestFinished(() => vi.unstubAllEnvs());
@@ -136,7 +136,7 @@ describe("the same user's", () => {
     expect((await task.result()).status).toBe('approved');
 
     await cli('down');
-    const again = (await cliAt(cwd)('up', '--json')).json();
+    const again = (await cli('up', '--json')).json();
     expect(again.apiKey).not.toBe(apiKey);
     await expect.poll(async () => (await task.state()).status).toBe('approved');
   });
@@ -148,7 +148,7 @@ describe("the same user's", () => {
   });
 
   test('own worker, given the address, takes tasks, also after a restart', async () => {
-    const { cli, cwd, env } = embeddedProject();
+    const { cli, cwd, env } = await onOwnPorts(embeddedProject());
     const { address } = (await cli('up', '--json')).json();
     const config = join(cwd, 'other.yaml');
     writeFileSync(config, `${CONFIG}taskQueue: other\n`);

@@ -1,6 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, inject, onTestFinished } from 'vitest';
+import getPort from 'get-port';
+import { expect, inject, onTestFinished, vi } from 'vitest';
+import { projectAt } from '../../dist/project/project.js';
 import { stop } from '../../dist/worker/embedded/stop.js';
 import { runCli, spawnCli } from '../support/cli.ts';
 import { makeRepository, scratch, writeFiles } from '../support/repository.ts';
@@ -42,4 +44,14 @@ export async function holdTask(cli, id = 'hard') {
 
 export async function inboxOf(cli) {
   return (await cli('inbox', '--json', '--as', 'me@example.com')).json().map(({ id }) => id);
+}
+
+/** For a test that needs its address back after a restart: any other test's server would take the usual ports. */
+export async function onOwnPorts(project) {
+  vi.stubEnv('LASTWORD_STATE_DIR', project.env.LASTWORD_STATE_DIR);
+  const { stateDir } = projectAt(join(project.cwd, 'lastword.yaml'));
+  vi.unstubAllEnvs();
+  const ports = { port: await getPort({ host: '127.0.0.1' }), uiPort: await getPort({ host: '127.0.0.1' }) };
+  writeFiles(stateDir, { 'embedded.json': JSON.stringify({ ports }) });
+  return project;
 }

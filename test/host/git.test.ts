@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { GitError, PushRefusedError, RefMovedError } from '../../dist/host/git/errors.js';
@@ -79,7 +79,7 @@ test('cancelling a look-up ends its lazy fetch, and those queued behind it are a
 test('a look-up in a repository that has gone says what git said', async () => {
   const repo = makeRepository();
   const store = await storeOf(repo);
-  renameSync(repo.dir, `${repo.dir}-moved`);
+  rmSync(repo.dir, { recursive: true });
   await expect(store.lookUpOften('main')).rejects.toThrow(/git cat-file failed: .*not a git repository/);
 });
 
