@@ -10,6 +10,7 @@ import {
   type GivenConnection,
   isLoopback,
 } from './connection.js';
+import { withCurrentKey } from './current-key.js';
 import { embeddedServerAt } from './embedded.js';
 import { grpcCauseOf, InvalidInputError, rethrowTyped, TaskConflictError, TemporalError, validate } from './errors.js';
 import { inboxPage } from './inbox.js';
@@ -56,11 +57,10 @@ export async function openClient({ timeoutMs = TIMEOUT_MS, ...given }: ConnectOp
   let settings: ConnectionSettings | undefined;
   try {
     settings = connectionSettings(given);
-    const apiKey = settings.embedded?.apiKey ?? settings.options.apiKey;
     const channelArgs = isLoopback(settings.options.address) ? { 'grpc.enable_http_proxy': 0 } : {};
     const connection = await Connection.connect({
       ...settings.options,
-      apiKey,
+      ...(settings.embedded && { interceptors: withCurrentKey(settings.embedded.apiKey) }),
       channelArgs,
       connectTimeout: timeoutMs,
     });

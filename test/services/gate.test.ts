@@ -3,7 +3,9 @@ import { once } from 'node:events';
 import { createServer as createHttpServer } from 'node:http';
 import { connect, createServer } from 'node:http2';
 import { buffer } from 'node:stream/consumers';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { Connection } from '@temporalio/client';
+import { describe, expect, inject, onTestFinished, test, vi } from 'vitest';
+import { withCurrentKey } from '../../dist/client/current-key.js';
 import { grpcGate } from '../../dist/worker/embedded/gate/grpc.js';
 import { newTicket } from '../../dist/worker/embedded/gate/tickets.js';
 import { uiGate } from '../../dist/worker/embedded/gate/ui.js';
@@ -118,4 +120,14 @@ describe('the gate to Temporal UI', () => {
     for (const path of [used, link(KEY, -1), link('another-key'), '/?ticket='])
       expect((await get(path)).status, path).toBe(401);
   });
+});
+
+test('a call that is under way when the key changes is tried again with the new one', async () => {
+  const temporalPort = Number(inject('temporal').address.split(':')[1]);
+  const address = `127.0.0.1:${await listen(grpcGate(KEY, () => temporalPort))}`;
+  const keys = ['of-the-last-start', '', KEY];
+  const connection = Connection.lazy({ address, interceptors: withCurrentKey(() => keys.shift()) });
+  onTestFinished(() => connection.close());
+  const { namespaceInfo } = await connection.workflowService.describeNamespace({ namespace: 'default' });
+  expect([namespaceInfo.name, keys]).toEqual(['default', []]);
 });
