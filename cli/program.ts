@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { Command, InvalidArgumentError } from 'commander';
 import type { DecisionName } from '../client/index.js';
-import { commandOf } from '../text/wording.js';
+import { commandOf } from '../text/words.js';
 import type { Action } from './options.js';
 
 // Only the words of the command line. Each command's code loads when it runs, so that --help answers at once.

@@ -3,7 +3,6 @@ import { type Hold, isResumable, type TaskState } from '../contract/index.js';
 import { printable } from './escaping.js';
 import { shorten } from './shortening.js';
 import {
-  commandOf,
   describeChange,
   describeCheck,
   describeLeftOut,
@@ -12,7 +11,7 @@ import {
   describeRound,
   describeUsage,
 } from './wording.js';
-import { indent, plural, shortCommit } from './words.js';
+import { commandOf, indent, plural, shortCommit } from './words.js';
 
 /** What a person needs to know of a task, and in a hold to decide it. It is plain text: a renderer escapes it. */
 export interface Account {

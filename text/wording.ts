@@ -1,14 +1,4 @@
-import type {
-  ChangeSize,
-  CheckReport,
-  DecisionName,
-  Finding,
-  LeftOut,
-  Phase,
-  Remark,
-  RunUsage,
-  Usage,
-} from '../contract/index.js';
+import type { ChangeSize, CheckReport, Finding, LeftOut, Phase, Remark, RunUsage, Usage } from '../contract/index.js';
 import { oneLine } from './shortening.js';
 import { plural } from './words.js';
 
@@ -20,11 +10,6 @@ const PHASE_NAMES: Record<Phase, string> = {
   deep: 'deep fix',
   respec: 'rewritten spec',
 };
-
-/** The command line's word for a decision. */
-export function commandOf(signal: DecisionName): string {
-  return signal === 'requestChanges' ? 'request-changes' : signal;
-}
 
 export function describeRound({ round, phase }: { round: number; phase: Phase }): string {
   return `round ${round}, ${PHASE_NAMES[phase]}`;

@@ -1,3 +1,5 @@
+import type { DecisionName } from '../contract/index.js';
+
 export function indent(text: string, prefix = '  '): string {
   return text.replace(/^(?=.)/gm, prefix);
 }
@@ -12,4 +14,9 @@ export function shortCommit(commit: string): string {
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+/** The command line's word for a decision. */
+export function commandOf(signal: DecisionName): string {
+  return signal === 'requestChanges' ? 'request-changes' : signal;
 }
