@@ -6,6 +6,8 @@
 # Whoever can reach either port can decide any hold, so both are on loopback. See docs/operating.md.
 name: lastword-temporal
 
+# Temporal's images get it as PGPASSWORD, which their driver reads as it is. Their own variables are pasted into
+# YAML and then into a URL, where a quote, a backslash or a space breaks.
 x-password: &password ${POSTGRES_PASSWORD:-temporal}
 
 x-job: &job
@@ -38,7 +40,7 @@ services:
     depends_on:
       postgres: { condition: service_healthy }
     environment:
-      SQL_PASSWORD: *password
+      PGPASSWORD: *password
     command:
       - |
         sql() { temporal-sql-tool --plugin postgres12 --ep postgres -p 5432 -u temporal --db "$$@"; }
@@ -60,7 +62,7 @@ services:
       DB_PORT: "5432"
       POSTGRES_SEEDS: postgres
       POSTGRES_USER: temporal
-      POSTGRES_PWD: *password
+      PGPASSWORD: *password
       BIND_ON_IP: 0.0.0.0
       DYNAMIC_CONFIG_FILE_PATH: /etc/temporal/lastword.yaml
     configs:
@@ -87,12 +89,14 @@ services:
         exit 1
 
   ui:
-    image: temporalio/ui:2.34.0
+    image: temporalio/ui:2.49.1
     restart: unless-stopped
     depends_on:
       namespace: { condition: service_completed_successfully }
     environment:
       TEMPORAL_ADDRESS: temporal:7233
+      # Safari drops a Secure cookie over HTTP, even on loopback, and could then send no signal.
+      TEMPORAL_CSRF_COOKIE_INSECURE: "true"
     ports:
       - 127.0.0.1:8233:8080
     healthcheck:

@@ -6,4 +6,5 @@ cd "$(dirname "$0")/.."
 prefix=node_modules/.cache/docker-compose
 [ -x "$prefix/bin/docker-compose" ] ||
   micromamba create --yes --quiet --prefix "$PWD/$prefix" --override-channels --channel conda-forge docker-compose
+export POSTGRES_PASSWORD='a "b" \c #d: @e/%f+ é'
 "$prefix/bin/docker-compose" --file docker-compose.temporal.yml config --format json | node test/services/check-compose.mjs

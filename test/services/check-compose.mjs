@@ -11,4 +11,13 @@ for (const [name, { image, ports = [], healthcheck, restart, command }] of Objec
   else assert.ok(healthcheck?.test, `${name}: needs a health check`);
 }
 assert.ok(services.postgres.volumes[0].source in volumes, 'the database must be on a named volume');
+const { postgres, schemas, temporal, ui } = services;
+for (const password of [
+  postgres.environment.POSTGRES_PASSWORD,
+  schemas.environment.PGPASSWORD,
+  temporal.environment.PGPASSWORD,
+])
+  assert.equal(password, process.env.POSTGRES_PASSWORD, 'the password must arrive as it was given');
+assert.ok(!temporal.environment.POSTGRES_PWD && !schemas.environment.SQL_PASSWORD, 'these would override PGPASSWORD');
+assert.equal(ui.environment.TEMPORAL_CSRF_COOKIE_INSECURE, 'true', 'Safari must be able to signal');
 console.log(`The compose file is valid: ${Object.keys(services).join(', ')}`);
