@@ -81,14 +81,22 @@ export interface SlowActivities {
   runChecks(place: Place): Promise<CheckResult | BranchChange>;
 }
 
+export interface DeliveryFailure {
+  error: string;
+  /** The target wants no more. */
+  gone?: boolean;
+  /** How long the target asked to be left alone. */
+  retryAfterMs?: number;
+}
+
 export interface QuickActivities {
   prepare(start: TaskStart): Promise<Prepared | Stuck>;
   readConfiguration(): Promise<Configured>;
   syncBranch(position: Position): Promise<Synced>;
   /** Leaves the branch at the last commit, if `publish`, and removes the checkouts. */
   finish(position: Position, publish: boolean): Promise<Synced>;
-  /** Tries the named targets, or all. Returns the error of each that did not take it. */
-  notify(notification: Notification, only: string[] | null): Promise<Record<string, string>>;
+  /** Tries the named targets, or all. Returns how it failed with each that did not take it. */
+  notify(notification: Notification, only: string[] | null): Promise<Record<string, DeliveryFailure>>;
   /** Only counts them. Its argument is the point, since that puts the events in the history for good. */
   archiveEvents(events: TaskEvent[]): Promise<number>;
 }

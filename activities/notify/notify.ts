@@ -1,24 +1,23 @@
-import { unescape as unescapeUrl } from 'node:querystring';
-import type { Notification } from '../../contract/index.js';
+import type { DeliveryFailure, Notification } from '../../contract/index.js';
 import { withTimeout } from '../../host/abort.js';
 import { workerEnvironment } from '../../host/environment.js';
-import { fetchOutward } from '../../host/http.js';
 import { Tail } from '../../host/process/output.js';
 import { describeExit, runProcess } from '../../host/process/run.js';
 import { signerOf } from '../../host/signer.js';
 import type { Job, Target } from '../../project/settings.js';
 import { accountOf, accountText, messageOf, oneLine } from '../../text/index.js';
+import { post, RefusedError } from './post.js';
 import { slackMessage } from './slack.js';
 
 const HTTP_TIMEOUT_MS = 15_000;
 const COMMAND_TIMEOUT_MS = 120_000;
 
-/** Tries each target that wants the event, side by side. Returns the error of each that did not take it. */
+/** Tries each target that wants the event, side by side. Returns how it failed with each that did not take it. */
 export async function notify(
   job: Job,
   notification: Notification,
   only: string[] | null,
-): Promise<Record<string, string>> {
+): Promise<Record<string, DeliveryFailure>> {
   const targets = job.settings.notify.filter(
     ({ name, on }) => on.includes(notification.event.type) && (!only || only.includes(name)),
   );
@@ -26,16 +25,18 @@ export async function notify(
   const redacted: Notification = JSON.parse(JSON.stringify(notification), (_, field) =>
     typeof field === 'string' ? job.redact(field) : field,
   );
-  const errors: Record<string, string> = {};
+  const failures: Record<string, DeliveryFailure> = {};
   const tries = targets.map((target) =>
     withTimeout(job.signal, target.kind === 'command' ? COMMAND_TIMEOUT_MS : HTTP_TIMEOUT_MS, (signal, timedOut) =>
       deliver({ ...job, signal }, target, redacted).catch((error: Error) => {
-        errors[target.name] = timedOut() ? 'timed out' : oneLine(job.redact(causeOf(error)), 500);
+        const advice = error instanceof RefusedError ? error.advice : undefined;
+        const cause = timedOut() && !advice ? 'timed out' : causeOf(error);
+        failures[target.name] = { error: oneLine(job.redact(cause), 500), ...advice };
       }),
     ),
   );
   await Promise.all(tries);
-  return errors;
+  return failures;
 }
 
 /** fetch says only that it failed. Its cause says why: for a host with several addresses, once for each. */
@@ -81,20 +82,4 @@ async function deliver(job: Job, target: Target, notification: Notification): Pr
       if (exit.code !== 0) throw new Error([describeExit(exit), String(output).trim()].filter(Boolean).join(': '));
     }
   }
-}
-
-async function post({ signal }: Job, url: string, body: string, headers: Record<string, string>): Promise<void> {
-  // fetch refuses a URL that holds a user or a password.
-  const { origin, pathname, search, username, password } = new URL(url);
-  const login = (username || password) && Buffer.from(unescapeUrl(`${username}:${password}`)).toString('base64');
-  // A redirect would turn the POST into a GET, and count as delivered.
-  const response = await fetchOutward(`${origin}${pathname}${search}`, {
-    method: 'POST',
-    body,
-    signal,
-    redirect: 'manual',
-    headers: { 'content-type': 'application/json', ...(login && { authorization: `Basic ${login}` }), ...headers },
-  });
-  await response.body?.cancel();
-  if (!response.ok) throw new Error(`HTTP ${response.status}`);
 }

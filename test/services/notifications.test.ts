@@ -129,6 +129,57 @@ test('targets that hang, redirect or crash hold up neither the task nor each oth
   expect(received.map(({ body }) => body).join()).not.toContain(secret);
 });
 
+test.each([
+  ['seconds', () => '4'],
+  ['a date', () => new Date(Date.now() + 5000).toUTCString()],
+])('a Retry-After in %s is waited out', async (_, retryAfter) => {
+  const { url, received } = await receiver((_, response) =>
+    received.length > 1 ? 200 : void response.writeHead(429, { 'retry-after': retryAfter() }).end(),
+  );
+  await (await world({ config: { notify: [{ webhook: url }] } })).start();
+  await expect.poll(() => received, { timeout: 30_000 }).toHaveLength(2);
+  expect(received[1].at - received[0].at).toBeGreaterThanOrEqual(4000);
+});
+
+test("one target's Retry-After holds up no other, nor does one that makes no sense", async () => {
+  const to = (path) => received.filter((delivery) => delivery.path === path);
+  const retryAfter = { '/busy': '9'.repeat(400), '/odd': 'soon' };
+  const { url, received } = await receiver(({ path }, response) =>
+    to(path).length > 2 ? 200 : void response.writeHead(503, { 'retry-after': retryAfter[path] }).end(),
+  );
+  const { start } = await world({ config: { notify: [{ webhook: `${url}/busy` }, { webhook: `${url}/odd` }] } });
+  const task = await start();
+  await expect.poll(() => to('/odd'), { timeout: 30_000 }).toHaveLength(3);
+  await expect.poll(() => task.undelivered()).toMatchObject([{ target: 'notify[0] (webhook)', retrying: true }]);
+  expect(to('/busy')).toHaveLength(1);
+});
+
+test('a target that answers 410 is sent neither that event again nor the next', async () => {
+  const { url, received } = await receiver(() => 410);
+  const { start } = await world({ config: { notify: [{ webhook: `${url}/gone` }] } });
+  for (const error of ['HTTP 410', expect.stringContaining('not sent')]) {
+    const task = await start();
+    await task.result();
+    await expect.poll(() => task.undelivered()).toMatchObject([{ error, retrying: false }]);
+  }
+  expect(received).toHaveLength(1);
+});
+
+test('the start of an endless answer is shown, as one line of text with no secret', async () => {
+  const { url } = await receiver(({ path, headers }, response) => {
+    const echo = `No ${decodeURIComponent(path)}\n\x1b[2J${headers.authorization} ${secret} not HTTP 410 `;
+    response.writeHead(400).write(echo + 'x'.repeat(200_000));
+  });
+  const webhook = `${url.replace('//', '//me:pw@')}/hook/t0ken%21t0ken?key=k3yk3yk3y`;
+  const task = await (await world({ config: { notify: [{ webhook, secret }] } })).start();
+  await task.result();
+  await expect.poll(() => task.undelivered()).toMatchObject([{ retrying: true }]);
+  const [{ error }] = await task.undelivered();
+  expect(error).toMatch(/^HTTP 400: No \/hook\/\[redacted\]\?key=\[redacted\] .*Basic \[redacted\] \[redacted\] not/);
+  expect(error).not.toMatch(/\p{Cc}/u);
+  expect(error).toHaveLength(500);
+});
+
 test('a user and password in a URL are sent as basic authentication', async () => {
   const { url, received } = await receiver();
   const { start } = await world({ config: { notify: [{ webhook: url.replace('//', '//hook:p%40ssword1@') }] } });
