@@ -17,7 +17,11 @@ export function escapeMarkdown(text: string): string {
 
 /** A code block that nothing inside it can close. */
 export function fenced(text: string, language = ''): string {
-  const longest = (text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
+  const longest = (runs: RegExp): number =>
+    (text.match(runs) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const backticks = longest(/`{3,}/g);
+  // Tildes fence too. With them, a text that is one long run of backticks does not grow to three times its size.
+  const tildes = backticks > 100 ? longest(/~{3,}/g) : backticks;
+  const fence = tildes < backticks ? '~'.repeat(tildes + 1) : '`'.repeat(backticks + 1);
   return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
 }

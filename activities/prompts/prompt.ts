@@ -5,17 +5,9 @@ import type { Settings } from '../../project/settings.js';
 import { describeRound } from '../../text/index.js';
 import { baseFacts } from '../workspace/base-facts.js';
 import { scratchDirOf } from '../workspace/checkout/agent-repository.js';
+import { fitPrompt } from './fit.js';
 import { ReviewHistory } from './history.js';
-import {
-  guidanceSection,
-  instructions,
-  joinParts,
-  lessonsSection,
-  type Part,
-  quoted,
-  section,
-  taskSections,
-} from './parts.js';
+import { guidanceSection, instructions, lessonsSection, type Part, quoted, section, taskSections } from './parts.js';
 import { reviewSections } from './review.js';
 
 /** What the engine found as it readied the agent's checkout. */
@@ -35,21 +27,26 @@ export async function promptFor(
   surroundings: Surroundings,
 ): Promise<string> {
   const { base } = brief.position;
-  const prompt = joinParts(
-    instructions(brief.role),
+  const scratchDir = scratchDirOf(surroundings.dir);
+  const role = instructions(brief.role);
+  const [request, spec, comments] = taskSections(brief);
+  const parts = [
+    role,
     guidanceSection(await baseFacts(store, base.commit), base.commit),
     brief.role !== 'reviewer' && lessonsSection(await readLessons(settings.lessonFiles)),
     brief.role !== 'reviewer' && rulesSection(settings, brief),
-    ...taskSections(brief),
+    request,
+    spec,
+    comments,
     ...uncommittedSections(brief, surroundings),
-    ...(await roundSections(store, brief, scratchDirOf(surroundings.dir))),
+    ...(await roundSections(store, brief, scratchDir)),
     section(
       'Your last reply could not be used',
       quoted(brief.complaint),
       brief.complaint && 'Answer again, in the form given under "Your reply".',
     ),
-  );
-  return `${prompt}\n`;
+  ];
+  return await fitPrompt(parts, [role, request, spec], scratchDir);
 }
 
 const lines = (shell: ShellLine[]): Part => quoted(shell.map(({ run }) => run).join('\n'), 'sh');
