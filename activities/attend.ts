@@ -1,29 +1,38 @@
 import { Context } from '@temporalio/activity';
 import type { Progress, Stuck } from '../contract/index.js';
 import { LIMITS } from '../contract/index.js';
+import { endOrphans } from '../host/process/orphans.js';
 import { secretsOf } from '../project/secrets.js';
 import type { Job, Settings } from '../project/settings.js';
 import { messageOf, oneLine, shorten } from '../text/index.js';
 
-const HEARTBEAT_MS = 500;
+const FIRST_HEARTBEAT_MS = 500;
 
-/** Runs an activity's work with a heartbeat on a timer, since an agent prints nothing while a model request hangs. */
-export async function attend<T>(settings: Settings, work: (job: Job) => Promise<T>): Promise<T> {
+/**
+ * Runs an activity's work with a heartbeat on a timer, since an agent prints nothing while a model request hangs.
+ * Heartbeats carry progress out and cancellation in. Temporal Cloud bills each, so they slow to one in `heartbeatMs`.
+ */
+export async function attend<T>(settings: Settings, heartbeatMs: number, work: (job: Job) => Promise<T>): Promise<T> {
   const context = Context.current();
   const secrets = await secretsOf(settings);
   const { redact } = secrets;
+  // The worker that had this step may have died with its guardian, and left its agent running.
+  if (context.info.attempt > 1) await endOrphans(settings.stateDir);
+
   let progress: Progress | undefined;
-  const timer = setInterval(
-    () => context.heartbeat(progress && { ...progress, doing: oneLine(redact(progress.doing), 200) }),
-    HEARTBEAT_MS,
-  );
+  const beatIn = (ms: number): NodeJS.Timeout =>
+    setTimeout(() => {
+      context.heartbeat(progress && { ...progress, doing: oneLine(redact(progress.doing), 200) });
+      timer = beatIn(Math.min(ms * 1.5, heartbeatMs));
+    }, ms);
+  let timer = beatIn(FIRST_HEARTBEAT_MS);
   const report = (who: string, doing: string): void => {
     progress = { who, doing };
   };
   try {
     return await work({ settings, signal: context.cancellationSignal, secrets, redact, report });
   } finally {
-    clearInterval(timer);
+    clearTimeout(timer);
   }
 }
 

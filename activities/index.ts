@@ -11,14 +11,14 @@ import { runAgent } from './run-agent.js';
 import { runChecks } from './run-checks.js';
 import { syncBranch } from './sync-branch.js';
 
-export function createActivities(source: SettingsSource): Activities {
-  const now = <T>(work: (job: Job) => Promise<T>): Promise<T> => attend(source().settings, work);
+export function createActivities(source: SettingsSource, heartbeatMs: number): Activities {
+  const now = <T>(work: (job: Job) => Promise<T>): Promise<T> => attend(source().settings, heartbeatMs, work);
 
   /** Runs a step under the task's own recipe. */
   async function inTask<T>({ recipe }: Position, work: (job: Job) => Promise<T>): Promise<T | Stuck> {
     const settings = await withRecipe(source().settings, recipe).catch((error: Error) => error);
     if (settings instanceof Error) return { kind: 'stuck', detail: settings.message };
-    return await attend(settings, (job) => orStuck(job, () => work(job)));
+    return await attend(settings, heartbeatMs, (job) => orStuck(job, () => work(job)));
   }
 
   return {
@@ -33,7 +33,7 @@ export function createActivities(source: SettingsSource): Activities {
     quick: {
       async prepare(start) {
         const { settings, error } = source();
-        return await attend(settings, async (job) =>
+        return await attend(settings, heartbeatMs, async (job) =>
           error ? stuckOn(job, error) : await orStuck(job, () => prepare(job, start)),
         );
       },

@@ -1,6 +1,6 @@
 import colors from 'picocolors';
 import { NoWorkerError, type Task, type TaskEvent, type TaskState } from '../client/index.js';
-import { indent, oneLine } from '../text/index.js';
+import { describeWait, indent, oneLine } from '../text/index.js';
 import { describeEvent } from './describe-event.js';
 import { notice, progressStream } from './output.js';
 
@@ -37,7 +37,8 @@ export async function follow(task: Task, after: number): Promise<TaskState> {
   // An answer about progress may come after the last event.
   let following = true;
   const showProgress = async (): Promise<void> => {
-    const line = (await task.progress()).map(({ who, doing }) => `${who}: ${doing}`).join(' | ');
+    const [progress, wait] = await Promise.all([task.progress(), task.waitingFor()]);
+    const line = wait ? describeWait(wait) : progress.map(({ who, doing }) => `${who}: ${doing}`).join(' | ');
     if (!line || line === shown || !following) return;
     shown = line;
     out.write(

@@ -15,6 +15,7 @@ export type {
   TaskSummary,
   Undelivered,
   Usage,
+  Wait,
 } from '../contract/index.js';
 export { LIMITS } from '../contract/index.js';
 export type { Account } from '../text/index.js';

@@ -129,7 +129,11 @@ export class Lastword {
 
   /** Open tasks first, then the newest. */
   async list({ limit, cursor, ...filter }: Filter & Paging = {}): Promise<Page> {
-    return await listPage(this.client, this.query(filter), validate(pagingSchema, { limit, cursor }));
+    const query = this.query(filter);
+    const { tasks, next } = await listPage(this.client, query, validate(pagingSchema, { limit, cursor }));
+    // Temporal gives a cursor with every full page, also the last.
+    const more = next && (await listPage(this.client, query, { limit: 1, cursor: next })).tasks.length > 0;
+    return { tasks, next: more ? next : null };
   }
 
   /** What waits for a person, oldest first. */

@@ -45,6 +45,12 @@ export class TaskReader {
     return description;
   }
 
+  /** Changes whenever something has happened to the task. It needs no worker. */
+  async historyVersion(): Promise<string> {
+    const { runId, historyLength, status } = await this.describe();
+    return `${runId} ${historyLength} ${status.name}`;
+  }
+
   async result(): Promise<TaskResult> {
     const result: TaskResult | undefined = await this.workflows.result(this.id).catch(this.rethrow);
     if (!result?.events) throw new TaskNotFoundError(this.id);

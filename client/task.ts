@@ -3,6 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { type Client, WorkflowNotFoundError } from '@temporalio/client';
 import { defaultPayloadConverter } from '@temporalio/common';
 import { z } from 'zod';
+import type { Wait } from '../contract/index.js';
 import {
   type DecisionName,
   type DecisionPayload,
@@ -22,6 +23,7 @@ import { TaskReader } from './reader.js';
 import { awaitReceipt } from './receipts.js';
 import { listUndelivered } from './undelivered.js';
 import { upgradeState } from './upgrade.js';
+import { waitOf } from './waits.js';
 
 export interface EventOptions {
   /** Resume after this `seq`. Default: 0, from the first event. */
@@ -70,15 +72,23 @@ export class Task {
   async *events({ after = 0, follow = true, signal }: EventOptions = {}): AsyncGenerator<TaskEvent, void> {
     let seq = validate(seqSchema, after, 'after');
     let ended = !follow;
+    let answered: string | undefined;
     const ofResult = (result: TaskResult): TaskEvent[] => {
       ended = true;
       return result.events;
     };
     for (let pollMs = FIRST_POLL_MS; !signal?.aborted; pollMs = Math.min(pollMs * 1.5, LAST_POLL_MS)) {
-      const recent = await this.reader.ask(eventsQuery, [seq], ofResult).catch((error: unknown) => {
-        if (follow && error instanceof NoWorkerError) return [];
-        throw error;
-      });
+      // Temporal Cloud bills each query, so one is sent only when the history has grown.
+      const version = follow ? await this.reader.historyVersion() : undefined;
+      const isKnown = follow && version === answered;
+      answered = version;
+      const recent = isKnown
+        ? []
+        : await this.reader.ask(eventsQuery, [seq], ofResult).catch((error: unknown) => {
+            if (!follow || !(error instanceof NoWorkerError)) throw error;
+            answered = undefined;
+            return [];
+          });
       for (const event of await this.reader.withArchived(seq, recent)) {
         yield event;
         if (event.type === 'task.ended' || signal?.aborted) return;
@@ -96,6 +106,11 @@ export class Task {
       const payload = heartbeatDetails?.payloads?.[0];
       return (payload && defaultPayloadConverter.fromPayload<Progress | undefined>(payload)) || [];
     });
+  }
+
+  /** What the next step has been waiting for, if it is not under way: a free slot, or a worker. */
+  async waitingFor(): Promise<Wait | null> {
+    return await waitOf(this.client, await this.reader.describe());
   }
 
   /** The notifications that have not arrived. */

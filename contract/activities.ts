@@ -75,6 +75,9 @@ export interface Progress {
   doing: string;
 }
 
+/** What a step that has not begun is waiting for. */
+export type Wait = 'slot' | 'worker';
+
 /** These run agents and checks, `concurrency` at a time. Each first brings the branch up to date. */
 export interface SlowActivities {
   runAgent(brief: Brief): Promise<RunResult | BranchChange>;

@@ -1,4 +1,14 @@
-import type { ChangeSize, CheckReport, Finding, LeftOut, Phase, Remark, RunUsage, Usage } from '../contract/index.js';
+import type {
+  ChangeSize,
+  CheckReport,
+  Finding,
+  LeftOut,
+  Phase,
+  Remark,
+  RunUsage,
+  Usage,
+  Wait,
+} from '../contract/index.js';
 import { oneLine } from './shortening.js';
 import { plural } from './words.js';
 
@@ -64,4 +74,10 @@ export function describeCheck({ run, passed, failsOnBase }: CheckReport['results
 
 export function describeLeftOut({ path, why }: LeftOut): string {
   return `${path}: ${why}`;
+}
+
+export function describeWait(wait: Wait): string {
+  return wait === 'slot'
+    ? 'waiting for a free slot: other tasks have all that "concurrency" allows'
+    : 'waiting for a worker to take its next step. If none is running, start one with: lastword worker';
 }

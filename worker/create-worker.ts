@@ -5,6 +5,7 @@ import { connectionSettings } from '../client/connection.js';
 import { upgradeState } from '../client/upgrade.js';
 import { durationMs, quickQueueOf } from '../contract/index.js';
 import { startSpawner } from '../host/process/errands.js';
+import { endOrphans, recordOwnMark } from '../host/process/orphans.js';
 import { inFile, parseConfig, readConfig, requireTaskQueue } from '../project/config/read.js';
 import type { ConfigInput } from '../project/config/schema.js';
 import { watchSettings, workerSettings } from '../project/config/source.js';
@@ -34,6 +35,8 @@ export interface WorkerOptions {
   stateDir?: string;
   /** How long running agents get to finish after `shutdown`. Default: the configuration's `drainTime`. */
   drainMs?: number;
+  /** The most time between heartbeats, and so before a closed task's agent is told to stop. Default and most: 5000. */
+  heartbeatMs?: number;
 }
 
 export interface LastwordWorker {
@@ -44,6 +47,7 @@ export interface LastwordWorker {
   shutdown(options?: { now?: boolean }): void;
 }
 
+const HEARTBEAT_MS = 5000;
 const TIDY_EVERY_MS = 3600 * 1000;
 
 export async function createWorker(options: WorkerOptions = {}): Promise<LastwordWorker> {
@@ -54,11 +58,15 @@ export async function createWorker(options: WorkerOptions = {}): Promise<Lastwor
     typeof given === 'object' ? inFile('config', () => parseConfig(given)) : readConfig(project.configPath);
   const fixed = typeof given === 'object' && { settings: workerSettings(config, project, options.agents) };
   const source = fixed ? () => fixed : watchSettings(project, options.agents);
-  const activities = withFormat1Calls(createActivities(source), upgradeState);
+  const activities = withFormat1Calls(
+    createActivities(source, Math.min(options.heartbeatMs ?? HEARTBEAT_MS, HEARTBEAT_MS)),
+    upgradeState,
+  );
   const taskQueue = options.taskQueue ?? requireTaskQueue(config, project.configPath);
   makeStateDir(project.stateDir);
   if (!options.stateDir) await claimStateDir(project, source().settings.repo);
   await startSpawner();
+  await Promise.all([recordOwnMark(project.stateDir), endOrphans(project.stateDir)]);
 
   const { namespace } = connectionSettings({ namespace: options.namespace });
   const { connection, close: disconnect } = options.connection

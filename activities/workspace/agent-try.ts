@@ -14,6 +14,9 @@ import { offerKeptFiles } from './commit/kept-files.js';
 import { keepUnsaved } from './commit/stage.js';
 import { recallRun, rememberRun } from './commit/uncommitted-run.js';
 
+/** How long git gets to save a run's files once its step has been cancelled. */
+const SAVING_MS = 4000;
+
 /** One agent's try in a checkout, from readying the files to reading the reply. */
 export class AgentTry {
   private log?: RunLog;
@@ -92,7 +95,7 @@ export class AgentTry {
     const assignment = { role, prompt, cwd: checkout.dir, taskId: position.taskId, stage, phase, round };
     this.invocation = await invoke(this.job, this.agent, assignment, log);
     // What a run has made is saved, even if the step is being cancelled.
-    checkout.store = checkout.store.uncancellable();
+    checkout.store = checkout.store.withGrace(SAVING_MS);
     if (this.invocation.error) throw this.invocation.error;
     return this.invocation;
   }

@@ -19,6 +19,8 @@ const OVERRIDES = Object.entries({
   'core.filesRefLockTimeout': '1000',
   // A commit that the workflow has recorded must be on disk.
   'core.fsync': 'committed,reference',
+  // On macOS the default does not flush the disk's own cache.
+  'core.fsyncMethod': 'fsync',
   'submodule.recurse': 'false',
   'push.gpgSign': 'false',
 }).flatMap(([key, value]) => ['-c', `${key}=${value}`]);

@@ -26,6 +26,8 @@ export interface Repository {
   url: string | null;
   names: NameReader;
   oneFetchAtATime: LimitFunction;
+  /** A mirror is known to hold something. */
+  hasFetched?: boolean;
 }
 
 const opened = new Map<string, Promise<Repository>>();

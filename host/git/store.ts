@@ -1,7 +1,9 @@
+import { join } from 'node:path';
 import pRetry from 'p-retry';
 import type { Revision } from '../../contract/index.js';
 import { messageOf } from '../../text/words.js';
-import { NEVER, untilAborted } from '../abort.js';
+import { onAbort, untilAborted } from '../abort.js';
+import { writeAtomically } from '../files.js';
 import { GitError, PushRefusedError, RefMovedError, RemoteError } from './errors.js';
 import { type GitOptions, type GitResult, runGit } from './git.js';
 import { LOOK_UP, objectIn } from './name-reader.js';
@@ -12,7 +14,7 @@ const REMOTE_TIMEOUT_MS = 30 * 60 * 1000;
 
 /** Git's status is the same for a refused login as for an outage. Only its words tell them apart. */
 const REFUSED_LOGIN =
-  /Authentication failed|could not read (Username|Password)|Permission denied \(|Host key verification/;
+  /Authentication failed|could not read (Username|Password)|Permission denied \(|Host key verification|returned error: 40[13]|Permission to .* denied/;
 
 /** Whoever a store works for. An activity's `Job` is one. */
 export interface Caller {
@@ -49,9 +51,12 @@ export class Store {
     return this.repository.commonDir();
   }
 
-  /** The same store, for saving work after the caller has been cancelled. Time limits still hold. */
-  uncancellable(): Store {
-    return new Store(this.repository, { ...this.caller, signal: NEVER, once: true });
+  /** The same store, for saving work. Its calls are ended only `graceMs` after the caller has been cancelled. */
+  withGrace(graceMs: number): Store {
+    const late = new AbortController();
+    const { signal } = this.caller;
+    onAbort(signal, () => setTimeout(() => late.abort(signal.reason), graceMs).unref());
+    return new Store(this.repository, { ...this.caller, signal: late.signal, once: true });
   }
 
   run(args: readonly string[], options: Partial<GitOptions> = {}): Promise<GitResult> {
@@ -106,10 +111,20 @@ export class Store {
 
   async fetch(): Promise<void> {
     if (!this.url) return;
+    await this.matchObjectFormat(this.url);
     const refspecs = ['heads', 'tags', 'lastword'].map((kind) => `+refs/${kind}/*:refs/${kind}/*`);
     const args = ['fetch', '--quiet', '--prune', '--no-write-fetch-head', '--', this.url, ...refspecs];
     const fetch = (): Promise<GitResult> => this.run(args, { timeoutMs: REMOTE_TIMEOUT_MS });
     await this.waitOutOutage(() => untilAborted(this.caller.signal, this.repository.oneFetchAtATime(fetch)));
+  }
+
+  /** A mirror is made before the remote is asked, and git cannot fetch SHA-256 ids into one that has SHA-1's. */
+  private async matchObjectFormat(url: string): Promise<void> {
+    this.repository.hasFetched ||= (await this.git(['for-each-ref', '--count=1'])) !== '';
+    if (this.repository.hasFetched) return;
+    const { stdout } = await this.runOnRemote(['ls-remote', '--heads', '--', url]);
+    const format = '[core]\nrepositoryformatversion = 1\nbare = true\n[extensions]\nobjectformat = sha256\n';
+    if (/^[0-9a-f]{64}\s/.test(stdout)) await writeAtomically(join(this.commonDir, 'config'), format);
   }
 
   /**

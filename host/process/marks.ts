@@ -3,7 +3,8 @@ import { randomInt } from 'node:crypto';
 import { createRequire } from 'node:module';
 import type { Socket } from 'node:net';
 
-const OWN_MARK = String(randomInt(1e7, 1e8));
+/** Starts the mark of everything that this process runs. */
+export const OWN_MARK = String(randomInt(1e7, 1e8));
 const active = new Set<string>();
 let count = 0;
 let guardian: ChildProcess | undefined;

@@ -6,7 +6,7 @@ import { onAbort } from '../abort.js';
 import { withMark } from './marks.js';
 import { readBlocks } from './output.js';
 import { sendSignal, sweep } from './sweep.js';
-import { markPrefix } from './table.js';
+import { groupMarkPrefix, markPrefix } from './table.js';
 
 const INTERRUPT_MS = 1000;
 
@@ -39,7 +39,7 @@ export function runProcess(options: ProcessOptions): Promise<Exit> {
   const { command, cwd, env, input, signal, interruptFirst, onStdout, onStderr } = options;
   return withMark(async (mark) => {
     if (signal.aborted) return { code: null, signal: 'SIGTERM' };
-    const [shell = '', ...args] = [...markPrefix(mark), ...command];
+    const [shell = '', ...args] = [...markPrefix(mark), ...groupMarkPrefix(mark), ...command];
     const child = spawn(shell, args, { cwd, env, detached: true });
     await once(child, 'spawn');
     const group = -(child.pid as number);

@@ -6,12 +6,37 @@ import { readdirSync, readFileSync } from 'node:fs';
 // the kernel has not enforced since 2.4. Other systems do not show limits, and there the mark is in the environment.
 
 const LINUX = process.platform === 'linux';
+const GROUP_MARK = 'lastword-group=';
 
 /** The words to put before a command so that it, and all that descends from it, carries `mark`. */
 export function markPrefix(mark: string): string[] {
   // bash spells the limit -x, and dash -w.
   const limit = `{ ulimit -Sx ${mark} || ulimit -Sw ${mark}; } 2>/dev/null`;
   return ['/bin/sh', '-c', `${LINUX ? limit : `export LASTWORD_MARK=${mark}`}; exec "$@"`, 'lastword'];
+}
+
+/**
+ * macOS hides the environment of its own programs, the shell among them. So there a long run's process group also
+ * gets a member that only waits, with the mark in its arguments. The run must be the leader of a group of its own.
+ */
+export function groupMarkPrefix(mark: string, system = process.platform): string[] {
+  if (system === 'linux') return [];
+  const member = `/bin/sh -c 'while sleep 3600; do :; done' ${GROUP_MARK}${mark} </dev/null >/dev/null 2>&1`;
+  return ['/bin/sh', '-c', `(${member} &); exec "$@"`, 'lastword'];
+}
+
+/** The marked processes in what `ps -o pid=,pgid=,command=` printed. */
+export function markedIn(table: string, mark: string): number[] {
+  const rows = [...table.matchAll(/^ *(\d+) +(\d+) (.*)$/gm)].map(([, pid, group, command = '']) => ({
+    pid,
+    group,
+    command,
+  }));
+  const groups = new Set(
+    rows.filter(({ command }) => command.includes(`${GROUP_MARK}${mark}`)).map(({ group }) => group),
+  );
+  const marked = rows.filter(({ group, command }) => groups.has(group) || command.includes(`LASTWORD_MARK=${mark}`));
+  return marked.map(({ pid }) => Number(pid));
 }
 
 function procFile(pid: number | string, name: string): string {
@@ -32,10 +57,7 @@ function ps(...args: string[]): string {
 
 /** The live processes whose mark starts with `mark`. */
 export function markedProcesses(mark: string): number[] {
-  if (!LINUX) {
-    const lines = ps('-axEww', '-o', 'pid=,command=').split('\n');
-    return lines.filter((line) => line.includes(`LASTWORD_MARK=${mark}`)).map((line) => Number.parseInt(line, 10));
-  }
+  if (!LINUX) return markedIn(ps('-axEww', '-o', 'pid=,pgid=,command='), mark);
   const marked = new RegExp(`Max file locks +${mark}`);
   return readdirSync('/proc')
     .filter((name) => /^\d+$/.test(name) && marked.test(procFile(name, 'limits')))

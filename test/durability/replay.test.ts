@@ -41,7 +41,7 @@ test("with every sentence of the workflow changed, format 2's histories replay t
   );
   expect(errorsOf(replayed)).toEqual([]);
   expect(replayed.map(({ end }) => factsOf(end))).toEqual(ofFormat(2).map(recordedEnd).map(factsOf));
-  const archived = replayed.find(({ name }) => name.includes('archived')).end;
+  const archived = replayed.findLast(({ name }) => name.includes('archived')).end;
   expect(archived.events[0].seq).toBeGreaterThan(1);
   expect(archived.outcome).toContain(MORE_WORDS);
 });

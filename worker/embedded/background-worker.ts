@@ -55,7 +55,15 @@ async function serve(): Promise<void> {
   const taskQueue = readConfig(configPath).taskQueue ?? 'lastword';
   const { connection } = await connectWorker({ address: server.access.address });
   const [worker] = await Promise.all([
-    createWorker({ config: configPath, stateDir, connection, namespace: NAMESPACE, taskQueue, drainMs: DRAIN_MS }),
+    createWorker({
+      config: configPath,
+      stateDir,
+      connection,
+      namespace: NAMESPACE,
+      taskQueue,
+      drainMs: DRAIN_MS,
+      heartbeatMs: 500,
+    }),
     connection.workflowService.updateNamespace({
       namespace: NAMESPACE,
       config: { workflowExecutionRetentionTtl: msToTs(FOR_GOOD_MS) },

@@ -6,8 +6,8 @@ import { SEARCH_ATTRIBUTES } from '../search-attributes.js';
 
 const HOST = '127.0.0.1';
 
-/** Each commit is still synced to disk. */
-const PRAGMAS = ['journal_mode=WAL', 'synchronous=FULL'];
+/** Each commit is still synced to disk, which on macOS takes `fullfsync`. */
+const PRAGMAS = ['journal_mode=WAL', 'synchronous=FULL', 'fullfsync=ON'];
 const DYNAMIC_CONFIG = {
   // These take out waits that are meant for a large cluster.
   'history.transferProcessorMaxPollRPS': 1000,

@@ -17,18 +17,19 @@ export async function startingPosition(
 ): Promise<Position> {
   const { branch: baseBranch, tip: baseTip } = await findBase(store, givenBase);
   const own = branchOf(taskId);
-  const [existing, [ownTip, folderTip]] = await Promise.all([
+  const [existing, [ownTip, folderTip], lookAlike] = await Promise.all([
     branch ? store.resolve(branch) : undefined,
     // A branch named as the folder of task branches leaves no room for any.
     store.lookUp(`refs/heads/${own}`, `refs/heads/${dirname(own)}`),
+    sameButForCase(store, own),
   ]);
   if (branch && !existing) throw new Error(`branch: "${branch}" is not a branch, tag or commit of the repository`);
 
   if (baseBranch === own) throw new Error(`base: ${own} is this task's own branch. Choose another id.`);
 
   const start = existing ?? baseTip;
-  if (folderTip || (ownTip && ownTip !== start.commit)) {
-    const taken = folderTip ? dirname(own) : own;
+  if (lookAlike || folderTip || (ownTip && ownTip !== start.commit)) {
+    const taken = lookAlike ?? (folderTip ? dirname(own) : own);
     throw new Error(`id: the existing branch ${taken} is in the way of ${own}. Rename it, or choose another id.`);
   }
   const base = existing ? await forkPoint(store, baseTip, existing, `branch: "${branch}"`) : baseTip;
@@ -52,4 +53,11 @@ async function forkPoint(store: Store, baseTip: Revision, work: Revision, field:
     throw new Error(`${field} shares no history with the base. In a shallow clone, run: git fetch --unshallow`);
   if (base.tree === work.tree) throw new Error(`${field} has no changes that the base lacks`);
   return base;
+}
+
+/** Where the file system ignores letter case, as on macOS, two such branches would be one file. */
+async function sameButForCase(store: Store, branch: string): Promise<string | undefined> {
+  if ((await store.git(['config', '--type=bool', '--default=false', 'core.ignoreCase'])) !== 'true') return undefined;
+  const names = await store.git(['for-each-ref', '--format=%(refname:strip=2)', 'refs/heads/']);
+  return names.split('\n').find((name) => name !== branch && name.toLowerCase() === branch.toLowerCase());
 }
