@@ -84,3 +84,10 @@ test('leaving the same files out again is a stall', () => {
   const worker = () => ({ files: 'a', leftOut: [{ path: 'big.bin', why: 'it is too large' }] });
   expect(new Simulation({ worker }).runs).toBe('i0 s1* d3* A r6 r7*');
 });
+
+test('a review that is resumed under other checks waits for them', () => {
+  const reviewer = inTurn({ verdict: 'blocked', summary: 'Which zone?' }, approval);
+  const simulation = new Simulation({ policy: { maxReviewRounds: 1 }, reviewer, checks: inTurn(true, false) });
+  const { runs, state } = simulation.configureChecks('test', 'lint').decide('resume');
+  expect([runs, state.checks.status]).toEqual(['i0 R', 'failed']);
+});

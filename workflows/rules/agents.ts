@@ -75,3 +75,8 @@ export function accountForRun(task: Task, { by, result }: AgentOutcome): Task {
     unattended: { usage: addUsage(task.unattended.usage, used) },
   });
 }
+
+/** Goes on with a step that was put off. Tries that were already counted as started are not counted again. */
+export function takeAgain(task: Task, step: Step): Task {
+  return step.kind === 'agents' && !isRunning(step) ? runAgents(task, step) : goTo(task, step);
+}

@@ -1,5 +1,6 @@
 import type { TaskState } from '../../contract/index.js';
 import { shortCommit } from '../../text/index.js';
+import { takeAgain } from './agents.js';
 import { approveAsPerson } from './approvals.js';
 import { afterBranchChange } from './branch.js';
 import { emit, goTo } from './flow.js';
@@ -17,12 +18,19 @@ export function checksStatus({ checks: { configured, report }, position }: Task)
   return report.passed ? 'passed' : 'failed';
 }
 
+/** Whether the head commit has yet to pass them, and no person has waived that. */
+export function owesChecks(task: Task): boolean {
+  const isWaived = task.ladder.waivedCommit === task.position.head.commit;
+  return !isWaived && ['not_run', 'failed'].includes(checksStatus(task));
+}
+
 /** Takes the step, unless the recipe has no checks. */
 export function check(task: Task, step: StepOf<'check'>): Task {
   return task.checks.configured ? goTo(task, step) : goOn(task, step);
 }
 
-function goOn(task: Task, { approval }: StepOf<'check'>): Task {
+function goOn(task: Task, { approval, review }: StepOf<'check'>): Task {
+  if (review) return takeAgain(task, review);
   return approval ? approveAsPerson(task, approval.by) : judge(task);
 }
 

@@ -1,6 +1,6 @@
 import { plural, shortCommit } from '../../text/index.js';
 import { startAgents } from './agents.js';
-import { checksStatus } from './checks.js';
+import { checksStatus, owesChecks } from './checks.js';
 import { isEmpty } from './commits.js';
 import type { Opinion } from './findings.js';
 import { remarkOf, takeFindings } from './findings.js';
@@ -18,8 +18,8 @@ export function judge(task: Task): Task {
   if (task.ladder.waivedCommit !== task.position.head.commit) {
     const objection = didNothing(task) ? stallReport(task) : gateReport(task);
     if (objection) return reject(task, objection);
-    if (['not_run', 'failed'].includes(checksStatus(task))) return goTo(task, { kind: 'check' });
   }
+  if (owesChecks(task)) return goTo(task, { kind: 'check' });
   const stage = pendingStage(task);
   if (!stage) return end(task, 'approved', describeApproval(task));
   if (stage.reviewers) return startAgents(task, 'reviewer', stage.reviewers);

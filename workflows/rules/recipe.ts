@@ -1,8 +1,8 @@
 import type { Configured } from '../../contract/index.js';
 import { recipeChanges } from '../../text/index.js';
-import { isRunning, runAgents } from './agents.js';
-import { check } from './checks.js';
-import { emit, goTo } from './flow.js';
+import { takeAgain } from './agents.js';
+import { check, owesChecks } from './checks.js';
+import { emit } from './flow.js';
 import { hold } from './holds.js';
 import type { Outcomes, StepOf } from './step.js';
 import type { Task } from './task.js';
@@ -25,5 +25,7 @@ export function afterRefreshing(before: Task, { next }: StepOf<'refresh'>, outco
   if (outcome.kind === 'stuck') return hold(before, { reason: 'blocked', detail: outcome.detail, retry: next });
   const task = takeUpConfiguration(before, outcome);
   if (next.kind === 'check') return check(task, next);
-  return next.kind === 'agents' && !isRunning(next) ? runAgents(task, next) : goTo(task, next);
+  const isReview = 'role' in next && next.role === 'reviewer';
+  // No reviewer is paid to read what the current checks have not passed.
+  return isReview && owesChecks(task) ? check(task, { kind: 'check', review: next }) : takeAgain(task, next);
 }

@@ -28,6 +28,8 @@ export type Step =
       approval?: { by: string; reason: HoldReason };
       /** These same files failed before, so failing again is a stall. */
       again?: boolean;
+      /** The review that was under way when the recipe changed, and goes on if they pass. */
+      review?: Step;
     }
   /** Brings the branch up to date, so that it is there when the person looks. */
   | { kind: 'open'; cause: HoldCause }
