@@ -1,5 +1,6 @@
-import { chmod, lstat, mkdir, readdir, rm } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { chmod, lstat, mkdir, mkdtemp, readdir, realpath, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
 
 export function hasCode(error: unknown, ...codes: string[]): boolean {
   return error instanceof Error && 'code' in error && codes.includes(String(error.code));
@@ -41,4 +42,14 @@ export async function writeAtomically(file: string, data: string | Buffer, mode?
   const { default: writeFileAtomic } = await import('write-file-atomic');
   await mkdir(dirname(file), { recursive: true });
   await writeFileAtomic(file, data, { mode });
+}
+
+/** A new folder that only this user can enter, for as long as `use` runs. */
+export async function withTemporaryFolder<T>(use: (dir: string) => Promise<T>): Promise<T> {
+  const dir = await realpath(await mkdtemp(join(tmpdir(), 'lastword-')));
+  try {
+    return await use(dir);
+  } finally {
+    await removeFolder(dir);
+  }
 }

@@ -1,13 +1,14 @@
 import { createRequire } from 'node:module';
 import type { Tinypool } from 'tinypool';
+import { viewOf } from '../sandbox/view.js';
 import { collect } from './collect.js';
 import { isAlive, markedProcesses } from './table.js';
 
 /**
  * What blocks a large process. Starting a program copies the starter's page tables, which takes a
- * Temporal worker longer than most git commands run; and the table of processes is many small reads.
+ * Temporal worker longer than most git commands run; and the others are many small reads.
  */
-export const ERRANDS = { collect, isAlive, markedProcesses };
+export const ERRANDS = { collect, isAlive, markedProcesses, viewOf };
 
 type Errands = typeof ERRANDS;
 export type Errand = keyof Errands;

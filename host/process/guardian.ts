@@ -5,7 +5,7 @@ import { sweep } from './sweep.js';
 const [, , mark = ''] = process.argv;
 if (!/^\d{8}$/.test(mark)) throw new Error('The guardian takes the mark of the worker that died');
 
-await sweep(mark, 500);
+await sweep(mark, { graceMs: 500 });
 // A process that was being started as the worker died takes its mark a moment later.
 await delay(200);
-await sweep(mark, 0);
+await sweep(mark, { graceMs: 0 });

@@ -19,6 +19,8 @@ export interface ProcessOptions {
   signal: AbortSignal;
   /** Stops it with SIGINT at first, for a program that then says what it has spent. */
   interruptFirst?: boolean;
+  /** The command starts another, as bubblewrap does, and passes on no signal. */
+  isWrapper?: boolean;
   /** The longest line of standard output that is handed on whole. Default: 256 KB. */
   maxLineLength?: number;
   onStdout(block: string): void;
@@ -53,7 +55,7 @@ export function runProcess(options: ProcessOptions): Promise<Exit> {
 
     const stop = async (): Promise<void> => {
       if (interruptFirst && child.kill('SIGINT')) await Promise.race([closed, delay(INTERRUPT_MS)]);
-      await sweep(mark);
+      await sweep(mark, { wrapper: options.isWrapper ? child.pid : undefined });
       child.kill('SIGKILL');
     };
     const forget = onAbort(signal, stop);

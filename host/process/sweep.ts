@@ -13,10 +13,17 @@ export function sendSignal(pid: number, signal: NodeJS.Signals): void {
   }
 }
 
+interface SweepOptions {
+  /** Default: 2000. */
+  graceMs?: number;
+  /** A process that is not asked, because its end would kill the others at once. */
+  wrapper?: number;
+}
+
 /** Ends every process that carries the mark: first by asking, then by force. */
-export async function sweep(mark: string, graceMs = GRACE_MS): Promise<void> {
+export async function sweep(mark: string, { graceMs = GRACE_MS, wrapper }: SweepOptions = {}): Promise<void> {
   const started = performance.now();
-  const asked = new Set<number>();
+  const asked = new Set([wrapper]);
   // The spawner may have been killed, which must not leave the others running.
   const find = (): Promise<number[]> => runErrand('markedProcesses', mark).catch(() => markedProcesses(mark));
   for (let pids = await find(); pids.length > 0; pids = await find()) {

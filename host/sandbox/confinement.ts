@@ -1,0 +1,31 @@
+/** What one run may reach. All else on the machine it can read and cannot write. Paths are absolute. */
+export interface Confinement {
+  /** What lastword gives it: its checkout and package cache, and git's objects. */
+  own: { read: string[]; write: string[] };
+  /** What the configuration adds. It can open a credential store or a socket, by naming it. */
+  added: { read: string[]; write: string[] };
+  /** Programs that the configuration names, wherever they are. */
+  scripts: string[];
+  /** Readable even in a temporary folder, but never inside what is hidden. */
+  nearby: string[];
+  /** The user's own files. A script or an added path may lie inside one, and opens no more than itself. */
+  workingTrees: string[];
+  /** Nothing inside one can be opened, but what is its `own`. */
+  stateDirs: string[];
+  /** Whether it can read the package managers' settings, which hold the registries' tokens. */
+  packageSettings: boolean;
+  /** `private` is a loopback of its own, and nothing else. */
+  network: 'host' | 'private';
+}
+
+export const NOTHING_ADDED: Omit<Confinement, 'own' | 'network'> = {
+  added: { read: [], write: [] },
+  scripts: [],
+  nearby: [],
+  workingTrees: [],
+  stateDirs: [],
+  packageSettings: false,
+};
+
+/** There is no sandbox to be had. The message has the cause and the remedy. */
+export class NoSandboxError extends Error {}

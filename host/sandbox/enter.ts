@@ -1,0 +1,53 @@
+import { constants } from 'node:os';
+import type { Environment } from '../environment.js';
+import { withTemporaryFolder } from '../files.js';
+import { runErrand } from '../process/errands.js';
+import { type Exit, type ProcessOptions, runProcess } from '../process/run.js';
+import type { Confinement } from './confinement.js';
+import { bubblewrapArgs, temporaryFolderIn } from './linux.js';
+import { seatbeltArgs } from './macos.js';
+
+export type ConfinedOptions = ProcessOptions & { env: Environment };
+
+/** bubblewrap reports a signal as a shell does, by adding 128. Other such statuses are more often a program's own. */
+const FATAL_SIGNALS = ['SIGKILL', 'SIGTERM', 'SIGSEGV', 'SIGABRT', 'SIGBUS'] as const;
+
+/** Runs a process inside this system's sandbox `program`, whether or not that has been proven. */
+export function enter(program: string, confinement: Confinement, options: ConfinedOptions): Promise<Exit> {
+  return (process.platform === 'linux' ? enterBubblewrap : enterSeatbelt)(program, confinement, options);
+}
+
+async function enterBubblewrap(program: string, confinement: Confinement, options: ConfinedOptions): Promise<Exit> {
+  const { command, cwd, env } = options;
+  const view = await runErrand('viewOf', { confinement, env });
+  // tar would take root for one who can give files away, which in here it cannot.
+  const asRoot = process.getuid?.() === 0 && { TAR_OPTIONS: '--no-same-owner' };
+  const exit = await runProcess({
+    ...options,
+    command: [program, ...bubblewrapArgs(view, confinement.network, cwd), ...command],
+    env: { ...asRoot, ...env, ...temporaryVariables(temporaryFolderIn(view)) },
+    isWrapper: true,
+  });
+  const signal = FATAL_SIGNALS.find((name) => exit.code === 128 + constants.signals[name]);
+  return signal ? { code: null, signal } : exit;
+}
+
+function enterSeatbelt(program: string, confinement: Confinement, options: ConfinedOptions): Promise<Exit> {
+  const { command, env } = options;
+  return withTemporaryFolder(async (dir) => {
+    const view = await runErrand('viewOf', { confinement: alsoWriting(confinement, dir), env });
+    return await runProcess({
+      ...options,
+      command: [program, ...seatbeltArgs(view, confinement.network), ...command],
+      env: { ...env, ...temporaryVariables(dir) },
+    });
+  });
+}
+
+export function alsoWriting(confinement: Confinement, dir: string): Confinement {
+  return { ...confinement, own: { ...confinement.own, write: [...confinement.own.write, dir] } };
+}
+
+export function temporaryVariables(dir: string): Environment {
+  return { TMPDIR: dir, TMP: dir, TEMP: dir };
+}

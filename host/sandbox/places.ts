@@ -1,0 +1,82 @@
+import { readFileSync } from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
+import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
+import type { Environment } from '../environment.js';
+
+// Where machines keep what a sandbox hides. `~` is the home folder, and `$NAME` a variable, if it is set.
+
+const words = (text: string): string[] => text.trim().split(/\s+/);
+
+/** Other programs' files and sockets. A run gets empty ones of its own. */
+const TEMPORARY = words('/tmp /var/tmp /run /var/run $TMPDIR $XDG_RUNTIME_DIR');
+
+const CREDENTIALS = words(`
+  ~/.ssh ~/.gnupg $GNUPGHOME ~/.password-store ~/.local/share/keyrings ~/.local/share/kwalletd ~/.pki
+  ~/.git-credentials ~/.config/git/credentials ~/.cache/git/credential ~/.Xauthority $XAUTHORITY
+  ~/.config/gh $GH_CONFIG_DIR ~/.config/hub ~/.config/glab-cli ~/.config/tea
+  ~/.aws $AWS_SHARED_CREDENTIALS_FILE $AWS_WEB_IDENTITY_TOKEN_FILE ~/.azure ~/.oci ~/.s3cfg ~/.boto
+  ~/.config/gcloud $CLOUDSDK_CONFIG $GOOGLE_APPLICATION_CREDENTIALS ~/.config/doctl ~/.config/rclone
+  ~/.kube $KUBECONFIG ~/.docker/config.json $DOCKER_CONFIG/config.json ~/.config/containers/auth.json
+  ~/.terraform.d/credentials.tfrc.json ~/.pulumi/credentials.json ~/.vault-token ~/.fly/config.yml
+  ~/.config/op ~/.1password ~/.config/sops ~/.pgpass $PGPASSFILE ~/.my.cnf ~/.pypirc ~/.gem/credentials
+  ~/.cache/huggingface/token ~/.bash_history ~/.zsh_history ~/.local/share/fish/fish_history
+  ~/.mozilla ~/.thunderbird ~/.config/google-chrome ~/.config/chromium ~/.config/BraveSoftware
+  ~/.claude.json ~/.claude/.credentials.json ~/.claude/settings.json ~/.claude/backups
+  $CLAUDE_CONFIG_DIR/.claude.json $CLAUDE_CONFIG_DIR/.credentials.json $CLAUDE_CONFIG_DIR/settings.json
+  ~/.codex/auth.json $CODEX_HOME/auth.json ~/.gemini ~/.copilot ~/.config/github-copilot ~/.local/share/opencode
+  ~/.config/temporalio $TEMPORAL_CONFIG_FILE $TEMPORAL_TLS_CLIENT_KEY_PATH
+  ~/Library/Keychains ~/Library/Cookies
+  /etc/shadow /etc/shadow- /etc/gshadow /etc/ssl/private
+  /etc/ssh/ssh_host_rsa_key /etc/ssh/ssh_host_ecdsa_key /etc/ssh/ssh_host_ed25519_key
+  /run/docker.sock /run/podman/podman.sock /run/secrets
+`).concat(['temporalio', 'Google/Chrome', 'Firefox'].map((name) => `~/Library/Application Support/${name}`));
+
+const PACKAGE_SETTINGS = words(`
+  ~/.npmrc $NPM_CONFIG_USERCONFIG $npm_config_userconfig ~/.yarnrc ~/.yarnrc.yml ~/.bunfig.toml ~/.config/pnpm
+  ~/.config/pip ~/.pip $PIP_CONFIG_FILE ~/.config/uv/uv.toml ~/.config/pypoetry/auth.toml ~/.condarc
+  ~/.netrc $NETRC ~/.cargo/credentials ~/.cargo/credentials.toml $CARGO_HOME/credentials.toml
+  ~/.m2 ~/.gradle/gradle.properties $GRADLE_USER_HOME/gradle.properties
+  ~/.bundle/config ~/.config/composer/auth.json ~/.composer/auth.json ~/.nuget/NuGet
+`);
+
+/** Each is of use wherever it lies. On many systems the first is a link into /run. */
+const TOOLS = words(`
+  /etc/resolv.conf ~ $SSL_CERT_FILE $SSL_CERT_DIR $NODE_EXTRA_CA_CERTS $GIT_CONFIG_GLOBAL $JAVA_HOME $RUSTUP_HOME
+`);
+
+export type Places = Record<'temporary' | 'credentials' | 'packageSettings' | 'tools', string[]>;
+
+/** For a run with `env`. An agent may be given another home, and then the worker's own is hidden as well. */
+export function placesFor(env: Environment): Places {
+  const both = (templates: string[]): string[] => [...expand(templates, process.env), ...expand(templates, env)];
+  // A toolchain keeps its libraries beside its `bin`.
+  const onPath = (env.PATH ?? '').split(delimiter).flatMap((dir) => [dir, ...(isBin(dir) ? [dirname(dir)] : [])]);
+  return {
+    temporary: [...both(TEMPORARY), tmpdir()],
+    credentials: both(CREDENTIALS),
+    packageSettings: both(PACKAGE_SETTINGS),
+    tools: [...expand(TOOLS, env), ...onPath.filter(isAbsolute)],
+  };
+}
+
+const isBin = (dir: string): boolean => ['bin', '.bin'].includes(basename(dir));
+
+export function expand(templates: string[], env: NodeJS.ProcessEnv): string[] {
+  const home = env.HOME ?? homedir();
+  return templates
+    .flatMap((template) => {
+      const [first = '', ...rest] = template.split('/');
+      if (first === '') return template;
+      if (first !== '~') return (env[first.slice(1)]?.split(delimiter) ?? []).map((value) => join(value, ...rest));
+      const moved = rest[0] === '.config' && env.XDG_CONFIG_HOME;
+      return [join(home, ...rest), ...(moved ? [join(moved, ...rest.slice(1))] : [])];
+    })
+    .filter(isAbsolute);
+}
+
+/** A socket can be used wherever it can be seen, even read-only. macOS refuses them all, and needs no list. */
+export function hostSockets(): string[] {
+  if (process.platform !== 'linux') return [];
+  const table = readFileSync('/proc/net/unix', 'utf8');
+  return [...table.matchAll(/^(?:\S+ +){7}(\/.*)$/gm)].map(([, path = '']) => path);
+}

@@ -1,0 +1,45 @@
+import { mkdir } from 'node:fs/promises';
+import { messageOf } from '../../text/words.js';
+import { type Exit, runProcess } from '../process/run.js';
+import { ensureBubblewrap } from './bubblewrap.js';
+import { type Confinement, NoSandboxError } from './confinement.js';
+import { type ConfinedOptions, enter } from './enter.js';
+import { selfTest } from './self-test.js';
+
+const LINUX = process.platform === 'linux';
+
+export const SANDBOX_REMEDY = `${
+  LINUX
+    ? 'Install bubblewrap and allow unprivileged user namespaces (docs/sandbox.md has the steps for Ubuntu and Docker)'
+    : 'Start lastword from outside any other sandbox'
+}; or, to let agents' code run with all of your rights, put "sandbox: false" in the configuration.`;
+
+/** Only success is remembered, so that a machine that has been mended needs no restart. */
+let proven: Promise<string> | undefined;
+
+/** The program that confines, once it has passed its self-test. Otherwise a `NoSandboxError`. */
+export function requireSandbox(say: (message: string) => void = () => {}): Promise<string> {
+  proven ??= findAndProve(say).catch((cause: unknown) => {
+    proven = undefined;
+    throw new NoSandboxError(`There is no sandbox on this machine: ${messageOf(cause)}. ${SANDBOX_REMEDY}`, { cause });
+  });
+  return proven;
+}
+
+async function findAndProve(say: (message: string) => void): Promise<string> {
+  const program = LINUX ? await ensureBubblewrap(say) : '/usr/bin/sandbox-exec';
+  await selfTest(program);
+  return program;
+}
+
+/** `runProcess`, in a sandbox. Null is the user's `sandbox: false`, and the only way to run without one. */
+export async function runConfined(confinement: Confinement | null, options: ConfinedOptions): Promise<Exit> {
+  if (!confinement) return await runProcess(options);
+  const [program] = await Promise.all([requireSandbox(), makeWritableFolders(confinement)]);
+  return await enter(program, confinement, options);
+}
+
+/** Only what exists can be opened for writing. A path that is a file already stays one. */
+export async function makeWritableFolders({ added }: Confinement): Promise<void> {
+  await Promise.all(added.write.map((path) => mkdir(path, { recursive: true, mode: 0o700 }).catch(() => {})));
+}

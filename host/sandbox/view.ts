@@ -1,0 +1,109 @@
+import { existsSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import type { Environment } from '../environment.js';
+import type { Confinement } from './confinement.js';
+import { hostSockets, placesFor } from './places.js';
+
+// What a run sees of the machine's files, in the one form that every kind of sandbox is made from.
+// It takes some hundred looks at the disk, so a worker has the spawner work it out.
+
+export type Access = 'write' | 'read' | Hiding;
+/** Why a path is out of sight. A `temporary` one is replaced by an empty folder that can be written. */
+export type Hiding = 'temporary' | 'credential' | 'package settings' | 'socket' | 'working tree' | 'state';
+
+export interface Rule {
+  /** It exists, and has no link in it. */
+  path: string;
+  isFolder: boolean;
+  access: Access;
+}
+
+export interface View {
+  /** Outermost first, starting with `/`. The innermost rule around a path is the one that counts. */
+  rules: Rule[];
+  /** Links that lead to something visible, from a place that is not. */
+  links: { path: string; target: string }[];
+}
+
+export const isVisible = (access: Access): boolean => access === 'read' || access === 'write';
+
+export const isInside = (path: string, folder: string): boolean =>
+  path === folder || path.startsWith(folder === '/' ? '/' : `${folder}/`);
+
+export function ruleFor(rules: Rule[], path: string): Rule {
+  return rules.findLast((rule) => isInside(path, rule.path)) ?? { path: '/', isFolder: true, access: 'read' };
+}
+
+export function viewOf({ confinement, env }: { confinement: Confinement; env: Environment }): View {
+  const { own, added, scripts, nearby } = confinement;
+  const places = placesFor(env);
+  const temporary = existing(places.temporary, 'temporary');
+  const secrets = [
+    ...existing(places.credentials, 'credential'),
+    ...existing(hostSockets(), 'socket'),
+    ...existing(places.packageSettings, confinement.packageSettings ? 'read' : 'package settings'),
+  ];
+  const state = existing(confinement.stateDirs, 'state');
+  const trees = existing(confinement.workingTrees, 'working tree');
+  const outside = (rules: Rule[]) => (rule: Rule) => !rules.some(({ path }) => isInside(rule.path, path));
+
+  const tools = [...places.tools, ...nearby];
+  const readable = [...added.read, ...scripts];
+  // Where two rules have the same path, the later one counts.
+  const rules = arrange([
+    ...existing(tools, 'read').filter(outside([...secrets, ...trees, ...state])),
+    ...temporary,
+    ...secrets,
+    ...[...existing(readable, 'read'), ...existing(added.write, 'write')].filter(outside(state)),
+    ...trees,
+    ...state,
+    ...existing(own.read, 'read'),
+    ...existing(own.write, 'write'),
+  ]);
+  const wanted = [...tools, ...readable, ...added.write, ...own.read, ...own.write, ...places.packageSettings];
+  const links = new Map(wanted.flatMap(linksOnTheWayTo).map((link) => [link.path, link]));
+  return { rules, links: [...links.values()].filter(({ path }) => !isVisible(ruleFor(rules, path).access)) };
+}
+
+/** Sorts the rules, and drops those that change nothing. Each one that stays costs a mount. */
+function arrange(given: Rule[]): Rule[] {
+  const byPath = new Map(given.map((rule) => [rule.path, rule]));
+  const root = byPath.get('/')?.access === 'write' ? 'write' : 'read';
+  const rules: Rule[] = [{ path: '/', isFolder: true, access: root }];
+  byPath.delete('/');
+  for (const rule of [...byPath.values()].sort((a, b) => a.path.length - b.path.length)) {
+    const around = ruleFor(rules, rule.path).access;
+    if (isVisible(rule.access) !== isVisible(around) || (rule.access === 'write' && around === 'read'))
+      rules.push(rule);
+  }
+  return rules;
+}
+
+function existing(paths: string[], access: Access): Rule[] {
+  return [...new Set(paths)].flatMap((path) => {
+    const stats = attempt(() => statSync(path, { throwIfNoEntry: false }));
+    // A variable such as KUBECONFIG may be set to /dev/null.
+    if (!stats || (stats.isCharacterDevice() && !isVisible(access))) return [];
+    const real = attempt(() => realpathSync.native(path));
+    return real ? { path: real, isFolder: stats.isDirectory(), access } : [];
+  });
+}
+
+function linksOnTheWayTo(path: string): View['links'] {
+  const real = existsSync(path) && attempt(() => realpathSync.native(path));
+  if (!real || real === path || dirname(path) === path) return [];
+  const above = linksOnTheWayTo(dirname(path));
+  const folder = realpathSync.native(dirname(path));
+  const target = attempt(() => readlinkSync(path));
+  if (target === undefined) return above;
+  return [...above, { path: join(folder, basename(path)), target }, ...linksOnTheWayTo(resolve(folder, target))];
+}
+
+/** What this user cannot look at, a run cannot either. */
+function attempt<T>(look: () => T): T | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
+  }
+}
