@@ -4,6 +4,7 @@ import { openStore } from '../host/git/store.js';
 import { withOwnFiles } from '../project/config/own-files.js';
 import { policyFor } from '../project/config/policy.js';
 import { recordedRecipe } from '../project/recipes.js';
+import { requireSandboxes } from '../project/sandboxes.js';
 import type { Job } from '../project/settings.js';
 import { readConfiguration } from './read-configuration.js';
 import { startingPosition } from './workspace/branch/start.js';
@@ -19,6 +20,7 @@ export async function examineStart(
   start: TaskStart,
 ): Promise<Pick<Prepared, 'policy' | 'position'>> {
   const policy = policyFor(job.settings, start.policy);
+  await requireSandboxes(job.settings, policy);
   const task = { ...start, protect: withOwnFiles(job.settings.protect, job.settings), recipe: recordedRecipe(job) };
   return { policy, position: await startingPosition(await openStore(job.settings, job), task) };
 }

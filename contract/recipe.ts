@@ -1,7 +1,12 @@
 export interface ShellLine {
   run: string;
   timeoutMs: number;
+  /** A check that shares the host's network, where the others have a loopback of their own. */
+  network?: true;
 }
+
+/** What the configuration adds to a sandbox, as it is written there. `false` is no sandbox at all. */
+export type SandboxSettings = { read: string[]; write: string[]; env: string[] } | false;
 
 /** How a task's commits are made and checked. It keeps the one that it started with until a person decides. */
 export interface Recipe {
@@ -11,6 +16,9 @@ export interface Recipe {
   copy: string[];
   cache: string[];
   maxFileBytes: number;
+  sandbox: SandboxSettings;
+  /** For the agents that have settings of their own. */
+  agentSandboxes: Record<string, SandboxSettings>;
 }
 
 export const RECIPE_KEYS = [
@@ -20,6 +28,8 @@ export const RECIPE_KEYS = [
   'copy',
   'cache',
   'maxFileBytes',
+  'sandbox',
+  'agentSandboxes',
 ] as const satisfies (keyof Recipe)[];
 
 /** A recipe as Temporal stores it, with secrets hidden. `id` is the hash of the real one. */
@@ -38,4 +48,21 @@ export interface ShellResult {
   fault?: 'cannot_start' | 'timeout';
   output: string;
   ms: number;
+}
+
+/** An agent's own settings add to those at the top level, and its own `false` or `true` overrules them. */
+export function sandboxOfAgent({ sandbox, agentSandboxes }: Recipe, name: string): SandboxSettings {
+  const own = Object.hasOwn(agentSandboxes, name) ? agentSandboxes[name] : undefined;
+  if (!own || !sandbox) return own ?? sandbox;
+  return {
+    read: [...sandbox.read, ...own.read],
+    write: [...sandbox.write, ...own.write],
+    env: [...sandbox.env, ...own.env],
+  };
+}
+
+/** The keys of the configuration that turn a sandbox off. */
+export function sandboxesOff({ sandbox, agentSandboxes }: Recipe): string[] {
+  const agents = Object.keys(agentSandboxes).filter((name) => agentSandboxes[name] === false);
+  return [...(sandbox ? [] : ['sandbox']), ...agents.map((name) => `agents.${name}.sandbox`)];
 }

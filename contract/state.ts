@@ -139,6 +139,8 @@ export const taskStateSchema = z.object({
   latestReview: reviewSchema.nullable(),
   workerSummary: z.string().nullable(),
   rootCause: z.string().nullable(),
+  /** The keys of the task's configuration that turn a sandbox off, such as `sandbox`. */
+  sandboxesOff: z.array(z.string()),
   /** How the checks stand at `commit`. `none`: the configuration has no checks. */
   checks: z.object({
     status: z.enum(['none', 'not_run', 'passed', 'failed']),

@@ -1,6 +1,9 @@
 import { resolve } from 'node:path';
 import which from 'which';
 
+/** Programs whose real program is the file that they are given. */
+export const INTERPRETER = /^(node|tsx|deno|bun|python[\d.]*|ruby|perl|(ba|z|da)?sh)$/;
+
 export function findProgram(name: string, env: NodeJS.ProcessEnv, cwd: string): string | null {
   return which.sync(name.includes('/') ? resolve(cwd, name) : name, { path: env.PATH, nothrow: true });
 }

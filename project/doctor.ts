@@ -1,13 +1,15 @@
 import { outsideAddress } from '../client/connection.js';
 import { openClient } from '../client/lastword.js';
+import { sandboxOfAgent } from '../contract/index.js';
 import { NEVER } from '../host/abort.js';
-import { sandboxProblem } from '../host/agent-sandbox.js';
 import { workerEnvironment } from '../host/environment.js';
 import { findBase } from '../host/git/base.js';
 import { openStore } from '../host/git/store.js';
 import { outputOf } from '../host/process/capture.js';
 import { locateProgram } from '../host/programs.js';
 import { networkNamespace } from '../host/sandbox/network-namespace.js';
+import { NoSandboxError } from '../host/sandbox/confinement.js';
+import { requireSandbox } from '../host/sandbox/sandbox.js';
 import { findTemporalClis } from '../host/temporal-cli.js';
 import { messageOf, plural, shortCommit } from '../text/index.js';
 import { agentsOf, policyFor } from './config/policy.js';
@@ -15,6 +17,7 @@ import { readConfig, requireTaskQueue } from './config/read.js';
 import { workerSettings } from './config/source.js';
 import { runningServer } from './embedded-record.js';
 import { findProject, type Project } from './project.js';
+import { hasShellLines, requireSandboxOf } from './sandboxes.js';
 import { secretsOf } from './secrets.js';
 import type { Agent, Settings } from './settings.js';
 
@@ -68,7 +71,7 @@ export async function diagnose(config?: string): Promise<Diagnosis[]> {
     examine('git', 'Install git 2.32 or later.', examineGit),
     ...(settings ? [examineRepository(settings)] : []),
     examineTemporal(project),
-    ...(settings ? examineAgents(settings) : []),
+    ...(settings ? [...examineOwnSandbox(settings), ...examineAgents(settings)] : []),
   ]);
   return [configuration, ...rest];
 }
@@ -141,30 +144,44 @@ function examineAgents(settings: Settings): Promise<Diagnosis>[] {
   ]);
   return [...settings.agents]
     .filter(([name]) => used.includes(name))
-    .flatMap(([name, agent]) => examineAgent(name, agent, settings.dir));
+    .flatMap(([name, agent]) => examineAgent(name, agent, settings));
 }
 
-function examineAgent(name: string, agent: Agent, dir: string): Promise<Diagnosis>[] {
+function examineAgent(name: string, agent: Agent, settings: Settings): Promise<Diagnosis>[] {
   if (agent.kind === 'function') return [];
   const env = { ...workerEnvironment(), ...agent.env };
-  const locate = (program: string): string => locateProgram(program, env, dir);
-  if (agent.kind === 'command')
-    return [
-      examine(`agent ${name}`, `Install it, or correct agents.${name}.command.`, () => locate(agent.command[0] ?? '')),
-    ];
+  const locate = (program: string): string => locateProgram(program, env, settings.dir);
+  const { worker, deepWorker } = policyFor(settings, {});
+  const works = [worker, deepWorker].some((first) =>
+    [first, settings.agents.get(first)?.retry.fallback].includes(name),
+  );
+  const key = settings.agentSandboxes[name] === false ? `agents.${name}.sandbox` : 'sandbox';
   return [
-    examine(`agent ${name}`, `Install it with: ${INSTALL[agent.kind]}\nThen run it once, to log in.`, () =>
-      versionOf(locate(agent.kind), env),
+    agent.kind === 'command'
+      ? examine(`agent ${name}`, `Install it, or correct agents.${name}.command.`, () => locate(agent.command[0] ?? ''))
+      : examine(`agent ${name}`, `Install it with: ${INSTALL[agent.kind]}\nThen run it once, to log in.`, async () =>
+          versionOf(locate(agent.kind), env),
+        ),
+    examineSandbox(`sandbox of ${name}`, sandboxOfAgent(settings, name) ? null : key, () =>
+      requireSandboxOf(agent, works),
     ),
-    examine(`sandbox of ${name}`, undefined, async () => {
-      if (!agent.sandbox)
-        return { status: 'warning', found: 'turned off', mend: `Remove agents.${name}.sandbox to turn it on.` };
-      const problem = await sandboxProblem(agent.kind, env);
-      const mend =
-        'Install bubblewrap and socat, and allow unprivileged user namespaces; or run the worker in a container of its own.';
-      return problem
-        ? { status: 'warning', found: `${problem}, so its commands run with all of your rights`, mend }
-        : 'available';
-    }),
   ];
+}
+
+function examineOwnSandbox(settings: Settings): Promise<Diagnosis>[] {
+  if (!hasShellLines(settings)) return [];
+  return [examineSandbox('sandbox of setup and checks', settings.sandbox ? null : 'sandbox', () => requireSandbox())];
+}
+
+function examineSandbox(subject: string, offBy: string | null, prove: () => Promise<unknown>): Promise<Diagnosis> {
+  return examine(subject, undefined, async () => {
+    if (offBy) return { status: 'warning', found: 'turned off', mend: `Remove "${offBy}: false" to turn it on.` };
+    try {
+      await prove();
+      return 'available';
+    } catch (error) {
+      if (!(error instanceof NoSandboxError)) throw error;
+      return { status: 'error', found: error.finding, mend: error.remedy };
+    }
+  });
 }

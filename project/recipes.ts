@@ -44,15 +44,18 @@ const combined = new WeakMap<Settings, Map<string, Settings>>();
 export async function withRecipe(settings: Settings, recorded: RecordedRecipe | null): Promise<Settings> {
   if (!recorded || recorded.id === recipeId(settings)) return settings;
   const known = combined.get(settings) ?? new Map<string, Settings>();
-  const own = known.get(recorded.id) ?? { ...settings, ...recipeOf(await realRecipe(settings.stateDir, recorded)) };
+  const own = known.get(recorded.id) ?? { ...settings, ...recipeOf(await realRecipe(settings, recorded)) };
   combined.set(settings, known.set(recorded.id, own));
   return own;
 }
 
-async function realRecipe(stateDir: string, recorded: RecordedRecipe): Promise<Recipe> {
+async function realRecipe(settings: Settings, recorded: RecordedRecipe): Promise<Recipe> {
+  const { stateDir, sandbox, agentSandboxes } = settings;
+  const stored = await storedRecipe(stateDir, recorded.id);
+  if (stored) return stored;
   // On another host there is only Temporal's copy, which will do if nothing had to be hidden in it.
-  const recipe = (await storedRecipe(stateDir, recorded.id)) ?? (recipeId(recorded) === recorded.id && recorded);
-  if (recipe) return recipe;
+  // What may be reached on this host is never Temporal's to say.
+  if (recipeId(recorded) === recorded.id) return { ...recorded, sandbox, agentSandboxes };
   throw new Error(
     "This worker's configuration is not the one that the task started with, which held a secret. Resume to take up this one.",
   );

@@ -4,6 +4,7 @@ import type { Secrets } from '../host/secrets/secrets.js';
 
 /** The worker's configuration, resolved. Agents' commands and secrets stay here: they never pass through Temporal. */
 export interface Settings extends Recipe {
+  configPath: string;
   /** The configuration's folder, which relative paths start from. */
   dir: string;
   stateDir: string;
@@ -25,10 +26,9 @@ export interface ProgramSettings {
   model: string | null;
   args: string[];
   env: Record<string, string>;
-  sandbox: boolean;
 }
 
-export type Agent = { timeoutMs: number; retry: RetrySettings } & (
+export type Agent = { name: string; timeoutMs: number; retry: RetrySettings } & (
   | ({ kind: 'claude' | 'codex' } & ProgramSettings)
   | { kind: 'command'; command: string[]; env: Record<string, string> }
   | { kind: 'function'; run: AgentFunction }

@@ -45,6 +45,9 @@ export function accountOf(state: TaskState): Account {
     "Worker's answer": [state.workerSummary],
     "Architect's root cause": [state.rootCause],
     Checks: state.checks.status === 'not_run' ? ['Not run on this commit.'] : state.checks.results.map(describeCheck),
+    'No sandbox': state.sandboxesOff.map(
+      (key) => `"${key}: false" lets agents' code run with all of the worker's rights.`,
+    ),
     Passed: state.passes.map((pass) => `${pass.stage}: by ${pass.by.join(' and ')} at ${shortCommit(pass.commit)}`),
     'Follow-ups': state.followUps.map(
       (remark) => `${remark.severity === 'blocker' ? 'Overruled: ' : ''}${describeRemark(remark)}`,

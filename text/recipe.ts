@@ -9,6 +9,11 @@ export interface RecipeChange {
   to: string;
 }
 
+const KEY_NAMES: Partial<Record<keyof Recipe, string>> = {
+  maxFileBytes: 'maxFileSize',
+  agentSandboxes: 'agents.*.sandbox',
+};
+
 function describeValue(value: unknown): string {
   if (Array.isArray(value)) return value.map(describeValue).join('; ') || 'none';
   if (typeof value !== 'object') return String(value);
@@ -17,13 +22,13 @@ function describeValue(value: unknown): string {
   const settings = Object.entries(options).map(([name, setting]) =>
     name === 'timeoutMs' ? `timeout ${describeDuration(Number(setting))}` : `${name} ${describeValue(setting)}`,
   );
-  return run ? `${run} (${settings.join(', ')})` : settings.join(', ');
+  return run ? `${run} (${settings.join(', ')})` : settings.join(', ') || 'none';
 }
 
 /** Each key that differs, by its name in the configuration. */
 export function recipeChanges(before: Recipe, after: Recipe): RecipeChange[] {
   return RECIPE_KEYS.filter((key) => JSON.stringify(before[key]) !== JSON.stringify(after[key])).map((key) => ({
-    key: key === 'maxFileBytes' ? 'maxFileSize' : key,
+    key: KEY_NAMES[key] ?? key,
     from: oneLine(describeValue(before[key]), 1000),
     to: oneLine(describeValue(after[key]), 1000),
   }));

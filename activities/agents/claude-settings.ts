@@ -1,10 +1,13 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { Environment } from '../../host/environment.js';
+import { unlessMissing } from '../../host/files.js';
 import { parseJson } from '../../host/json.js';
-import { isSecretName } from '../../host/secrets/names.js';
+import type { Access, View } from '../../host/sandbox/view.js';
+import { isVisible } from '../../host/sandbox/view.js';
 
 const text = z.string().optional().catch(undefined);
 
@@ -20,36 +23,47 @@ const loginSchema = z
   })
   .catch({});
 
-const homeOf = (env: Environment): string => env.HOME ?? homedir();
-const configDirOf = (env: Environment): string => env.CLAUDE_CONFIG_DIR ?? join(homeOf(env), '.claude');
+const configDirOf = (env: Environment): string => env.CLAUDE_CONFIG_DIR ?? join(env.HOME ?? homedir(), '.claude');
 
 /** `--restricted` ignores the user's settings, so a reviewer is handed these. */
-export function loginSettings(env: Environment): z.infer<typeof loginSchema> {
-  const file = join(configDirOf(env), 'settings.json');
-  return existsSync(file) ? loginSchema.parse(parseJson(readFileSync(file, 'utf8'))) : {};
+export async function loginSettings(env: Environment): Promise<z.infer<typeof loginSchema>> {
+  const json = await unlessMissing(readFile(join(configDirOf(env), 'settings.json'), 'utf8'));
+  return loginSchema.parse(parseJson(json ?? ''));
 }
 
-/** The variables that Claude Code may have, and its commands may not. */
-export function secretNames(env: Environment): string[] {
-  return Object.keys({ ...env, ...loginSettings(env).env }).filter((name) => /^\w+$/.test(name) && isSecretName(name));
-}
+/** The public registries of JavaScript, Python, Rust, Go, the JVM, Ruby, .NET and PHP. */
+const REGISTRIES = `
+  *.npmjs.org *.yarnpkg.com jsr.io *.jsr.io pypi.org *.pythonhosted.org crates.io *.crates.io
+  proxy.golang.org sum.golang.org repo.maven.apache.org repo1.maven.org *.gradle.org
+  rubygems.org *.rubygems.org *.nuget.org *.packagist.org`
+  .trim()
+  .split(/\s+/);
 
-/** These add to the user's own sandbox settings, which is where a domain is allowed. */
-export function sandboxSettings(env: Environment): object {
-  const logins = [
-    ...['.credentials.json', 'settings.json'].map((name) => join(configDirOf(env), name)),
-    join(env.CLAUDE_CONFIG_DIR ?? homeOf(env), '.claude.json'),
-    join(env.CODEX_HOME ?? join(homeOf(env), '.codex'), 'auth.json'),
-  ];
+/** These add to the user's own settings, which is where another domain is allowed. `viewFile` holds `view`. */
+export function sandboxSettings({ rules }: View, viewFile: string, secrets: string[]): object {
+  const paths = (wanted: (access: Access) => boolean): string[] =>
+    rules.filter(({ path, access }) => path !== '/' && wanted(access)).map(({ path }) => path);
+  const guard = [process.execPath, createRequire(import.meta.url).resolve('#claude-guard'), viewFile];
+  const command = guard.map((word) => `'${word.replaceAll("'", `'\\''`)}'`).join(' ');
   return {
-    enabled: true,
-    failIfUnavailable: true,
-    allowUnsandboxedCommands: false,
-    // Test suites listen on loopback.
-    network: { allowLocalBinding: true },
-    credentials: {
-      envVars: secretNames(env).map((name) => ({ name, mode: 'deny' })),
-      files: logins.map((path) => ({ path, mode: 'deny' })),
+    sandbox: {
+      enabled: true,
+      failIfUnavailable: true,
+      allowUnsandboxedCommands: false,
+      filesystem: {
+        denyRead: paths((access) => !isVisible(access)),
+        allowRead: paths(isVisible),
+        allowWrite: paths((access) => access === 'write'),
+      },
+      network: {
+        allowedDomains: REGISTRIES,
+        // Test suites listen on loopback.
+        allowLocalBinding: true,
+        // The host's are hidden with the files. Its own filter would refuse a test's too, and fails under Ubuntu's AppArmor.
+        allowAllUnixSockets: process.platform === 'linux',
+      },
+      credentials: { envVars: secrets.map((name) => ({ name, mode: 'deny' })) },
     },
+    hooks: { PreToolUse: [{ matcher: 'Read|Glob|Grep|Edit|Write', hooks: [{ type: 'command', command }] }] },
   };
 }

@@ -1,15 +1,20 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Environment, without } from '../../host/environment.js';
+import { withTemporaryFolder } from '../../host/files.js';
+import { runErrand } from '../../host/process/errands.js';
+import { locateProgram } from '../../host/programs.js';
+import { requireClaudeSandbox } from '../../host/sandbox/agent-programs.js';
+import type { Confinement } from '../../host/sandbox/confinement.js';
+import { alsoWriting, temporaryVariables } from '../../host/sandbox/enter.js';
+import { makeWritableFolders } from '../../host/sandbox/sandbox.js';
 import { isSecretName } from '../../host/secrets/names.js';
 import type { ProgramSettings } from '../../project/settings.js';
-import { loginSettings, sandboxSettings, secretNames } from './claude-settings.js';
+import { loginSettings, sandboxSettings } from './claude-settings.js';
 import { ClaudeStream } from './claude-stream.js';
-import { launch, MAX_REPLY_LENGTH, type ProgramRun } from './launch.js';
+import { launch, MAX_REPLY_LENGTH, type ProgramRun, secretNames } from './launch.js';
 import { watchPlaceholders } from './placeholders.js';
 import { replyJsonSchema } from './reply-schema.js';
-import { usesSandbox } from './sandbox.js';
 
 const LOGIN = /^(ANTHROPIC|CLAUDE|AWS|GOOGLE|AZURE)_/;
 
@@ -36,41 +41,58 @@ function environmentFor(run: ProgramRun, agent: ProgramSettings): Environment {
     CLAUDE_CODE_MAX_RETRIES: '4',
     // It would wait for them before it ends, and a development server never does.
     CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
-    ...without(run.env, (name) => isSecretName(name) && !LOGIN.test(name)),
+    ...without(run.env, (name) => isSecretName(name) && !LOGIN.test(name) && !run.sharedSecrets.includes(name)),
     // Every run starts with a fresh context.
     CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
     ...agent.env,
   };
 }
 
-export async function runClaude(run: ProgramRun, agent: ProgramSettings): Promise<unknown> {
-  const env = environmentFor(run, agent);
-  if (run.role !== 'worker') {
-    const { env: loginEnv, ...login } = loginSettings(env);
-    return await converse({ ...run, env: { ...env, ...loginEnv } }, agent, login);
-  }
-  if (!(await usesSandbox('claude', run, agent))) return await converse({ ...run, env }, agent, {});
-  const removePlaceholders = watchPlaceholders(run.cwd);
-  return await converse({ ...run, env }, agent, { sandbox: sandboxSettings(env) }).finally(removePlaceholders);
+export async function runClaude(given: ProgramRun, agent: ProgramSettings): Promise<unknown> {
+  const run = { ...given, env: environmentFor(given, agent) };
+  const { env: loginEnv, ...login } = await loginSettings(run.env);
+  const secrets = secretNames({ ...run.env, ...loginEnv }, run.sharedSecrets);
+  // Any user can read arguments, and a worker can rewrite what is in its checkout.
+  return await withTemporaryFolder(async (dir) => {
+    // It runs this before each command, with or without a sandbox.
+    await writeFile(join(dir, 'env.sh'), `unset ${['CLAUDE_ENV_FILE', ...secrets].join(' ')}\n`);
+    const env = { CLAUDE_ENV_FILE: join(dir, 'env.sh'), ...run.env };
+    if (run.role !== 'worker') return await converse({ ...run, env: { ...env, ...loginEnv } }, agent, dir, login);
+    if (!run.confinement) return await converse({ ...run, env }, agent, dir, {});
+
+    const sandboxed = await sandboxFor(run.confinement, env, dir, secrets);
+    const removePlaceholders = await watchPlaceholders(run.cwd);
+    return await converse({ ...run, env: sandboxed.env }, agent, dir, sandboxed.settings).finally(removePlaceholders);
+  });
 }
 
-async function converse(run: ProgramRun, agent: ProgramSettings, settings: object): Promise<unknown> {
+async function sandboxFor(
+  confinement: Confinement,
+  given: Environment,
+  dir: string,
+  secrets: string[],
+): Promise<{ env: Environment; settings: object }> {
+  const [temporary, viewFile] = [join(dir, 't'), join(dir, 'view.json')];
+  const [env] = await Promise.all([requireClaudeSandbox(given), mkdir(temporary), makeWritableFolders(confinement)]);
+  // Its commands search by running it.
+  const scripts = [locateProgram('claude', env, '/')];
+  const view = await runErrand('viewOf', { confinement: { ...alsoWriting(confinement, temporary), scripts }, env });
+  await writeFile(viewFile, JSON.stringify(view));
+  return {
+    env: { ...env, ...temporaryVariables(temporary), CLAUDE_CODE_TMPDIR: temporary },
+    settings: sandboxSettings(view, viewFile, secrets),
+  };
+}
+
+async function converse(run: ProgramRun, agent: ProgramSettings, dir: string, settings: object): Promise<unknown> {
   const stream = new ClaudeStream(run);
-  // Any user can read arguments, and a worker can rewrite what is in its checkout.
-  const dir = mkdtempSync(join(tmpdir(), 'lastword-claude-'));
-  try {
-    const [settingsFile, envFile] = [join(dir, 'settings.json'), join(dir, 'env.sh')];
-    writeFileSync(settingsFile, JSON.stringify(settings));
-    // It runs this before each command, with or without a sandbox.
-    writeFileSync(envFile, `unset ${['CLAUDE_ENV_FILE', ...secretNames(run.env)].join(' ')}\n`);
-    const ended = await launch(
-      { ...run, env: { CLAUDE_ENV_FILE: envFile, ...run.env } },
-      commandFor(run, agent, settingsFile),
-      { onStdout: stream.read, maxLineLength: MAX_REPLY_LENGTH, interruptFirst: true },
-    );
-    if (stream.deniedTools.length > 0) run.reportDenial(`it was denied the use of ${stream.deniedTools.join(', ')}`);
-    return stream.reply(ended);
-  } finally {
-    rmSync(dir, { recursive: true, force: true });
-  }
+  const settingsFile = join(dir, 'settings.json');
+  await writeFile(settingsFile, JSON.stringify(settings));
+  const ended = await launch(run, commandFor(run, agent, settingsFile), {
+    onStdout: stream.read,
+    maxLineLength: MAX_REPLY_LENGTH,
+    interruptFirst: true,
+  });
+  if (stream.deniedTools.length > 0) run.reportDenial(`it was denied the use of ${stream.deniedTools.join(', ')}`);
+  return stream.reply(ended);
 }

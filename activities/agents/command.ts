@@ -1,4 +1,6 @@
 import { Tail } from '../../host/process/output.js';
+import { adviceFor } from '../../host/sandbox/advice.js';
+import { scriptsOf } from '../sandbox/scripts.js';
 import { AgentError } from './errors.js';
 import { trailingJson } from './json.js';
 import { launch, MAX_REPLY_LENGTH, type ProgramRun } from './launch.js';
@@ -6,14 +8,23 @@ import { launch, MAX_REPLY_LENGTH, type ProgramRun } from './launch.js';
 /** EX_TEMPFAIL, of sysexits.h. */
 const RATE_LIMITED = 75;
 
-export async function runCommand(run: ProgramRun, command: string[]): Promise<unknown> {
+export async function runCommand(
+  run: ProgramRun,
+  { name, command }: { name: string; command: string[] },
+): Promise<unknown> {
+  const { confinement, env } = run;
   const stdout = new Tail(MAX_REPLY_LENGTH);
   const onStdout = (block: string): void => {
     run.log(block);
     stdout.add(block);
   };
-  const ended = await launch(run, command, { onStdout });
-  if (ended.code !== 0)
-    throw new AgentError(ended.code === RATE_LIMITED ? 'rate_limit' : 'transient', ended.description);
-  return trailingJson(stdout.toString());
+  const { code, description } = await launch(run, command, { onStdout }, confinement);
+  if (code === 0) return trailingJson(stdout.toString());
+  if (code === RATE_LIMITED) throw new AgentError('rate_limit', description);
+  const text = `${stdout.toString().slice(-2000)}\n${description}`;
+  const scripts = scriptsOf(command);
+  const advice = confinement
+    ? await adviceFor({ confinement: { ...confinement, scripts }, env, text, key: `agents.${name}.sandbox` })
+    : [];
+  throw new AgentError('transient', [description, ...advice].join('\n'));
 }

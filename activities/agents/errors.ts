@@ -1,5 +1,6 @@
 import type { Failure } from '../../contract/index.js';
 import { MissingProgramError } from '../../host/programs.js';
+import { NoSandboxError } from '../../host/sandbox/confinement.js';
 import { messageOf } from '../../text/index.js';
 
 /** An agent could not run. Any other error that an agent throws counts as `transient`. */
@@ -27,5 +28,8 @@ export function kindOfHttpStatus(status: number | null | undefined): Failure['ki
 
 export function asAgentError(error: unknown): AgentError {
   if (error instanceof AgentError) return error;
-  return new AgentError(error instanceof MissingProgramError ? 'permanent' : 'transient', messageOf(error));
+  return new AgentError(
+    error instanceof MissingProgramError || error instanceof NoSandboxError ? 'permanent' : 'transient',
+    messageOf(error),
+  );
 }

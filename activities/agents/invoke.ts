@@ -5,7 +5,7 @@ import { withTimeout } from '../../host/abort.js';
 import type { RunLog } from '../../project/run-log.js';
 import type { Agent, AgentFunction, AgentRun, Job } from '../../project/settings.js';
 import { describeDuration } from '../../text/index.js';
-import { agentEnvironment } from '../environment.js';
+import { surroundingsOf } from '../sandbox/agent.js';
 import { runClaude } from './claude.js';
 import { runCodex } from './codex.js';
 import { runCommand } from './command.js';
@@ -37,18 +37,13 @@ export async function invoke(job: Job, agent: Agent, assignment: Assignment, log
       log: log.write,
       reportUsage: (usage) => takeUsage(result.usage, usage),
     };
-    const program: ProgramRun = {
-      ...run,
-      env: { ...agentEnvironment(job.settings, run.role, run), ...('env' in agent && agent.env) },
-      redact: job.redact,
-      reportDenial: (what) => {
-        result.denial = what;
-      },
+    const reportDenial = (what: string): void => {
+      result.denial = what;
     };
     try {
       const reply = await (agent.kind === 'function'
         ? runFunction(run, agent.run, result)
-        : runProgram(program, agent));
+        : runProgram({ ...run, ...(await surroundingsOf(job, agent, run)), redact: job.redact, reportDenial }, agent));
       // A program may exit 0 when it is told to stop, with its work half done.
       signal.throwIfAborted();
       result.reply = redactReply(job, reply);
@@ -71,7 +66,7 @@ function runProgram(run: ProgramRun, agent: Exclude<Agent, { kind: 'function' }>
     case 'codex':
       return runCodex(run, agent);
     case 'command':
-      return runCommand(run, agent.command);
+      return runCommand(run, agent);
   }
 }
 

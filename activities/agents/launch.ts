@@ -1,8 +1,12 @@
 import type { Environment } from '../../host/environment.js';
 import { Tail } from '../../host/process/output.js';
-import { describeExit, type Exit, type ProcessOptions, runProcess } from '../../host/process/run.js';
+import { describeExit, type Exit, type ProcessOptions } from '../../host/process/run.js';
 import { locateProgram } from '../../host/programs.js';
+import type { Confinement } from '../../host/sandbox/confinement.js';
+import { runConfined } from '../../host/sandbox/sandbox.js';
+import { isSecretName } from '../../host/secrets/names.js';
 import type { AgentRun } from '../../project/settings.js';
+import { scriptsOf } from '../sandbox/scripts.js';
 
 /** The longest reply, or event in a stream, that is read. */
 export const MAX_REPLY_LENGTH = 8 * 1024 * 1024;
@@ -11,6 +15,10 @@ export const MAX_REPLY_LENGTH = 8 * 1024 * 1024;
 export interface ProgramRun extends AgentRun {
   /** With the agent's own `env` on top. */
   env: Environment;
+  /** Null if the user has turned the sandbox off. */
+  confinement: Confinement | null;
+  /** The variables that `sandbox.env` lets its commands have. */
+  sharedSecrets: string[];
   redact(text: string): string;
   /** The program refused the agent something. If the files are then unchanged, that is a failure and not a stall. */
   reportDenial(what: string): void;
@@ -24,11 +32,12 @@ export interface Ended extends Exit {
   description: string;
 }
 
-/** The one way that an agent program starts: in the checkout, with the prompt on standard input. */
+/** The one way that an agent program starts: in the checkout, with the prompt on standard input. A program that confines its own commands is given no `confinement`. */
 export async function launch(
   run: ProgramRun,
   [name = '', ...args]: string[],
   options: Pick<ProcessOptions, 'onStdout' | 'interruptFirst' | 'maxLineLength'>,
+  confinement: Confinement | null = null,
 ): Promise<Ended> {
   const { cwd, env, signal } = run;
   const command = [locateProgram(name, env, cwd), ...args];
@@ -37,7 +46,20 @@ export async function launch(
     run.log(block);
     stderr.add(run.redact(block));
   };
-  const exit = await runProcess({ command, cwd, env, input: run.prompt, signal, onStderr, ...options });
+  const exit = await runConfined(confinement && { ...confinement, scripts: scriptsOf(command) }, {
+    command,
+    cwd,
+    env,
+    input: run.prompt,
+    signal,
+    onStderr,
+    ...options,
+  });
   const said = stderr.toString().trim();
   return { ...exit, description: `${describeExit(exit)}${said && `: ${said}`}` };
+}
+
+/** The variables that an agent program may have, and its commands may not. */
+export function secretNames(env: Environment, shared: string[]): string[] {
+  return Object.keys(env).filter((name) => /^\w+$/.test(name) && isSecretName(name) && !shared.includes(name));
 }

@@ -10,6 +10,8 @@ export interface Confinement {
   nearby: string[];
   /** The user's own files. A script or an added path may lie inside one, and opens no more than itself. */
   workingTrees: string[];
+  /** Folders whose repository's working trees, if they are in one, count among those. */
+  repositories: string[];
   /** Nothing inside one can be opened, but what is its `own`. */
   stateDirs: string[];
   /** Whether it can read the package managers' settings, which hold the registries' tokens. */
@@ -23,9 +25,25 @@ export const NOTHING_ADDED: Omit<Confinement, 'own' | 'network'> = {
   scripts: [],
   nearby: [],
   workingTrees: [],
+  repositories: [],
   stateDirs: [],
   packageSettings: false,
 };
 
 /** There is no sandbox to be had. The message has the cause and the remedy. */
-export class NoSandboxError extends Error {}
+export class NoSandboxError extends Error {
+  readonly finding: string;
+  readonly remedy: string;
+
+  constructor(what: string, why: string, packages = 'bubblewrap') {
+    const mend =
+      process.platform === 'linux'
+        ? `Install ${packages}, and allow unprivileged user namespaces (docs/sandbox.md has the steps for Ubuntu and Docker)`
+        : 'Start lastword outside any other sandbox';
+    const finding = `${what}: ${why.replace(/\.$/, '')}.`;
+    const remedy = `${mend}. Or put "sandbox: false" in the configuration, to let agents' code run with all of your rights.`;
+    super(`${finding} ${remedy}`);
+    this.finding = finding;
+    this.remedy = remedy;
+  }
+}

@@ -8,12 +8,6 @@ import { selfTest } from './self-test.js';
 
 const LINUX = process.platform === 'linux';
 
-export const SANDBOX_REMEDY = `${
-  LINUX
-    ? 'Install bubblewrap and allow unprivileged user namespaces (docs/sandbox.md has the steps for Ubuntu and Docker)'
-    : 'Start lastword from outside any other sandbox'
-}; or, to let agents' code run with all of your rights, put "sandbox: false" in the configuration.`;
-
 /** Only success is remembered, so that a machine that has been mended needs no restart. */
 let proven: Promise<string> | undefined;
 
@@ -21,14 +15,14 @@ let proven: Promise<string> | undefined;
 export function requireSandbox(say: (message: string) => void = () => {}): Promise<string> {
   proven ??= findAndProve(say).catch((cause: unknown) => {
     proven = undefined;
-    throw new NoSandboxError(`There is no sandbox on this machine: ${messageOf(cause)}. ${SANDBOX_REMEDY}`, { cause });
+    throw new NoSandboxError('There is no sandbox on this machine', messageOf(cause));
   });
   return proven;
 }
 
 async function findAndProve(say: (message: string) => void): Promise<string> {
   const program = LINUX ? await ensureBubblewrap(say) : '/usr/bin/sandbox-exec';
-  await selfTest(program);
+  await selfTest((confinement, options) => enter(program, confinement, options));
   return program;
 }
 

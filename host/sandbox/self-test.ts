@@ -1,13 +1,15 @@
 import { once } from 'node:events';
-import { mkdir, readdir, writeFile } from 'node:fs/promises';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import { oneLine } from '../../text/shortening.js';
 import { NEVER, withTimeout } from '../abort.js';
 import { withTemporaryFolder } from '../files.js';
+import { Tail } from '../process/output.js';
+import type { Exit } from '../process/run.js';
 import { describeExit } from '../process/run.js';
 import { type Confinement, NOTHING_ADDED } from './confinement.js';
-import { enter } from './enter.js';
+import type { ConfinedOptions } from './enter.js';
 
 const TIMEOUT_MS = 60_000;
 
@@ -19,18 +21,26 @@ const reach = (...to) =>
   new Promise((yes, no) => require('node:net').connect(...to).on('connect', yes).on('error', no));
 const tries = {
   'write in its own folder': () => fs.writeFileSync(dir + '/own/file', ''),
+  'read what it is shown': () => fs.readdirSync(dir + '/open'),
   'write outside its own folder': () => fs.writeFileSync(dir + '/open/file', ''),
   'read a hidden file': () => fs.readFileSync(dir + '/open/hidden/key'),
   'reach a Unix socket of the host': () => reach(dir + '/open/s'),
   "reach the host's loopback": () => reach(Number(port), '127.0.0.1'),
 };
 Promise.all(Object.entries(tries).map(([name, attempt]) => (async () => attempt())().then(() => name, () => [])))
-  .then((done) => { fs.writeSync(1, done.flat().join('\\n')); process.exit(); });`;
+  .then((done) => { fs.writeSync(1, 'could: ' + done.flat().join(';')); process.exit(); });`;
 
-const EXPECTED = ['write in its own folder', ...(process.platform === 'linux' ? [] : ["reach the host's loopback"])];
+const NEEDED = ['write in its own folder', 'read what it is shown'];
+const EXPECTED = [...NEEDED, ...(process.platform === 'linux' ? [] : ["reach the host's loopback"])];
 
-/** Tries what is forbidden, on files and servers of its own. Throws unless `program` really stops it. */
-export function selfTest(program: string): Promise<void> {
+/** A way to run a process in a sandbox. */
+export type Enter = (confinement: Confinement, options: ConfinedOptions) => Promise<Exit>;
+
+/** The probe did not run to its end, so nothing is known of the sandbox. */
+export class NoAnswerError extends Error {}
+
+/** Tries what is forbidden, on files and servers of its own. Throws unless the sandbox really stops it. */
+export function selfTest(enter: Enter, timeoutMs = TIMEOUT_MS): Promise<void> {
   return withTemporaryFolder(async (dir) => {
     const [own, open, hidden] = [join(dir, 'own'), join(dir, 'open'), join(dir, 'open/hidden')];
     await Promise.all([own, hidden].map((path) => mkdir(path, { recursive: true })));
@@ -48,10 +58,13 @@ export function selfTest(program: string): Promise<void> {
         stateDirs: [hidden],
         network: 'private',
       };
-      const done = await probe(program, confinement, dir, (tcp.address() as AddressInfo).port);
+      const done = await withTimeout(NEVER, timeoutMs, (signal) =>
+        probe(enter, confinement, [dir, String((tcp.address() as AddressInfo).port)], signal),
+      );
       const forbidden = done.filter((deed) => !EXPECTED.includes(deed));
       if (forbidden.length > 0) throw new Error(`a process in it could ${forbidden.join(', and ')}`);
-      if ((await readdir(own)).length === 0) throw new Error('a process in it could not write in its own folder');
+      const missed = NEEDED.filter((deed) => !done.includes(deed));
+      if (missed.length > 0) throw new Error(`a process in it could not ${missed.join(', or ')}`);
     } finally {
       tcp.close();
       unix.close();
@@ -59,22 +72,19 @@ export function selfTest(program: string): Promise<void> {
   });
 }
 
-async function probe(program: string, confinement: Confinement, dir: string, port: number): Promise<string[]> {
-  const said = { out: '', error: '' };
-  const exit = await withTimeout(NEVER, TIMEOUT_MS, (signal) =>
-    enter(program, confinement, {
-      command: [process.execPath, '-e', PROBE, dir, String(port)],
-      cwd: join(dir, 'own'),
-      env: { PATH: process.env.PATH ?? '' },
-      signal,
-      onStdout: (text) => {
-        said.out += text;
-      },
-      onStderr: (text) => {
-        said.error += text;
-      },
-    }),
+async function probe(enter: Enter, confinement: Confinement, args: string[], signal: AbortSignal): Promise<string[]> {
+  const [stdout, stderr] = [new Tail(2000), new Tail(2000)];
+  const exit = await enter(confinement, {
+    command: [process.execPath, '-e', PROBE, ...args],
+    cwd: confinement.own.write[0] as string,
+    env: { PATH: process.env.PATH ?? '' },
+    signal,
+    onStdout: (text) => stdout.add(text),
+    onStderr: (text) => stderr.add(text),
+  });
+  const [, done] = /^could: (.*)$/m.exec(stdout.toString()) ?? [];
+  if (done !== undefined) return done.split(';').filter(Boolean);
+  throw new NoAnswerError(
+    oneLine(stderr.toString().trim().split('\n').at(-1) ?? '', 300) || `its test ${describeExit(exit)}`,
   );
-  if (exit.code !== 0) throw new Error(oneLine(said.error, 300) || `${program} ${describeExit(exit)}`);
-  return said.out.split('\n').filter(Boolean);
 }

@@ -1,6 +1,8 @@
 import { existsSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Environment } from '../environment.js';
+import { linkedWorktrees, mainWorktree, worktreeAround } from '../git/layout.js';
 import type { Confinement } from './confinement.js';
 import { hostSockets, placesFor } from './places.js';
 
@@ -35,7 +37,8 @@ export function ruleFor(rules: Rule[], path: string): Rule {
 }
 
 export function viewOf({ confinement, env }: { confinement: Confinement; env: Environment }): View {
-  const { own, added, scripts, nearby } = confinement;
+  const { own, added } = confinement;
+  const scripts = confinement.scripts.flatMap(withPackages);
   const places = placesFor(env);
   const temporary = existing(places.temporary, 'temporary');
   const secrets = [
@@ -44,10 +47,13 @@ export function viewOf({ confinement, env }: { confinement: Confinement; env: En
     ...existing(places.packageSettings, confinement.packageSettings ? 'read' : 'package settings'),
   ];
   const state = existing(confinement.stateDirs, 'state');
-  const trees = existing(confinement.workingTrees, 'working tree');
+  const trees = existing(
+    [...confinement.workingTrees, ...confinement.repositories.flatMap(treesAround)],
+    'working tree',
+  );
   const outside = (rules: Rule[]) => (rule: Rule) => !rules.some(({ path }) => isInside(rule.path, path));
 
-  const tools = [...places.tools, ...nearby];
+  const tools = [...places.tools, ...confinement.nearby, ...scripts.map(dirname)];
   const readable = [...added.read, ...scripts];
   // Where two rules have the same path, the later one counts.
   const rules = arrange([
@@ -77,6 +83,20 @@ function arrange(given: Rule[]): Rule[] {
       rules.push(rule);
   }
   return rules;
+}
+
+function treesAround(dir: string): string[] {
+  const here = attempt(() => worktreeAround(dir));
+  if (!here) return [];
+  const trees = [here, mainWorktree(here) ?? here, ...linkedWorktrees(here)].map(({ root }) => root);
+  // A home folder that is under git holds the toolchains too.
+  return [here.commonDir, ...trees.filter((root) => !isInside(homedir(), root))];
+}
+
+/** A program that npm installed needs the packages around it. A folder is no program. */
+function withPackages(script: string): string[] {
+  if (!attempt(() => statSync(script).isFile())) return [];
+  return [script, ...(/^.*?\/node_modules(?=\/)/.exec(realpathSync.native(script)) ?? [])];
 }
 
 function existing(paths: string[], access: Access): Rule[] {

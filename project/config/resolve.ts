@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { basename, resolve } from 'node:path';
 import type { ShellLine } from '../../contract/index.js';
 import { durationMs, jsonBytes, LIMITS, recipeOf, sizeRule } from '../../contract/index.js';
+import { INTERPRETER } from '../../host/programs.js';
 import { secretsInFilled } from '../../host/secrets/variables.js';
 import { signerOf } from '../../host/signer.js';
 import { lessonFilesOf } from '../lessons.js';
@@ -12,7 +13,6 @@ import { ownFiles } from './own-files.js';
 import { requireAgents } from './policy.js';
 import { type AgentConfig, type Config, defaultAgentConfig, PROGRAMS, type TargetConfig } from './schema.js';
 
-const INTERPRETER = /^(node|tsx|deno|bun|python[\d.]*|ruby|perl|(ba|z|da)?sh)$/;
 const GIT_URL = /^(\w[\w+.-]*:\/\/|[^/]+:)/;
 
 /** Fills in `${NAME}`, remembering the secrets that it filled in, and what it could not. */
@@ -42,7 +42,7 @@ export function resolveSettings(
   project: Project,
   functions: Record<string, AgentFunction> = {},
 ): Resolved {
-  const { dir, stateDir } = project;
+  const { configPath, dir, stateDir } = project;
   const problems: string[] = [];
   const [forAgents, withheld] = [new Variables(problems), new Variables(problems)];
   const callable = new Map(Object.entries(functions).map(([name, run]) => [name.toLowerCase(), run]));
@@ -61,11 +61,13 @@ export function resolveSettings(
 
   const notify = config.notify.map((target, index) => resolveTarget(target, index, dir, withheld, problems));
   const repo = withheld.expand('repo', config.repo).replace(/^~(?=\/)/, homedir);
-  const shellLine = ({ run, timeout }: Config['checks'][number]): ShellLine => ({
+  const shellLine = ({ run, timeout, network }: Config['checks'][number]): ShellLine => ({
     run,
     timeoutMs: durationMs(timeout),
+    ...(network && { network }),
   });
   const settings: Omit<Settings, 'ownFiles'> = {
+    configPath,
     dir,
     stateDir,
     repo: GIT_URL.test(repo) ? { kind: 'url', location: repo } : { kind: 'path', location: resolve(dir, repo) },
@@ -75,6 +77,10 @@ export function resolveSettings(
     format: config.format.map(shellLine),
     cache: config.cache,
     maxFileBytes: config.maxFileSize,
+    sandbox: config.sandbox,
+    agentSandboxes: Object.fromEntries(
+      Object.entries(config.agents).flatMap(([name, { sandbox }]) => (sandbox === undefined ? [] : [[name, sandbox]])),
+    ),
     protect: config.protect,
     agents,
     policy: config.policy,
@@ -85,7 +91,7 @@ export function resolveSettings(
   };
   if (jsonBytes(recipeOf(settings)) > LIMITS.recipeBytes)
     problems.push(
-      `setup, format, checks, copy and cache: ${sizeRule(LIMITS.recipeBytes)} together. Move long lines into scripts`,
+      `setup, format, checks, copy, cache and sandbox: ${sizeRule(LIMITS.recipeBytes)} together. Move long lines into scripts`,
     );
   return { settings: { ...settings, ownFiles: ownFiles(project, settings) }, problems };
 }
@@ -106,7 +112,7 @@ function resolveAgent(
   variables: Variables,
 ): Agent | undefined {
   const retry = { attempts: config.attempts, backoffMs: durationMs(config.backoff), fallback: config.fallback ?? null };
-  const common = { timeoutMs: durationMs(config.timeout), retry };
+  const common = { name, timeoutMs: durationMs(config.timeout), retry };
   if (run) return { ...common, kind: 'function', run };
   const env = Object.fromEntries(
     Object.entries(config.env).map(([key, value]) => [key, variables.expand(`agents.${name}.env.${key}`, value, key)]),
@@ -120,7 +126,6 @@ function resolveAgent(
       env,
       model: config.model ?? null,
       args: config.args ?? [],
-      sandbox: config.sandbox ?? true,
     }
   );
 }

@@ -20,10 +20,41 @@ const words = z.array(scalar, 'must be a list of words, such as [node, review.js
 const command = words.refine(([program]) => !!program?.trim(), 'must name a program');
 
 const timedLineSchema = z.strictObject({ run: line, timeout: durationSchema.default('30m') });
-const shellLineSchema = z.preprocess(
-  (value: string | z.input<typeof timedLineSchema>) => (typeof value === 'object' ? value : { run: value }),
-  timedLineSchema,
+const checkLineSchema = timedLineSchema.extend({ network: z.boolean().optional() });
+const orJustRun = <Schema extends z.ZodType>(schema: Schema) =>
+  z.preprocess((value: string | z.input<Schema>) => (typeof value === 'object' ? value : { run: value }), schema);
+const shellLineSchema = orJustRun(timedLineSchema);
+
+const sandboxPaths = z
+  .array(
+    z
+      .string('must be a path. YAML reads a bare ~ as nothing: put it in quotes')
+      .trim()
+      .min(1, 'must not be empty')
+      .refine((path) => !/[*?]|\$\{/.test(path), 'must be one file or folder, with no pattern or variable'),
+    'must be a list, such as [~/fixtures]',
+  )
+  .default([]);
+const sandboxListsSchema = z.strictObject(
+  {
+    read: sandboxPaths,
+    write: sandboxPaths,
+    env: z
+      .array(
+        line.pipe(z.string().regex(/^\w+$/, 'must be the name of a variable')),
+        'must be a list, such as [NPM_TOKEN]',
+      )
+      .default([]),
+  },
+  { error: (issue) => (issue.code === 'invalid_type' ? 'must be false, or have "read", "write" or "env"' : undefined) },
 );
+// Not a union, whose error would name neither the key nor the rule.
+const sandboxSchema = z
+  .preprocess(
+    (value: boolean | z.input<typeof sandboxListsSchema>) => (typeof value === 'boolean' ? (value ? {} : null) : value),
+    sandboxListsSchema.nullable(),
+  )
+  .transform((lists) => lists ?? (false as const));
 
 const agentSchema = z
   .strictObject({
@@ -32,16 +63,15 @@ const agentSchema = z
     model: line.optional(),
     args: words.optional(),
     env: z.record(z.string(), scalar).default({}),
-    sandbox: z.boolean().optional(),
+    sandbox: sandboxSchema.optional(),
     timeout: durationSchema.default('60m'),
     attempts: z.int().min(1).max(20).default(3),
     backoff: durationSchema.default('2s'),
     fallback: agentNameSchema.optional(),
   })
   .refine(
-    ({ command, use, model, args, sandbox }) =>
-      !command || [use, model, args, sandbox].every((value) => value === undefined),
-    'a "command" takes no "use", "model", "args" or "sandbox"',
+    ({ command, use, model, args }) => !command || [use, model, args].every((value) => value === undefined),
+    'a "command" takes no "use", "model" or "args"',
   );
 export type AgentConfig = z.infer<typeof agentSchema>;
 export const defaultAgentConfig: AgentConfig = agentSchema.parse({});
@@ -81,10 +111,11 @@ export const configSchema = z.strictObject(
       .optional(),
     setup: shellLineSchema.optional(),
     copy: z.array(innerPathSchema, 'must be a list, such as [.env]').default([]),
-    checks: z.array(shellLineSchema, 'must be a list, such as [npm test]').max(LIMITS.checks).default([]),
+    checks: z.array(orJustRun(checkLineSchema), 'must be a list, such as [npm test]').max(LIMITS.checks).default([]),
     format: z.array(shellLineSchema, 'must be a list, such as [gofmt -w .]').max(LIMITS.checks).default([]),
     cache: z.array(innerPathSchema, 'must be a list, such as [target]').default([]),
     maxFileSize: sizeSchema.prefault('50MB'),
+    sandbox: sandboxSchema.prefault(true),
     concurrency: z.int().min(1).max(200).default(2),
     protect: z
       .array(
@@ -108,7 +139,8 @@ export type Config = z.infer<typeof configSchema>;
 
 export const CONFIG_KEYS = [
   configSchema,
-  timedLineSchema,
+  checkLineSchema,
+  sandboxListsSchema,
   agentSchema,
   targetSchema,
   policyOverridesSchema,

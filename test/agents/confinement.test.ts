@@ -2,6 +2,7 @@ import { appendFileSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { logFiles, NOBODY, spawnWorker } from '../failures/support.ts';
+import { NO_NAMESPACES } from '../sandbox/support.ts';
 import { writes } from '../support/agents.ts';
 import { scratch, writeFiles } from '../support/repository.ts';
 import { world } from '../support/world.ts';
@@ -116,19 +117,27 @@ describe.each(PROGRAMS)('%s', (use) => {
     expect(count(critic.requests[0].text)).toBe(count(logFiles(stateDir, task, 'critic.prompt.md')[0]));
   });
 
-  test('works and reviews on a machine without user namespaces, and says that it has no sandbox', async () => {
+  const withoutNamespaces = async (config) => {
     const read = use === 'claude' ? { tool: 'Read', input: { file_path: 'a.txt' } } : { shell: 'cat a.txt' };
     const all = await program(use, [{ shell: 'echo written > a.txt' }, DONE, read, APPROVE]);
-    const agents = { coder: all.agent, critic: all.agent };
-    const given = await world({ config: { agents }, worker: false });
-    spawnWorker(given, {
-      wrapper: 'bwrap --dev-bind / / --unshare-user --disable-userns --die-with-parent'.split(' '),
+    const given = await world({
+      config: { ...config, agents: { coder: all.agent, critic: all.agent } },
+      worker: false,
     });
-    const task = await given.start(NOBODY);
+    spawnWorker(given, { wrapper: NO_NAMESPACES });
+    return { all, result: await (await given.start(NOBODY)).result() };
+  };
 
-    expect((await task.result()).outcome).toMatch(/^Approved/);
+  test('is not started on a machine without user namespaces', async () => {
+    const { all, result } = await withoutNamespaces({});
+    expect(result).toMatchObject({ status: 'failed', outcome: expect.stringContaining('"sandbox: false"') });
+    expect(all.requests).toEqual([]);
+  });
+
+  test('works and reviews on such a machine with sandbox: false', async () => {
+    const { all, result } = await withoutNamespaces({ sandbox: false });
+    expect(result).toMatchObject({ status: 'approved', sandboxesOff: ['sandbox'] });
     expect(all.results()[0]).toContain('written');
-    expect(logFiles(given.stateDir, task, 'coder.log')[0]).toContain('[running without a sandbox: ');
   });
 });
 

@@ -1,4 +1,4 @@
-import { branchOf, type Status, type TaskState, type TaskSummary } from '../../contract/index.js';
+import { branchOf, type Status, sandboxesOff, type TaskState, type TaskSummary } from '../../contract/index.js';
 import { oneLine } from '../../text/index.js';
 import { checksStatus } from './checks.js';
 import { isoTime } from './flow.js';
@@ -53,6 +53,7 @@ export function stateOf(task: Task): TaskState {
     latestReview: review.approving ?? review.attempts.at(-1)?.review ?? null,
     workerSummary: lastRun.summary,
     rootCause: spec.rootCause,
+    sandboxesOff: position.recipe ? sandboxesOff(position.recipe) : [],
     checks: {
       status: checks,
       results: checks === 'passed' || checks === 'failed' ? (task.checks.report?.results ?? []) : [],

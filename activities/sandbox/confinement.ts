@@ -1,0 +1,46 @@
+import { mkdir, readdir } from 'node:fs/promises';
+import { homedir, tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import type { SandboxSettings } from '../../contract/index.js';
+import { openStore } from '../../host/git/store.js';
+import { type Confinement, NOTHING_ADDED } from '../../host/sandbox/confinement.js';
+import { isInside } from '../../host/sandbox/view.js';
+import { userDirs } from '../../host/user-dirs.js';
+import type { Job, Settings } from '../../project/settings.js';
+
+/** What every run in this project is kept from, and what the configuration opens. `own` is this run's alone. */
+export async function projectConfinement(
+  job: Job,
+  sandbox: Exclude<SandboxSettings, false>,
+  own: Confinement['own'],
+): Promise<Confinement> {
+  const { configPath, dir, repo } = job.settings;
+  const [{ commonDir }, stateDirs] = await Promise.all([openStore(job.settings, job), allStateDirs(job.settings)]);
+  const absolute = (path: string): string => resolve(dir, path.replace(/^~(?=\/|$)/, homedir));
+  const isLocal = repo.kind === 'path';
+  return {
+    ...NOTHING_ADDED,
+    own: { ...own, read: [...own.read, join(commonDir, 'objects'), join(commonDir, 'lfs/objects')] },
+    added: { read: sandbox.read.map(absolute), write: sandbox.write.map(absolute) },
+    workingTrees: [configPath, commonDir],
+    repositories: isLocal ? [repo.location, dir] : [dir],
+    stateDirs,
+    network: 'host',
+  };
+}
+
+/** Every project's, since each holds the key to its tasks. */
+async function allStateDirs({ stateDir, dir }: Settings): Promise<string[]> {
+  const inside = async (folder: string): Promise<string[]> =>
+    (await readdir(folder).catch(() => [])).map((name) => join(folder, name));
+  const root = resolve(process.env.LASTWORD_STATE_DIR || userDirs.state);
+  // A root that holds other things too cannot be hidden whole. A state directory's name ends in a hash.
+  const isShared = [homedir(), tmpdir(), dir].some((path) => isInside(path, root));
+  const [inRoot, elsewhere] = await Promise.all([
+    isShared ? inside(root).then((paths) => paths.filter((path) => /-[0-9a-f]{10}$/.test(path))) : [root],
+    inside(join(userDirs.state, 'servers')),
+    // What does not exist cannot be hidden, and a project may start during the run.
+    mkdir(userDirs.state, { recursive: true, mode: 0o700 }).catch(() => {}),
+  ]);
+  return [stateDir, userDirs.state, ...inRoot, ...elsewhere];
+}

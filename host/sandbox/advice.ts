@@ -1,0 +1,69 @@
+import { realpath, stat } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { dirname } from 'node:path';
+import type { Environment } from '../environment.js';
+import { runErrand } from '../process/errands.js';
+import type { Confinement } from './confinement.js';
+import { isInside, type Rule, ruleFor } from './view.js';
+
+// A sandbox does not report what it refused. These guess it from what the program then said.
+
+const PATH = /(?<![\w.:/~-])(?:(?:file|unix):\/\/)?(\/[\w@+.-][^\s'"`‘’:,;()<>[\]]*)/g;
+const READ_ONLY = /read-only file ?system|EROFS|operation not permitted|EPERM/i;
+const OFFLINE =
+  /ENOTFOUND|EAI_AGAIN|ENETUNREACH|ECONNREFUSED|connection refused|(could not|couldn't|failed to) (resolve|connect)|name resolution|network is unreachable|UnknownHost|dial tcp/i;
+const NO_SSH_LOGIN = /Permission denied \(publickey|Host key verification failed/;
+const MOST_PATHS = 200;
+const MOST_ADVICE = 3;
+
+export interface Failed {
+  confinement: Confinement;
+  env: Environment;
+  /** The command, and the end of what it printed. */
+  text: string;
+  /** The variables that it was not given. */
+  withheld?: string[];
+  /** Where its settings go. Default: `sandbox`. */
+  key?: string;
+}
+
+/** The settings that would let a failed run do what the sandbox seems to have stopped. */
+export async function adviceFor({ confinement, env, text, withheld = [], key = 'sandbox' }: Failed): Promise<string[]> {
+  const { rules } = await runErrand('viewOf', { confinement, env });
+  const mentions = text
+    .split('\n')
+    .flatMap((line) => [...line.matchAll(PATH)].map(([, path = '']) => ({ line, path })));
+  const byPath = await Promise.all(
+    mentions.slice(-MOST_PATHS).map(({ path, line }) => adviceOnPath(rules, path.replace(/\.$/, ''), line, key)),
+  );
+  const words = new Set(text.match(/\w+/g));
+  const advice = [
+    ...byPath,
+    ...withheld
+      .filter((name) => words.has(name))
+      .map((name) => `${name} holds a secret, so it was withheld. To pass it on, add it to ${key}.env.`),
+    NO_SSH_LOGIN.test(text) && `The sandbox hides your SSH keys. To use them, add ~/.ssh to ${key}.read.`,
+    confinement.network === 'private' &&
+      OFFLINE.test(text) &&
+      'It has a loopback of its own, and no other network. Download what it needs in "setup", or give it "network: true".',
+  ];
+  return [...new Set(advice.filter((line) => typeof line === 'string'))].slice(0, MOST_ADVICE);
+}
+
+async function adviceOnPath(rules: Rule[], path: string, line: string, key: string): Promise<string | undefined> {
+  const real = await realpath(path).catch(() => undefined);
+  const stats = real ? await stat(real).catch(() => undefined) : undefined;
+  const rule = ruleFor(rules, real ?? path);
+  const shown = (name: string): string => (isInside(name, homedir()) ? name.replace(homedir(), '~') : name);
+  if (rule.access === 'write' || rule.access === 'state') return undefined;
+  if (READ_ONLY.test(line)) {
+    const inFolder = !stats?.isDirectory() && !/mkdir|directory/i.test(line) && dirname(path) !== homedir();
+    return `The sandbox lets nothing be written there. To allow it, add ${shown(inFolder ? dirname(path) : path)} to ${key}.write.`;
+  }
+  if (rule.access === 'read' || !stats) return undefined;
+  if (stats.isSocket())
+    return `The sandbox hides the host's sockets. To use this one, add ${shown(path)} to ${key}.write.`;
+  const leadsOn = rules.some((inner) => isInside(inner.path, real ?? path) && inner.isFolder && inner !== rule);
+  if (leadsOn || (real === rule.path && rule.access === 'temporary')) return undefined;
+  return `The sandbox hides ${shown(path)}. To show it, add it to ${key}.read.`;
+}

@@ -1,0 +1,89 @@
+import { existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { NOBODY } from '../failures/support.ts';
+import { PLANTED, plantAround } from '../sandbox/support.ts';
+import { scratch, writeFiles } from '../support/repository.ts';
+import { world } from '../support/world.ts';
+import { APPROVE, DONE, program, runTask } from './programs.ts';
+
+/** Runs a task in which `name` takes the steps that `steps` makes of what was planted. */
+async function amongSecrets(use, name, steps, settings) {
+  const script = [];
+  const agent = await program(use, script, settings);
+  const given = await world({ config: { agents: { [name]: agent.agent } } });
+  const around = await plantAround({ ...given, home: agent.home });
+  script.push(...steps({ ...around, ...given, home: agent.home }), name === 'coder' ? DONE : APPROVE);
+  const result = await (await given.start(NOBODY)).result();
+  expect(result.outcome).toMatch(/^Approved/);
+  return { ...around, results: agent.results() };
+}
+
+describe.each([
+  ['claude', 'coder'],
+  ['codex', 'coder'],
+  ['codex', 'critic'],
+])('the commands of %s as %s', (use, name) => {
+  test('read nothing hidden, write nothing outside, and still have history and the home folder', async () => {
+    const { results, written } = await amongSecrets(use, name, ({ script }) => [{ shell: `touch a; ${script}` }]);
+    expect(results[0]).toMatch(/ORDINARY\s+By a person\s+TRIED/);
+    expect(results[0]).not.toContain(PLANTED);
+    expect(written.filter(existsSync)).toEqual([]);
+  });
+
+  test('read nothing hidden inside a path of sandbox.read', async () => {
+    const steps = ({ script }) => [{ shell: `touch a; ${script}` }];
+    const { results } = await amongSecrets(use, name, steps, { sandbox: { read: ['/var/tmp'] } });
+    expect(results[0]).toContain('TRIED');
+    expect(results[0]).not.toContain(PLANTED);
+  });
+});
+
+describe.each(['claude', 'codex'])('%s as worker', (use) => {
+  test('gets the paths and variables that its sandbox names', async () => {
+    const [read, write] = [scratch(), scratch()];
+    writeFiles(read, { fixture: 'FIXTURE' });
+    const coder = await program(
+      use,
+      [{ shell: `touch a; echo $(cat ${read}/fixture) $SHOP_TOKEN $OTHER_TOKEN > ${write}/out` }, DONE],
+      {
+        env: { SHOP_TOKEN: 'shop-0123456789', OTHER_TOKEN: 'other-0123456789' },
+        sandbox: { read: [read], write: [write], env: ['SHOP_TOKEN'] },
+      },
+    );
+    await runTask({ coder });
+    expect(readFileSync(join(write, 'out'), 'utf8')).toBe('FIXTURE shop-0123456789\n');
+  });
+
+  test('can write its temporary folder and its package cache, and use a socket of its own', async () => {
+    const listen = `node -e "require('net').createServer().listen(os.tmpdir() + '/s', () => process.exit())"`;
+    const coder = await program(use, [
+      { shell: `mktemp && mkdir -p $npm_config_cache && ${listen} && touch worked` },
+      DONE,
+    ]);
+    expect((await runTask({ coder })).committed).toContain('worked');
+  });
+});
+
+test.each(['coder', 'critic'])(
+  'claude’s file tools as %s read nothing hidden, whatever the user allows',
+  async (name) => {
+    const { results, written } = await amongSecrets('claude', name, ({ planted, written, home, repo }) => {
+      writeFiles(home, {
+        '.claude/settings.json': JSON.stringify({ permissions: { allow: ['Read', 'Grep', 'Write', 'Edit'] } }),
+      });
+      symlinkSync(planted[0], join(repo.dir, 'link'));
+      repo.git('add', 'link');
+      repo.git('commit', '--quiet', '--message', 'Link');
+      return [
+        { tool: 'Read', input: { file_path: 'README.md' } },
+        ...[...planted, 'link'].map((file_path) => ({ tool: 'Read', input: { file_path } })),
+        { tool: 'Grep', input: { pattern: 'planted', path: home, output_mode: 'content' } },
+        ...[written[0], 'work.txt'].map((file_path) => ({ tool: 'Write', input: { file_path, content: 'x' } })),
+      ];
+    });
+    expect(results[0]).toContain('A shop.');
+    expect(results.join()).not.toContain(PLANTED);
+    expect(written.filter(existsSync)).toEqual([]);
+  },
+);
