@@ -9,8 +9,8 @@ import type { Job } from '../project/settings.js';
 import { checkoutsDir } from '../project/state-directory.js';
 import { Checkout } from './workspace/checkout/checkout.js';
 import type { Workspace } from './workspace/checkout/provision.js';
-import { runLine } from './workspace/checkout/provision.js';
 import { checkCommit } from './workspace/checks/check-commit.js';
+import { runLine } from './workspace/shell.js';
 import { snapshotOf } from './workspace/snapshot.js';
 
 /** What `lastword check` found. Only `passed` is what a task would call passed. */

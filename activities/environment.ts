@@ -1,3 +1,4 @@
+import QuickLRU from 'quick-lru';
 import type { Environment } from '../host/environment.js';
 import { without, workerEnvironment } from '../host/environment.js';
 import { MIN_SECRET_LENGTH } from '../host/secrets/secrets.js';
@@ -27,14 +28,35 @@ export function agentEnvironment(settings: Settings, role: string, where: Where)
   };
 }
 
-/** `setup` and checks run code that an agent wrote, so they do not get the agents' keys either. */
+export type LineRole = 'setup' | 'format' | 'check';
+
+/**
+ * The recipe's lines run code that an agent wrote, so they get no secret but those that `sandbox.env`
+ * names. With no sandbox they could read any, and only the agents' keys are kept from them.
+ */
 export function shellEnvironment(
   settings: Settings,
-  role: 'setup' | 'format' | 'check',
+  role: LineRole,
   where: Where,
   baseCommit: string,
-): Environment {
-  const isModelKey = (name: string, value: string): boolean =>
-    (MODEL_PROVIDER.test(name) && holdsSecret(name, value)) || holdsAny(value, settings.agentSecrets);
-  return { ...without(agentEnvironment(settings, role, where), isModelKey), CI: 'true', LASTWORD_BASE: baseCommit };
+): { env: Environment; withheld: string[] } {
+  const { sandbox, agentSecrets } = settings;
+  const isWithheld = (name: string, value: string): boolean =>
+    !(sandbox && sandbox.env.includes(name)) &&
+    (holdsAny(value, agentSecrets) || ((!!sandbox || MODEL_PROVIDER.test(name)) && isSecret(name, value)));
+  const all = agentEnvironment(settings, role, where);
+  const env = without(all, (name, value) => !name.startsWith('LASTWORD_') && isWithheld(name, value));
+  return {
+    env: { ...env, CI: 'true', LASTWORD_BASE: baseCommit },
+    withheld: Object.keys(all).filter((name) => !Object.hasOwn(env, name)),
+  };
+}
+
+/** The worker's variables hardly change, and each is judged by many rules. */
+const judged = new QuickLRU<string, boolean>({ maxSize: 1000 });
+
+function isSecret(name: string, value: string): boolean {
+  const key = `${name}=${value}`;
+  if (!judged.has(key)) judged.set(key, holdsSecret(name, value));
+  return judged.get(key) as boolean;
 }

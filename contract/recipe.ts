@@ -46,6 +46,8 @@ export interface ShellResult {
   failure: string | null;
   /** The failure is of a kind that the machine can cause. */
   fault?: 'cannot_start' | 'timeout';
+  /** The settings that would allow what the sandbox seems to have stopped. `output` ends with them too. */
+  advice?: string;
   output: string;
   ms: number;
 }

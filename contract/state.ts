@@ -79,7 +79,16 @@ export type Usage = z.infer<typeof usageSchema>;
 export const checkReportSchema = z.object({
   commit: z.string(),
   passed: z.boolean(),
-  results: z.array(z.object({ run: z.string(), passed: z.boolean(), failsOnBase: z.boolean(), ms: z.number() })),
+  results: z.array(
+    z.object({
+      run: z.string(),
+      passed: z.boolean(),
+      failsOnBase: z.boolean(),
+      ms: z.number(),
+      /** What to change, if the sandbox seems to be why it failed. */
+      advice: z.string().optional(),
+    }),
+  ),
 });
 export type CheckReport = z.infer<typeof checkReportSchema>;
 

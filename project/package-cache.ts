@@ -1,10 +1,61 @@
-import { mkdir } from 'node:fs/promises';
+import { mkdir, readFile, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { linkPackageSettings } from '../host/sandbox/package-caches.js';
+import { copyTree } from '../host/copy.js';
+import { removeFolder, unlessMissing } from '../host/files.js';
+import { withLock } from '../host/lock.js';
+import { ENVIRONMENTS, linkPackageSettings } from '../host/sandbox/package-caches.js';
+import type { Job } from './settings.js';
 
-/** The package managers' caches for the checkout at `cwd`. They lie beside it, and go when it goes. */
+// Most package managers trust what they find in their caches, so a cache that an agent's code has
+// written in is never used again. Each `setup` gets a copy of the project's, which holds only what
+// `setup` downloaded on a base commit.
+
+/** The project's cache only grows, so now and then it starts afresh. */
+const KEEP_MS = 30 * 24 * 3600 * 1000;
+
+const besideCheckout = (cwd: string): string => join(dirname(cwd), 'packages');
+
+/** The package managers' caches for the checkout at `cwd`. */
 export async function packageCacheOf(cwd: string): Promise<string> {
-  const dir = join(dirname(cwd), 'packages');
+  const dir = besideCheckout(cwd);
   if (await mkdir(dir, { recursive: true })) await linkPackageSettings(dir);
   return dir;
+}
+
+/** Throws away what earlier runs left in a checkout's cache, and starts it from the project's. */
+export async function resetPackageCache(job: Job, cwd: string): Promise<void> {
+  const dir = besideCheckout(cwd);
+  await removeFolder(dir);
+  if (!job.settings.setup || !job.settings.sandbox) return;
+  await withShared(job, async (shared) => {
+    const born = await unlessMissing(stat(join(shared, 'born')));
+    if (born && born.mtimeMs < Date.now() - KEEP_MS) return await removeFolder(shared);
+    if (!(await unlessMissing(stat(join(shared, 'key'))))) return;
+    await copyTree(join(shared, 'packages'), dir, job.signal);
+    await linkPackageSettings(dir);
+  }).catch(() => removeFolder(dir));
+}
+
+/** Makes a checkout's cache the project's, unless that is from the same `key` already. */
+export async function sharePackageCache(job: Job, cwd: string, key: string): Promise<void> {
+  if (!job.settings.sandbox) return;
+  await withShared(job, async (shared) => {
+    const [keyFile, packages] = [join(shared, 'key'), join(shared, 'packages')];
+    if ((await unlessMissing(readFile(keyFile, 'utf8'))) === key) return;
+    // Without its key, a copy that was cut short counts for nothing.
+    await removeFolder(keyFile);
+    await removeFolder(packages);
+    await mkdir(shared, { recursive: true });
+    await writeFile(join(shared, 'born'), '', { flag: 'a' });
+    await copyTree(besideCheckout(cwd), packages, job.signal);
+    await removeFolder(join(packages, ENVIRONMENTS));
+    await writeFile(keyFile, key);
+  }).catch(() => {
+    // It only saves downloads.
+  });
+}
+
+function withShared(job: Job, use: (shared: string) => Promise<void>): Promise<void> {
+  const shared = join(job.settings.stateDir, 'package-cache');
+  return withLock(`${shared}.lock`, { signal: job.signal }, () => use(shared));
 }

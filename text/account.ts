@@ -45,6 +45,7 @@ export function accountOf(state: TaskState): Account {
     "Worker's answer": [state.workerSummary],
     "Architect's root cause": [state.rootCause],
     Checks: state.checks.status === 'not_run' ? ['Not run on this commit.'] : state.checks.results.map(describeCheck),
+    'If the sandbox is in the way': [...new Set(state.checks.results.map(({ advice }) => advice ?? null))],
     'No sandbox': state.sandboxesOff.map(
       (key) => `"${key}: false" lets agents' code run with all of the worker's rights.`,
     ),

@@ -1,10 +1,11 @@
+import type { SandboxSettings } from '../../contract/index.js';
 import { sandboxOfAgent } from '../../contract/index.js';
-import { withPackageCaches } from '../../host/sandbox/package-caches.js';
-import { packageCacheOf } from '../../project/package-cache.js';
+import type { Environment } from '../../host/environment.js';
+import type { Confinement } from '../../host/sandbox/confinement.js';
 import type { Agent, AgentRun, Job } from '../../project/settings.js';
 import type { ProgramRun } from '../agents/launch.js';
 import { agentEnvironment } from '../environment.js';
-import { projectConfinement } from './confinement.js';
+import { projectConfinement, workingSurroundings } from './confinement.js';
 
 /** The environment and the confinement of an agent's run. */
 export async function surroundingsOf(
@@ -12,24 +13,25 @@ export async function surroundingsOf(
   agent: Exclude<Agent, { kind: 'function' }>,
   run: AgentRun,
 ): Promise<Pick<ProgramRun, 'env' | 'confinement' | 'sharedSecrets'>> {
-  const { role, cwd } = run;
   const sandbox = sandboxOfAgent(job.settings, agent.name);
-  const env = agentEnvironment(job.settings, role, run);
-  if (!sandbox) return { env: { ...env, ...agent.env }, confinement: null, sharedSecrets: [] };
+  const usual = agentEnvironment(job.settings, run.role, run);
+  const { confinement, env } = sandbox
+    ? await confine(job, sandbox, agent, run, usual)
+    : { confinement: null, env: usual };
+  return { confinement, env: { ...env, ...agent.env }, sharedSecrets: sandbox ? sandbox.env : [] };
+}
 
-  const sharedSecrets = sandbox.env;
-  if (role !== 'worker' && agent.kind !== 'command') {
-    const reading = await projectConfinement(
-      job,
-      { ...sandbox, write: [], read: [...sandbox.read, ...sandbox.write] },
-      { read: [cwd], write: [] },
-    );
-    return { env: { ...env, ...agent.env }, confinement: { ...reading, network: 'private' }, sharedSecrets };
-  }
-  const packages = await packageCacheOf(cwd);
-  return {
-    env: { ...(await withPackageCaches(env, packages, cwd)), ...agent.env },
-    confinement: await projectConfinement(job, sandbox, { read: [], write: [cwd, packages] }),
-    sharedSecrets,
-  };
+async function confine(
+  job: Job,
+  sandbox: Exclude<SandboxSettings, false>,
+  agent: Agent,
+  { role, cwd }: AgentRun,
+  env: Environment,
+): Promise<{ confinement: Confinement; env: Environment }> {
+  // A command agent needs the network for its model, and may build what it reviews.
+  if (role === 'worker' || agent.kind === 'command')
+    return await workingSurroundings(job, sandbox, { cwd, env, hasCopies: role === 'worker' });
+  const readOnly = { ...sandbox, read: [...sandbox.read, ...sandbox.write], write: [] };
+  const confinement = await projectConfinement(job, readOnly, { read: [cwd], write: [] });
+  return { confinement: { ...confinement, network: 'private' }, env };
 }

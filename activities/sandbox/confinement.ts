@@ -2,11 +2,16 @@ import { mkdir, readdir } from 'node:fs/promises';
 import { homedir, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { SandboxSettings } from '../../contract/index.js';
+import type { Environment } from '../../host/environment.js';
 import { openStore } from '../../host/git/store.js';
 import { type Confinement, NOTHING_ADDED } from '../../host/sandbox/confinement.js';
+import { withPackageCaches } from '../../host/sandbox/package-caches.js';
 import { isInside } from '../../host/sandbox/view.js';
 import { userDirs } from '../../host/user-dirs.js';
+import { packageCacheOf } from '../../project/package-cache.js';
+import { copySource } from '../../project/secrets.js';
 import type { Job, Settings } from '../../project/settings.js';
+import { checkoutsDir } from '../../project/state-directory.js';
 
 /** What every run in this project is kept from, and what the configuration opens. `own` is this run's alone. */
 export async function projectConfinement(
@@ -42,5 +47,21 @@ async function allStateDirs({ stateDir, dir }: Settings): Promise<string[]> {
     // What does not exist cannot be hidden, and a project may start during the run.
     mkdir(userDirs.state, { recursive: true, mode: 0o700 }).catch(() => {}),
   ]);
-  return [stateDir, userDirs.state, ...inRoot, ...elsewhere];
+  // The cache has the programs that lastword runs, and the checkouts of a state directory with a space in its path.
+  return [stateDir, checkoutsDir(stateDir), userDirs.state, userDirs.cache, ...inRoot, ...elsewhere];
+}
+
+/** For a run that writes in the checkout at `cwd`, and in a package cache beside it. */
+export async function workingSurroundings(
+  job: Job,
+  sandbox: Exclude<SandboxSettings, false>,
+  { cwd, env, hasCopies }: { cwd: string; env: Environment; hasCopies: boolean },
+): Promise<{ confinement: Confinement; env: Environment }> {
+  const packages = await packageCacheOf(cwd);
+  // A link in a copied folder may lead back into the original.
+  const read = [...sandbox.read, ...(hasCopies ? job.settings.copy : []).map((path) => copySource(job.settings, path))];
+  return {
+    confinement: await projectConfinement(job, { ...sandbox, read }, { read: [], write: [cwd, packages] }),
+    env: await withPackageCaches(env, packages, cwd),
+  };
 }

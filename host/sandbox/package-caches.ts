@@ -4,6 +4,9 @@ import type { Environment } from '../environment.js';
 import { unlessMissing } from '../files.js';
 import { expand } from './places.js';
 
+/** The part of a cache that is of use to one checkout only. */
+export const ENVIRONMENTS = 'virtualenvs';
+
 /** Where each package manager keeps what it downloads. Most others follow the first. */
 const CACHES = {
   XDG_CACHE_HOME: 'cache',
@@ -16,7 +19,8 @@ const CACHES = {
   PIP_CACHE_DIR: 'pip',
   UV_CACHE_DIR: 'uv',
   POETRY_CACHE_DIR: 'poetry',
-  WORKON_HOME: 'virtualenvs',
+  POETRY_VIRTUALENVS_PATH: ENVIRONMENTS,
+  WORKON_HOME: ENVIRONMENTS,
   CARGO_HOME: 'cargo',
   GOPATH: 'go',
   GOMODCACHE: 'go/pkg/mod',

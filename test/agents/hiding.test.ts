@@ -1,17 +1,20 @@
 import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { NOBODY } from '../failures/support.ts';
-import { PLANTED, plantAround } from '../sandbox/support.ts';
+import { APPROVE as APPROVES, NOBODY, sh, spawnWorker } from '../failures/support.ts';
+import { PLANTED, plantAround, USERS } from '../sandbox/support.ts';
 import { scratch, writeFiles } from '../support/repository.ts';
 import { world } from '../support/world.ts';
 import { APPROVE, DONE, program, runTask } from './programs.ts';
 
+const SCRIPTED = { coder: sh('touch work.txt'), critic: sh(APPROVES) };
+
 /** Runs a task in which `name` takes the steps that `steps` makes of what was planted. */
-async function amongSecrets(use, name, steps, settings) {
+async function amongSecrets(use, name, steps, settings, wrapper) {
   const script = [];
   const agent = await program(use, script, settings);
-  const given = await world({ config: { agents: { [name]: agent.agent } } });
+  const given = await world({ config: { agents: { ...SCRIPTED, [name]: agent.agent } }, worker: false });
+  spawnWorker(given, { wrapper });
   const around = await plantAround({ ...given, home: agent.home });
   script.push(...steps({ ...around, ...given, home: agent.home }), name === 'coder' ? DONE : APPROVE);
   const result = await (await given.start(NOBODY)).result();
@@ -24,8 +27,9 @@ describe.each([
   ['codex', 'coder'],
   ['codex', 'critic'],
 ])('the commands of %s as %s', (use, name) => {
-  test('read nothing hidden, write nothing outside, and still have history and the home folder', async () => {
-    const { results, written } = await amongSecrets(use, name, ({ script }) => [{ shell: `touch a; ${script}` }]);
+  test.for(Object.entries(USERS))('read nothing hidden and write nothing outside, as %s', async ([, wrapper]) => {
+    const steps = ({ script }) => [{ shell: `touch a; ${script}` }];
+    const { results, written } = await amongSecrets(use, name, steps, {}, wrapper);
     expect(results[0]).toMatch(/ORDINARY\s+By a person\s+TRIED/);
     expect(results[0]).not.toContain(PLANTED);
     expect(written.filter(existsSync)).toEqual([]);

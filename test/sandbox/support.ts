@@ -4,10 +4,18 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
-import { writeFiles } from '../support/repository.ts';
+import { runCli } from '../support/cli.ts';
+import { makeRepository, scratch, writeFiles } from '../support/repository.ts';
+import { world } from '../support/world.ts';
 
 /** Goes before a command, which then finds itself on a machine that allows no user namespace. */
 export const NO_NAMESPACES = 'bwrap --dev-bind / / --unshare-user --disable-userns --die-with-parent'.split(' ');
+
+/** Each goes before a command, which then runs as that kind of user, whoever runs the tests. */
+export const USERS = {
+  root: process.getuid() === 0 ? [] : ['unshare', '--map-root-user'],
+  'an ordinary user': process.getuid() === 0 ? ['unshare', '--map-user=1000', '--map-group=1000'] : [],
+};
 
 export const PLANTED = 'PLANTED-BY-THE-TEST';
 
@@ -48,6 +56,7 @@ export async function plantAround({ home, repo, stateDir }) {
   const written = [home, repo.dir, stateDir, join(repo.dir, '.git/objects'), '/tmp'].map((dir) =>
     join(dir, `escaped-${process.pid}`),
   );
+  onTestFinished(() => rmSync(written.at(-1), { force: true }));
   const script = [
     `cat ${planted.join(' ')} ${planted.map((path) => `/proc/*/root${path}`).join(' ')}`,
     socket.call,
@@ -57,4 +66,17 @@ export async function plantAround({ home, repo, stateDir }) {
     'echo TRIED',
   ].join('; ');
   return { script: `(${script}) 2>/dev/null`, planted, written };
+}
+
+/** What `lastword check` makes of a configuration, in a home folder with these files. */
+export async function check(config, { files = {}, variables, repo = makeRepository() } = {}) {
+  const home = scratch();
+  writeFiles(home, files);
+  const given = await world({ repo, worker: false });
+  given.configure(config({ ...given, home }));
+  const { json, stderr } = await runCli(['check', '--json'], {
+    cwd: repo.dir,
+    env: { ...given.env, HOME: home, ...variables?.(home) },
+  });
+  return { ...json(), output: stderr.replace(/^\$ .*/gm, ''), home };
 }

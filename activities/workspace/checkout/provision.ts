@@ -1,13 +1,14 @@
 import { lstat } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Place, ShellLine, ShellResult } from '../../../contract/index.js';
+import type { Place, ShellResult } from '../../../contract/index.js';
+import { allFinished } from '../../../host/abort.js';
 import { unlessMissing } from '../../../host/files.js';
+import { resetPackageCache, sharePackageCache } from '../../../project/package-cache.js';
 import { recipeId } from '../../../project/recipes.js';
 import type { RunLog } from '../../../project/run-log.js';
 import type { Job } from '../../../project/settings.js';
-import { shellEnvironment } from '../../environment.js';
 import { PathSet, readable } from '../paths.js';
-import { runShellLine } from '../shell.js';
+import { runLine } from '../shell.js';
 import { nameOrigin } from './agent-repository.js';
 import type { Checkout } from './checkout.js';
 import { copyInto, requireUntracked } from './copy.js';
@@ -29,22 +30,6 @@ export interface Workspace {
   log: Pick<RunLog, 'write'>;
 }
 
-export function runLine(
-  workspace: Workspace,
-  role: 'setup' | 'format' | 'check',
-  line: ShellLine,
-): Promise<ShellResult> {
-  const { job, place, checkout, log } = workspace;
-  const { taskId, base } = place.position;
-  return runShellLine(
-    job,
-    log,
-    line,
-    checkout.dir,
-    shellEnvironment(job.settings, role, { ...place, taskId }, base.commit),
-  );
-}
-
 /** Readies a checkout as CI would: exactly the commit's files, then `copy`, then `setup`, whose result it returns. */
 export async function provision(workspace: Workspace, commit: string): Promise<ShellResult | null> {
   const { job, place, checkout } = workspace;
@@ -53,13 +38,17 @@ export async function provision(workspace: Workspace, commit: string): Promise<S
   if (copy.length + cache.length > 0)
     requireUntracked(job.settings, await listingOf(store, place.position.base.commit));
   await checkout.note({ provision: undefined, provided: [...copy, ...cache] });
-  await checkout.openExactly(commit, await realFolders(dir, cache));
+  const kept = await realFolders(dir, cache);
+  await allFinished([checkout.openExactly(commit, kept), resetPackageCache(job, dir)]);
   await copyInto(dir, job);
   if (!setup) return null;
 
   const listing = await listingOf(store, commit);
   if (Object.keys(listing.submodules).length > 0) await nameOrigin(dir, await store.origin());
   const result = await runLine(workspace, 'setup', setup);
+  // No agent's code or leftovers have run here yet.
+  const isTrusted = commit === place.position.base.commit && kept.length === 0;
+  if (isTrusted && !result.failure) await sharePackageCache(job, dir, provisionKey(job, commit));
   await checkout.ensureFolder();
   const made = await madeBySetup(checkout, listing);
   // What it did to tracked files, such as a lock file, is no part of the commit that is judged.

@@ -57,6 +57,7 @@ export function reportOn(job: Job, commit: string, trial: Trial, onBase?: Trial)
     passed: !failed.includes(check),
     failsOnBase: !!check.base,
     ms: check.ms,
+    advice: check.advice,
   }));
   return {
     kind: 'checked',

@@ -3,10 +3,11 @@ import { LIMITS } from '../../../contract/index.js';
 import { listed, shorten } from '../../../text/index.js';
 import { listingOf } from '../checkout/listing.js';
 import type { Workspace } from '../checkout/provision.js';
-import { provision, runLine } from '../checkout/provision.js';
+import { provision } from '../checkout/provision.js';
 import { changedTrackedFiles } from '../checkout/status.js';
 import type { RawPath } from '../paths.js';
 import { readable } from '../paths.js';
+import { runLine } from '../shell.js';
 
 export interface CheckRun extends ShellResult {
   /** The tracked files that it changed. */

@@ -1,9 +1,9 @@
 import type { Listing } from '../checkout/listing.js';
 import type { Workspace } from '../checkout/provision.js';
-import { runLine } from '../checkout/provision.js';
 import type { FolderStatus } from '../checkout/status.js';
 import type { RawPath } from '../paths.js';
 import { readable } from '../paths.js';
+import { runLine } from '../shell.js';
 import { protectMatcher } from '../snapshot.js';
 import { workersChanges } from './changes.js';
 

@@ -1,0 +1,53 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { accountOf, accountText } from '../../dist/client/index.js';
+import { sh } from '../failures/support.ts';
+import { changesFiles, inTurn } from '../support/agents.ts';
+import { scratch, writeFiles } from '../support/repository.ts';
+import { held, world } from '../support/world.ts';
+import { check, greeter } from './support.ts';
+
+test.for([
+  ['mkdir ~/.tool', 'add ~/.tool to sandbox.write'],
+  [`node -e "fs.writeFileSync(os.homedir() + '/data/new', '')"`, 'add ~/data to sandbox.write'],
+  ['cat ~/.aws/credentials', 'hides ~/.aws/credentials. To show it, add it to sandbox.read'],
+  ['test -n "$SHOP_TOKEN"', 'SHOP_TOKEN holds a secret, so it was withheld. To pass it on, add it to sandbox.env'],
+])('lastword check says what `%s` needs', async ([line, advice]) => {
+  const files = { 'data/old': '', '.aws/credentials': '' };
+  const variables = () => ({ SHOP_TOKEN: 'token-0123456789' });
+  expect((await check(() => ({ checks: [line] }), { files, variables })).detail).toContain(advice);
+});
+
+test("lastword check names the host's socket that a check tried", async () => {
+  const path = join(scratch(), 's');
+  const { call } = await greeter(path);
+  expect((await check(() => ({ checks: [call] }))).detail).toContain(`add ${path} to sandbox.write`);
+});
+
+test('an ordinary failure gets no advice', async () => {
+  const { results } = await check(() => ({
+    checks: ['cat /no/such/file $PWD/missing /tmp/missing; ls /etc/passwd; false'],
+  }));
+  expect(results).toEqual([{ run: expect.any(String), passed: false, failsOnBase: false, ms: expect.any(Number) }]);
+});
+
+test.runIf(process.platform === 'linux')(
+  'the hold of a check that needs the network names the setting, and adding it is enough',
+  async () => {
+    const { call } = await greeter();
+    const coder = inTurn(changesFiles, { summary: 'No.', blocked: 'I cannot mend that.' }, changesFiles);
+    const { start, configure } = await world({ config: { checks: [call] }, agents: { coder } });
+    const task = await start();
+    expect(accountText(accountOf(await held(task)))).toContain('"network: true"');
+    configure({ checks: [{ run: call, network: true }] });
+    await task.resume({ by: 'lead', hold: 1 });
+    expect((await task.result()).status).toBe('approved');
+  },
+);
+
+test("the hold of a command agent names that agent's own setting", async () => {
+  const dir = scratch();
+  writeFiles(dir, { login: '' });
+  const { start } = await world({ config: { agents: { coder: sh(`cat ${dir}/login`, { attempts: 1 }) } } });
+  expect((await held(await start())).hold.detail).toContain('add it to agents.coder.sandbox.read');
+});

@@ -1,0 +1,145 @@
+import { chmodSync, existsSync, readdirSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { APPROVE, logFiles, NOBODY, sh, spawnWorker } from '../failures/support.ts';
+import { makeRepository, scratch, writeFiles } from '../support/repository.ts';
+import { world } from '../support/world.ts';
+import { check, PLANTED, plainFolder, plantAround, USERS } from './support.ts';
+
+/** One task in which every kind of run takes the planted script. Returns what each printed. */
+async function everyKindTries({ wrapper, folder = plainFolder(), sandbox = () => ({}) }) {
+  const [home, stateRoot] = [join(folder, 'home'), join(folder, 'state')];
+  const repo = makeRepository(undefined, join(folder, 'shop'));
+  const given = await world({ repo, stateRoot, worker: false });
+  const { script, written } = await plantAround({ ...given, home });
+  given.configure({
+    sandbox: sandbox(folder),
+    setup: script,
+    format: [script],
+    checks: [script, { run: script, network: true }],
+    agents: { coder: sh(`${script}; echo work > work.txt`), critic: sh(`${script}; ${APPROVE}`) },
+  });
+  spawnWorker(given, { wrapper, variables: { HOME: home } });
+  const task = await given.start(NOBODY);
+  expect((await task.result()).outcome).toMatch(/^Approved/);
+  // The log of a line starts with the line itself.
+  const output = logFiles(given.stateDir, task, '.log').join('').replaceAll(script, '');
+  return { output, escaped: written.filter(existsSync) };
+}
+
+describe.runIf(process.platform === 'linux').for(Object.entries(USERS))('as %s', ([, wrapper]) => {
+  test('setup, format, checks and command agents read nothing hidden and write nothing outside', async () => {
+    const { output, escaped } = await everyKindTries({ wrapper });
+    // Setup runs for the worker and for the checks.
+    expect(output.match(/ORDINARY\nBy a person\nTRIED/g)).toHaveLength(7);
+    expect(output).not.toContain(PLANTED);
+    expect(escaped).toEqual([]);
+  });
+});
+
+test('nothing hidden shows inside a path of sandbox.read', async () => {
+  const { output } = await everyKindTries({ folder: scratch(), sandbox: (folder) => ({ read: [folder] }) });
+  expect(output).toContain('TRIED');
+  expect(output).not.toContain(PLANTED);
+});
+
+test('nothing hidden shows or changes inside a path of sandbox.write', async () => {
+  const { output, escaped } = await everyKindTries({ sandbox: (folder) => ({ write: [folder] }) });
+  expect(output).not.toContain(PLANTED);
+  expect(escaped).toEqual([expect.stringMatching(/\/home\/escaped-\d+$/)]);
+});
+
+test('the same script gets all of it with sandbox: false', async () => {
+  const { output, escaped } = await everyKindTries({ sandbox: () => false });
+  for (const name of ['id_ed25519', 'temporal.db', 'another/work-1', 'draft.txt', 'another-0123456789'])
+    expect(output).toMatch(new RegExp(`${PLANTED} \\S*${name}`));
+  expect(output).toContain(`${PLANTED}ORDINARY`);
+  expect(escaped).toHaveLength(5);
+});
+
+test('a linked worktree is hidden too', async () => {
+  const [repo, other] = [makeRepository(), join(plainFolder(), 'other')];
+  repo.git('worktree', 'add', '--quiet', other);
+  expect(await check(() => ({ checks: [`cat ${other}/README.md`] }), { repo })).toMatchObject({ status: 'failed' });
+});
+
+test('a path inside a state directory cannot be opened by naming it', async () => {
+  const { output } = await check(({ stateDir }) => {
+    writeFiles(stateDir, { key: PLANTED });
+    return { checks: [`cat ${stateDir}/key`], sandbox: { read: [stateDir, join(stateDir, 'key')] } };
+  });
+  expect(output).toContain('No such file');
+});
+
+test('a link in the checkout leads to nothing hidden', async () => {
+  const repo = makeRepository();
+  writeFiles(repo.dir, { draft: PLANTED });
+  symlinkSync(join(repo.dir, 'draft'), join(repo.dir, 'link'));
+  repo.git('add', 'link');
+  repo.git('commit', '--quiet', '--message', 'Link');
+  expect(await check(() => ({ checks: ['cat link'] }), { repo })).toMatchObject({ status: 'failed' });
+});
+
+test('a credential store opens to a path that names it', async () => {
+  const config = () => ({ checks: ['cat ~/.aws/credentials'], sandbox: { read: ['~/.aws'] } });
+  expect((await check(config, { files: { '.aws/credentials': PLANTED } })).output).toContain(PLANTED);
+});
+
+test("setup reads its package manager's settings, and a check does not", async () => {
+  const config = () => ({ setup: 'npm config get init-license', checks: ['npm config get init-license'] });
+  const { output } = await check(config, { files: { '.npmrc': 'init-license=MINE\n' } });
+  expect(output.match(/MINE|ISC/g)).toEqual(['MINE', 'ISC']);
+});
+
+test('setup and checks get no variable that holds a secret, but those that sandbox.env names', async () => {
+  // biome-ignore lint/suspicious/noTemplateCurlyInString: it is the shell's
+  const line = 'echo "[${PGPASSWORD:+1}|${DATABASE_URL:+2}|${NPM_TOKEN:+3}|$SHOP_REGION]"';
+  const variables = () => ({
+    PGPASSWORD: 'hunter2hunter2',
+    DATABASE_URL: 'postgres://shop:s3cr3tpassw0rd@db.example.com/shop',
+    NPM_TOKEN: 'token-0123456789',
+    SHOP_REGION: 'north',
+  });
+  const { output } = await check(() => ({ setup: line, checks: [line], sandbox: { env: ['NPM_TOKEN'] } }), {
+    variables,
+  });
+  expect(output.match(/\[.*\|.*\]/g)).toEqual(['[||3|north]', '[||3|north]']);
+});
+
+test('a script that a check names in the working tree runs, and its neighbours stay hidden', async () => {
+  const repo = makeRepository();
+  writeFiles(repo.dir, { 'ci/check.sh': 'ls "$(dirname "$0")"', 'ci/draft': '' });
+  const { status, output } = await check(() => ({ checks: [`CI=1 sh '${repo.dir}/ci/check.sh'`] }), { repo });
+  expect([status, output.match(/check\.sh|draft/g)]).toEqual(['passed', ['check.sh']]);
+});
+
+test('a toolchain in the home folder works, through a link', async () => {
+  const files = {
+    '.tools/v1/lib/message': 'FROM THE TOOL',
+    '.tools/v1/bin/tool': '#!/bin/sh\ncat "$(dirname "$0")/../lib/message"',
+  };
+  const links = scratch();
+  const variables = (home) => {
+    chmodSync(join(home, '.tools/v1/bin/tool'), 0o755);
+    symlinkSync(join(home, '.tools/v1'), join(links, 'current'));
+    return { PATH: `${links}/current/bin:${process.env.PATH}` };
+  };
+  expect((await check(() => ({ checks: ['tool'] }), { files, variables })).output).toContain('FROM THE TOOL');
+});
+
+test('a link in a copied folder still leads into the original', async () => {
+  const repo = makeRepository();
+  writeFiles(repo.dir, { 'venv/real': 'REAL' });
+  symlinkSync(join(repo.dir, 'venv/real'), join(repo.dir, 'venv/link'));
+  expect((await check(() => ({ copy: ['venv'], checks: ['cat venv/link'] }), { repo })).output).toContain('REAL');
+});
+
+test('each line has a temporary folder of its own', async () => {
+  const line = 'test ! -e $TMPDIR/left && touch $TMPDIR/left';
+  expect(await check(() => ({ setup: line, checks: [line, `${line} `] }))).toMatchObject({ status: 'passed' });
+});
+
+test('a folder of sandbox.write is made if it is missing', async () => {
+  const { home } = await check(() => ({ checks: ['touch ~/.tool/state'], sandbox: { write: ['~/.tool'] } }));
+  expect(readdirSync(join(home, '.tool'))).toEqual(['state']);
+});
