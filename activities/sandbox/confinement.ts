@@ -1,6 +1,8 @@
 import { mkdir, readdir } from 'node:fs/promises';
 import { homedir, tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
+import { serverLink } from '../../client/embedded.js';
+import { stateRoot } from '../../client/state-root.js';
 import type { SandboxSettings } from '../../contract/index.js';
 import type { Environment } from '../../host/environment.js';
 import { openStore } from '../../host/git/store.js';
@@ -38,12 +40,12 @@ export async function projectConfinement(
 async function allStateDirs({ stateDir, dir }: Settings): Promise<string[]> {
   const inside = async (folder: string): Promise<string[]> =>
     (await readdir(folder).catch(() => [])).map((name) => join(folder, name));
-  const root = resolve(process.env.LASTWORD_STATE_DIR || userDirs.state);
+  const root = stateRoot();
   // A root that holds other things too cannot be hidden whole. A state directory's name ends in a hash.
   const isShared = [homedir(), tmpdir(), dir].some((path) => isInside(path, root));
   const [inRoot, elsewhere] = await Promise.all([
     isShared ? inside(root).then((paths) => paths.filter((path) => /-[0-9a-f]{10}$/.test(path))) : [root],
-    inside(join(userDirs.state, 'servers')),
+    inside(dirname(serverLink(0))),
     // What does not exist cannot be hidden, and a project may start during the run.
     mkdir(userDirs.state, { recursive: true, mode: 0o700 }).catch(() => {}),
   ]);

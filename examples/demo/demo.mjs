@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+const MAIN = here('../../dist/cli/main.js');
 const scratch = mkdtempSync(join(tmpdir(), 'lastword-demo-'));
 const repo = join(scratch, 'shop');
 
@@ -20,8 +21,7 @@ const env = {
 };
 
 const run = (program, args, stdio = 'inherit') => spawnSync(program, args, { cwd: repo, env, stdio }).status;
-const lastword = (args, stdio) =>
-  run(process.execPath, [here('../../dist/cli/main.js'), '--as', 'you', ...args], stdio);
+const lastword = (args, stdio) => run(process.execPath, [MAIN, '--as', 'you', ...args], stdio);
 const git = (...args) =>
   run('git', [
     '-c',
@@ -46,6 +46,14 @@ function makeRepository() {
   git('init', '--quiet', '--initial-branch=main');
   git('add', '--all');
   git('commit', '--quiet', '--message=Start the shop');
+  if (hasSandbox()) return;
+  console.log('This machine has no sandbox, so the demo runs its own scripts without one. See: lastword doctor');
+  writeFileSync(join(repo, 'lastword.yaml'), JSON.stringify({ ...config, sandbox: false }));
+}
+
+function hasSandbox() {
+  const { stdout } = spawnSync(process.execPath, [MAIN, 'doctor', '--json'], { cwd: repo, env });
+  return JSON.parse(stdout).checks.every(({ subject, status }) => !subject.startsWith('sandbox') || status === 'ok');
 }
 
 function demonstrate() {

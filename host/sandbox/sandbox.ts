@@ -12,16 +12,16 @@ const LINUX = process.platform === 'linux';
 let proven: Promise<string> | undefined;
 
 /** The program that confines, once it has passed its self-test. Otherwise a `NoSandboxError`. */
-export function requireSandbox(say: (message: string) => void = () => {}): Promise<string> {
-  proven ??= findAndProve(say).catch((cause: unknown) => {
+export function requireSandbox(): Promise<string> {
+  proven ??= findAndProve().catch((cause: unknown) => {
     proven = undefined;
     throw new NoSandboxError('There is no sandbox on this machine', messageOf(cause));
   });
   return proven;
 }
 
-async function findAndProve(say: (message: string) => void): Promise<string> {
-  const program = LINUX ? await ensureBubblewrap(say) : '/usr/bin/sandbox-exec';
+async function findAndProve(): Promise<string> {
+  const program = LINUX ? await ensureBubblewrap(() => {}) : '/usr/bin/sandbox-exec';
   await selfTest((confinement, options) => enter(program, confinement, options));
   return program;
 }

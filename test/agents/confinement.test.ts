@@ -69,7 +69,7 @@ describe.each(PROGRAMS)('%s', (use) => {
 
   test('is stopped by close in the middle of a command, and what is kept has no placeholder', async () => {
     const coder = await program(use, [{ shell: 'echo half > half.txt; sleep 1000' }]);
-    const { start, stateDir } = await world({ config: { agents: { coder: coder.agent } } });
+    const { start, stateDir } = await world({ config: { sandbox: true, agents: { coder: coder.agent } } });
     const task = await start();
     await expect.poll(() => existsSync(join(stateDir, 'checkouts', task.id, 'work-1/repo/half.txt'))).toBe(true);
     await task.close({ by: 'lead' });
@@ -121,7 +121,7 @@ describe.each(PROGRAMS)('%s', (use) => {
     const read = use === 'claude' ? { tool: 'Read', input: { file_path: 'a.txt' } } : { shell: 'cat a.txt' };
     const all = await program(use, [{ shell: 'echo written > a.txt' }, DONE, read, APPROVE]);
     const given = await world({
-      config: { ...config, agents: { coder: all.agent, critic: all.agent } },
+      config: { sandbox: true, ...config, agents: { coder: all.agent, critic: all.agent } },
       worker: false,
     });
     spawnWorker(given, { wrapper: NO_NAMESPACES });
@@ -169,7 +169,7 @@ test('claude’s file tools reach the whole checkout after a cd, and a run that 
 
 test('claude is killed in the middle of a command, and its sandbox’s placeholders are not kept', async () => {
   const coder = await program('claude', [{ shell: 'echo $CLAUDE_PID > pid; sleep 1000' }], { attempts: 1 });
-  const { start, stateDir } = await world({ config: { agents: { coder: coder.agent } } });
+  const { start, stateDir } = await world({ config: { sandbox: true, agents: { coder: coder.agent } } });
   const task = await start(NOBODY);
   const file = join(stateDir, 'checkouts', task.id, 'work-1/repo/pid');
   const pid = () => existsSync(file) && Number(readFileSync(file, 'utf8'));

@@ -13,7 +13,7 @@ const SCRIPTED = { coder: sh('touch work.txt'), critic: sh(APPROVES) };
 async function amongSecrets(use, name, steps, settings, wrapper) {
   const script = [];
   const agent = await program(use, script, settings);
-  const given = await world({ config: { agents: { ...SCRIPTED, [name]: agent.agent } }, worker: false });
+  const given = await world({ config: { sandbox: true, agents: { ...SCRIPTED, [name]: agent.agent } }, worker: false });
   spawnWorker(given, { wrapper });
   const around = await plantAround({ ...given, home: agent.home });
   script.push(...steps({ ...around, ...given, home: agent.home }), name === 'coder' ? DONE : APPROVE);

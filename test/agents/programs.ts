@@ -46,7 +46,7 @@ export async function runTask({ coder, critic, agents, config, files, input }) {
   const given = await world({
     files,
     agents,
-    config: { ...config, agents: { coder: coder?.agent, critic: critic?.agent } },
+    config: { sandbox: true, ...config, agents: { coder: coder?.agent, critic: critic?.agent } },
   });
   const task = await given.start({ ...NOBODY, ...input });
   const result = await task.result();

@@ -35,13 +35,13 @@ test('logs --follow and watch show a running agent; logs then has each prompt an
   expect(await cli('logs', 'no-such-task')).toMatchObject({ code: 1, stderr: expect.stringContaining('no-such-task') });
 });
 
-/** Runs doctor with nothing on its PATH but git and these stand-in scripts. Returns its findings by subject. */
-async function doctor(programs, config) {
+/** Runs doctor with nothing on its PATH but `real` programs and these stand-in scripts. Returns its findings by subject. */
+async function doctor(programs, config, real = ['git']) {
   const { repo, env } = await world({ worker: false, config });
   const home = scratch();
   const bin = join(home, 'bin');
   mkdirSync(bin);
-  symlinkSync(which.sync('git'), join(bin, 'git'));
+  for (const name of real) symlinkSync(which.sync(name), join(bin, name));
   for (const [name, script] of Object.entries(programs))
     writeFileSync(join(bin, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
   const { code, json } = await runCli(['doctor', '--json'], { cwd: repo.dir, env: { ...env, PATH: bin, HOME: home } });
@@ -53,11 +53,18 @@ const both = { checks: ['true'], policy: { worker: 'claude', stages: [{ name: 'r
 const standIn = (sandbox = 'exit 0') => `case $1 in --version) echo 1.2.3;; sandbox) ${sandbox};; *) exit 1;; esac`;
 
 test('doctor passes a machine that has everything', async () => {
-  expect(await doctor({ claude: standIn(), codex: standIn(), bwrap: '', socat: '' }, both)).toMatchObject({
+  expect(
+    await doctor(
+      { claude: standIn(), codex: standIn(), socat: '' },
+      both,
+      process.platform === 'linux' ? ['git', 'bwrap'] : ['git'],
+    ),
+  ).toMatchObject({
     code: 0,
     git: { status: 'ok' },
     repository: { status: 'ok' },
     'agent claude': { status: 'ok', found: '1.2.3' },
+    'sandbox of setup and checks': { status: 'ok' },
     'sandbox of claude': { status: 'ok' },
     'sandbox of codex': { status: 'ok' },
   });
@@ -70,8 +77,8 @@ test.runIf(process.platform === 'linux')('doctor says what is missing, and how t
     code: 1,
     'agent claude': { status: 'error', mend: expect.stringContaining('npm install -g') },
     'agent mine': { status: 'error', mend: expect.stringContaining('agents.mine.command') },
-    'sandbox of claude': { status: 'warning', found: expect.stringContaining('bwrap and socat not found') },
-    'sandbox of codex': { status: 'warning', found: expect.stringContaining('No permissions') },
+    'sandbox of setup and checks': { status: 'error', mend: expect.stringContaining('Install bubblewrap') },
+    'sandbox of codex': { status: 'error', found: expect.stringContaining('No permissions') },
   });
 });
 

@@ -48,6 +48,8 @@ test.runIf(process.platform === 'linux')(
 test("the hold of a command agent names that agent's own setting", async () => {
   const dir = scratch();
   writeFiles(dir, { login: '' });
-  const { start } = await world({ config: { agents: { coder: sh(`cat ${dir}/login`, { attempts: 1 }) } } });
+  const { start } = await world({
+    config: { sandbox: true, agents: { coder: sh(`cat ${dir}/login`, { attempts: 1 }) } },
+  });
   expect((await held(await start())).hold.detail).toContain('add it to agents.coder.sandbox.read');
 });

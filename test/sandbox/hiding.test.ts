@@ -87,7 +87,10 @@ test('a credential store opens to a path that names it', async () => {
 
 test("setup reads its package manager's settings, and a check does not", async () => {
   const config = () => ({ setup: 'npm config get init-license', checks: ['npm config get init-license'] });
-  const { output } = await check(config, { files: { '.npmrc': 'init-license=MINE\n' } });
+  const { output } = await check(config, {
+    files: { '.npmrc': 'init-license=MINE\n' },
+    variables: (home) => ({ npm_config_userconfig: join(home, '.npmrc') }),
+  });
   expect(output.match(/MINE|ISC/g)).toEqual(['MINE', 'ISC']);
 });
 

@@ -10,6 +10,7 @@ test("a cache holds what setup fetched on the base, and nothing that an agent's 
   const { start, stateDir } = await world({
     files: { 'package-name': 'base' },
     config: {
+      sandbox: true,
       setup: leave('$(cat package-name)'),
       checks: [leave('check')],
       agents: { coder: sh(`${leave('worker')}; echo change > package-name`) },

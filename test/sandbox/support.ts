@@ -73,7 +73,7 @@ export async function check(config, { files = {}, variables, repo = makeReposito
   const home = scratch();
   writeFiles(home, files);
   const given = await world({ repo, worker: false });
-  given.configure(config({ ...given, home }));
+  given.configure({ sandbox: true, ...config({ ...given, home }) });
   const { json, stderr } = await runCli(['check', '--json'], {
     cwd: repo.dir,
     env: { ...given.env, HOME: home, ...variables?.(home) },

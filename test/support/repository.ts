@@ -11,6 +11,9 @@ export function scratch() {
   return dir;
 }
 
+/** The `sandbox` setting under which agents and checks can leave marks in scratch folders. */
+export const SHARED_SCRATCH = { write: [tmpdir()] };
+
 export function writeFiles(dir, files) {
   for (const [path, content] of Object.entries(files)) {
     mkdirSync(dirname(join(dir, path)), { recursive: true });

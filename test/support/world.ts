@@ -9,11 +9,12 @@ import { projectAt } from '../../dist/project/project.js';
 import { createWorker } from '../../dist/worker/index.js';
 import { approves, changesFiles } from './agents.ts';
 import { runCli } from './cli.ts';
-import { makeRepository, scratch } from './repository.ts';
+import { makeRepository, SHARED_SCRATCH, scratch } from './repository.ts';
 
 /**
  * A repository, its configuration, a worker in this process and a client, on the shared server.
  * The agents `coder` and `critic` work and review, unless `config` says otherwise.
+ * Commands run in the sandbox, with the scratch folders shared; `sandbox: true` is the default one.
  */
 export async function world({
   config = {},
@@ -28,7 +29,7 @@ export async function world({
   const configPath = join(repo.dir, 'lastword.yaml');
   const configure = (given) => {
     const policy = { worker: 'coder', stages: [{ name: 'review', reviewers: ['critic'] }], ...given.policy };
-    writeFileSync(configPath, JSON.stringify({ taskQueue, ...given, policy }));
+    writeFileSync(configPath, JSON.stringify({ taskQueue, sandbox: SHARED_SCRATCH, ...given, policy }));
   };
   configure(config);
   const env = { TEMPORAL_ADDRESS: address, LASTWORD_STATE_DIR: stateRoot };
