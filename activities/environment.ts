@@ -41,8 +41,9 @@ export function shellEnvironment(
   baseCommit: string,
 ): { env: Environment; withheld: string[] } {
   const { sandbox, agentSecrets } = settings;
+  const shared = sandbox ? sandbox.env : [];
   const isWithheld = (name: string, value: string): boolean =>
-    !(sandbox && sandbox.env.includes(name)) &&
+    !shared.includes(name) &&
     (holdsAny(value, agentSecrets) || ((!!sandbox || MODEL_PROVIDER.test(name)) && isSecret(name, value)));
   const all = agentEnvironment(settings, role, where);
   const env = without(all, (name, value) => !name.startsWith('LASTWORD_') && isWithheld(name, value));

@@ -115,7 +115,13 @@ export async function project({ files = 10, config = {}, promptLog = false, addr
   };
   writeFileSync(
     join(repo, 'lastword.yaml'),
-    JSON.stringify({ taskQueue: 'bench', agents: { instant: agent }, policy: { worker: 'instant' }, ...config }),
+    JSON.stringify({
+      taskQueue: 'bench',
+      agents: { instant: agent },
+      policy: { worker: 'instant' },
+      sandbox: { write: [home] },
+      ...config,
+    }),
   );
 
   const env = {

@@ -14,7 +14,11 @@ const SCRIPTS = [
 ];
 
 export async function spending() {
-  const { start, home } = await project({ promptLog: true, config: { checks: ['test ! -f broken.txt'] } });
+  // One of its agents plays a person, who merges in the working tree.
+  const { start, home } = await project({
+    promptLog: true,
+    config: { checks: ['test ! -f broken.txt'], sandbox: false },
+  });
   for (const [what, kind, expected] of SCRIPTS) {
     const task = await start(kind);
     await settled(task);

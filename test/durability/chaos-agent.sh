@@ -3,7 +3,7 @@ ledger=$1
 prompt=$(cat)
 step="$LASTWORD_TASK/$2/$LASTWORD_ROLE/$LASTWORD_PHASE$LASTWORD_ROUND/$(git rev-parse HEAD)"
 # Each try signs the ledger and its reply, so the task's events tell which try was recorded.
-try="$step#$$"
+try="$step#$(od -An -N4 -tu4 /dev/urandom | tr -d ' ')"
 echo "$try" >>"$ledger"
 tail -f "$ledger" >/dev/null 2>&1 &
 

@@ -95,7 +95,6 @@ test("setup reads its package manager's settings, and a check does not", async (
 });
 
 test('setup and checks get no variable that holds a secret, but those that sandbox.env names', async () => {
-  // biome-ignore lint/suspicious/noTemplateCurlyInString: it is the shell's
   const line = 'echo "[${PGPASSWORD:+1}|${DATABASE_URL:+2}|${NPM_TOKEN:+3}|$SHOP_REGION]"';
   const variables = () => ({
     PGPASSWORD: 'hunter2hunter2',

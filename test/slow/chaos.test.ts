@@ -115,6 +115,7 @@ test(`${TASKS} tasks end as they do undisturbed, through ${KILLS} kills`, {
     JSON.stringify({
       taskQueue: 'chaos',
       concurrency: 4,
+      sandbox: { write: [dir] },
       checks: ['case $LASTWORD_TASK in checks-*) grep -q standard work.txt;; esac'],
       agents: Object.fromEntries(['coder', 'critic', 'second'].map(agent)),
       policy: { worker: 'coder', stages: [{ name: 'review', reviewers: ['critic'] }] },
