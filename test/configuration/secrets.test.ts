@@ -21,7 +21,7 @@ function project({ env = {}, files = {}, config = {} } = {}) {
   const dir = scratch();
   writeFiles(dir, files);
   for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
-  const { settings } = resolveSettings(parseConfig(config), { dir, stateDir: dir });
+  const { settings } = resolveSettings(parseConfig(config), { configPath: `${dir}/lastword.yaml`, dir, stateDir: dir });
   const redact = async (text) => (await secretsOf(settings)).redact(text);
   const findIn = async (content, before) =>
     (await secretsOf(settings)).findIn({
@@ -80,7 +80,7 @@ test('checks keep the ordinary variables that an agent is given, and lose its se
   const ordinary = { AWS_REGION: 'eu-central-1', SMART: 'claude-sonnet-4-5', HOME: '/home/shop', TIER: 'production' };
   const env = { PATH: '/opt/x:${PATH}', A: '${AWS_REGION} ${SMART} ${HOME} ${TIER}', B: '${MINE}' };
   const { settings } = project({ env: { ...ordinary, MINE: SECRET }, config: { agents: { claude: { env } } } });
-  const given = shellEnvironment(settings, 'check', {}, '');
+  const { env: given } = shellEnvironment(settings, 'check', {}, '');
   expect(given).toMatchObject({ ...ordinary, PATH: process.env.PATH });
   expect(given).not.toHaveProperty('MINE');
 });
