@@ -16,7 +16,7 @@ function textOf(value) {
 test('git hooks and settings that a worker leaves never run, and never reach the user’s repository', async () => {
   const marks = scratch();
   const plant = `
-    date +%N$LASTWORD_ROUND > work.txt; echo '* filter=evil diff=evil' > .gitattributes
+    date +%N$LASTWORD_ROUND > work.txt; printf '* diff=evil\\nREADME.md filter=evil\\n' > .gitattributes
     git branch planted; git tag planted
     hooks=$(git rev-parse --git-path hooks); mkdir -p $hooks
     for hook in pre-commit post-commit post-checkout post-index-change reference-transaction; do

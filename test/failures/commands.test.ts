@@ -1,7 +1,8 @@
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
 import which from 'which';
+import { findBubblewrap } from '../../dist/host/sandbox/bubblewrap.js';
 import { runCli, spawnCli } from '../support/cli.ts';
 import { scratch } from '../support/repository.ts';
 import { world } from '../support/world.ts';
@@ -35,13 +36,13 @@ test('logs --follow and watch show a running agent; logs then has each prompt an
   expect(await cli('logs', 'no-such-task')).toMatchObject({ code: 1, stderr: expect.stringContaining('no-such-task') });
 });
 
-/** Runs doctor with nothing on its PATH but `real` programs and these stand-in scripts. Returns its findings by subject. */
-async function doctor(programs, config, real = ['git']) {
+/** Runs doctor with nothing on its PATH but git, `real` programs and these stand-in scripts. Returns its findings by subject. */
+async function doctor(programs, config, real = []) {
   const { repo, env } = await world({ worker: false, config });
   const home = scratch();
   const bin = join(home, 'bin');
   mkdirSync(bin);
-  for (const name of real) symlinkSync(which.sync(name), join(bin, name));
+  for (const path of [which.sync('git'), ...real]) symlinkSync(path, join(bin, basename(path)));
   for (const [name, script] of Object.entries(programs))
     writeFileSync(join(bin, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
   const { code, json } = await runCli(['doctor', '--json'], { cwd: repo.dir, env: { ...env, PATH: bin, HOME: home } });
@@ -57,7 +58,7 @@ test('doctor passes a machine that has everything', async () => {
     await doctor(
       { claude: standIn(), codex: standIn(), socat: '' },
       both,
-      process.platform === 'linux' ? ['git', 'bwrap'] : ['git'],
+      process.platform === 'linux' ? [findBubblewrap()] : [],
     ),
   ).toMatchObject({
     code: 0,

@@ -4,12 +4,16 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
+import { findBubblewrap } from '../../dist/host/sandbox/bubblewrap.js';
 import { runCli } from '../support/cli.ts';
 import { makeRepository, scratch, writeFiles } from '../support/repository.ts';
 import { world } from '../support/world.ts';
 
 /** Goes before a command, which then finds itself on a machine that allows no user namespace. */
-export const NO_NAMESPACES = 'bwrap --dev-bind / / --unshare-user --disable-userns --die-with-parent'.split(' ');
+export const NO_NAMESPACES = [
+  findBubblewrap(),
+  ...'--dev-bind / / --unshare-user --disable-userns --die-with-parent'.split(' '),
+];
 
 /** Each goes before a command, which then runs as that kind of user, whoever runs the tests. */
 export const USERS = {
