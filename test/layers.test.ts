@@ -49,3 +49,8 @@ test.each([
 ])('%s loads no package that its job does not call for', (folder, allowed) => {
   expect(packagesIn(importsOf(folder)).filter(({ to }) => !allowed.test(to))).toEqual([]);
 });
+
+test('processes start only in host/process', () => {
+  const starters = LAYERS.flatMap(importsOf).filter(({ to }) => to === 'node:child_process');
+  expect([...new Set(starters.map(({ file }) => dirname(file)))]).toEqual(['host/process']);
+});

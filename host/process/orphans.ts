@@ -20,7 +20,7 @@ export async function endOrphans(stateDir: string): Promise<void> {
   for (const name of (await unlessMissing(readdir(folderIn(stateDir)))) ?? []) {
     const [, mark, identity] = /^(\d{8})@(.+)$/.exec(name) ?? [];
     if (!mark || !identity || (await runErrand('isAlive', identity))) continue;
-    await sweep(mark, 500);
+    await sweep(mark, { graceMs: 500 });
     await rm(join(folderIn(stateDir), name), { force: true });
   }
 }
