@@ -27,7 +27,7 @@ export async function checkLocally(job: Job, ref: string | undefined, log: Works
   const { stateDir } = job.settings;
   const store = await openStore(job.settings, { ...job, once: true });
   const position = await positionOf(job, store, ref);
-  const place = { position, stage: 'check', phase: 'initial', round: 0 } as const;
+  const place = { position, stage: 'check', phase: 'initial', round: 0, decidedAtMs: Date.now() } as const;
   const { commit } = position.head;
   try {
     const workspace = { job, place, log, checkout: await Checkout.acquire(store, stateDir, position, 'work') };

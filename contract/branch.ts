@@ -30,6 +30,8 @@ export interface Position {
   /** The recorded commits that differ from the base. */
   commits: string[];
   protect: string[];
+  /** The last commit that a person approved although it changes protected paths. Later ones may keep those changes. */
+  approvedCommit?: string;
   /** Null until a worker has read the configuration for this task. */
   recipe: RecordedRecipe | null;
 }

@@ -26,6 +26,8 @@ export interface Place {
   stage: string;
   phase: Phase;
   round: number;
+  /** When a person last decided on the task, and may have mended the machine. 0 if nobody has. */
+  decidedAtMs: number;
 }
 
 interface CommonBrief extends Place {

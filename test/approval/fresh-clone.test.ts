@@ -243,3 +243,17 @@ test("no two tasks' folders share a name, and none has a space in its path", asy
   expect(new Set(folders.map((cwd) => basename(cwd).toLowerCase())).size).toBe(4);
   expect(folders.join()).not.toMatch(/\s/);
 });
+
+test('a check can compare with main when the task began from another branch', async () => {
+  const { start, repo } = await world({ config: { checks: ['git diff origin/HEAD...HEAD && git diff main...HEAD'] } });
+  repo.git('switch', '--create', 'feature');
+  expect((await approved(await start())).checks.status).toBe('passed');
+});
+
+test("a folder that the worker moves over another replaces that one's files", async () => {
+  const { start, repo } = await world({
+    files: { '.gitattributes': '* text=auto\n', 'api/index': 'one\n', 'v2/index': 'second\n' },
+    agents: { coder: runs('rm -r api; mv v2 api') },
+  });
+  expect(changesOf(repo, await approved(await start()))).toEqual(['M api/index', 'D v2/index']);
+});

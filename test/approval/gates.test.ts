@@ -238,3 +238,51 @@ test('and further work goes on from it', async () => {
   await task.requestChanges({ by: 'lead', hold: 2, comment: 'Another way' });
   expect(repo.git('rev-parse', `${(await held(task, 3)).commit}^`)).toBe(earlier);
 });
+
+test("a link or a file with the checkout's own path in it, which would pass only there, is left out", async () => {
+  const { start } = await world({ agents: { coder: runs('ln -s "$PWD/README.md" link; pwd >snapshot') } });
+  expect((await held(await start(ONE_ROUND))).leftOut.map(({ path }) => path)).toEqual(['link', 'snapshot']);
+});
+
+test('a file over maxFileSize that the repository has already may be moved', async () => {
+  const { start, repo } = await world({
+    files: { data: 'x'.repeat(2048) },
+    config: { maxFileSize: '1KB' },
+    agents: { coder: runs('mv data moved') },
+  });
+  expect(changesOf(repo, await approved(await start()))).toEqual(['D data', 'A moved']);
+});
+
+test('an encrypted file that is moved out from under its filter is not committed in clear', async () => {
+  const { start, repo } = await world({ ...ENCRYPTED, agents: { coder: runs('mv vault open') } });
+  for (const way of ['clean', 'smudge']) repo.git('config', `filter.crypt.${way}`, 'tr a-z n-za-m');
+  repo.commit({ 'vault/a': 'clear' });
+  expect((await held(await start(ONE_ROUND))).leftOut).toMatchObject([{ path: 'open/a' }]);
+  expect(repo.git('log', '--all', '--patch', '--no-renames')).not.toContain('clear');
+});
+
+test('after git has refused a file, `requestChanges` reaches the worker, and the files are kept', async () => {
+  const { start, stateDir } = await world({
+    files: { '.gitattributes': '*.ps1 working-tree-encoding=UTF-16\n' },
+    agents: { coder: inTurn(writes({ 'a.ps1': 'not UTF-16', other: 'worth keeping' }), changesFiles) },
+  });
+  const task = await start();
+  expect((await held(task)).hold.reason).toBe('blocked');
+  await task.requestChanges({ by: 'lead', hold: 1, comment: 'Leave PowerShell alone' });
+  expect((await task.result()).status).toBe('approved');
+  expect(logsOf(stateDir)).toContain('worth keeping');
+});
+
+test('a protected change that a person approved need not be undone by the next round', async () => {
+  const stages = [
+    { name: 'review', reviewers: ['critic'] },
+    { name: 'sign-off', approvers: ['lead'] },
+  ];
+  const { start } = await world({ ...PROTECTED, agents: { coder: inTurn(editsWorkflow, changesFiles) } });
+  const task = await start({ policy: { maxReviewRounds: 1, stages } });
+  await held(task);
+  await task.approve({ by: 'lead', hold: 1 });
+  await held(task, 2);
+  await task.requestChanges({ by: 'lead', hold: 2, comment: 'More' });
+  expect(await held(task, 3)).toMatchObject({ hold: { reason: 'approval' }, onBranch: true });
+});

@@ -91,3 +91,10 @@ test('a review that is resumed under other checks waits for them', () => {
   const { runs, state } = simulation.configureChecks('test', 'lint').decide('resume');
   expect([runs, state.checks.status]).toEqual(['i0 R', 'failed']);
 });
+
+test('a person who approved a commit that had passed has not waived checks that are added later', () => {
+  const asks = { verdict: 'blocked', summary: 'Which zone?' };
+  const simulation = new Simulation({ policy: { stages }, reviewer: inTurn(asks, asks, approval), checks: () => true });
+  const { state } = simulation.decide('approve').configureChecks('test', 'lint').decide('resume');
+  expect(state).toMatchObject({ status: 'approved', checks: { status: 'passed', results: [{}, { run: 'lint' }] } });
+});

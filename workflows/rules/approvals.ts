@@ -58,5 +58,14 @@ export function approveAsPerson(before: Task, by: string): Task {
     (passed, name) => passStage(passed, { stage: name, kind: 'person', by: [by] }),
     overruleFindings(before, stage),
   );
-  return judge(update(task, { ladder: { waivedCommit: task.position.head.commit, startOver: false } }));
+  const { head, approvedCommit } = task.position;
+  return judge(
+    update(task, {
+      ladder: {
+        waived: { commit: head.commit, checks: !['passed', 'none'].includes(checksStatus(task)) },
+        startOver: false,
+      },
+      position: { approvedCommit: head.protectedPaths.length > 0 ? head.commit : approvedCommit },
+    }),
+  );
 }

@@ -5,7 +5,8 @@ import type { AgentSlot } from './step.js';
 import type { Task } from './task.js';
 
 export function placeOf(task: Task): Place {
-  return { position: task.position, stage: stageName(task), phase: task.ladder.phase, round: task.ladder.round };
+  const { phase, round } = task.ladder;
+  return { position: task.position, stage: stageName(task), phase, round, decidedAtMs: task.unattended.sinceMs };
 }
 
 /** Exactly the context that a role is given in the task's phase. */

@@ -20,7 +20,8 @@ export function checksStatus({ checks: { configured, report }, position }: Task)
 
 /** Whether the head commit has yet to pass them, and no person has waived that. */
 export function owesChecks(task: Task): boolean {
-  const isWaived = task.ladder.waivedCommit === task.position.head.commit;
+  const { waived } = task.ladder;
+  const isWaived = waived?.commit === task.position.head.commit && waived.checks;
   return !isWaived && ['not_run', 'failed'].includes(checksStatus(task));
 }
 

@@ -16,7 +16,7 @@ export function withComment(what: string, { by, comment }: Decision): string {
 
 /** A person's decision renews the budget, and gives files that were rejected a new hearing. */
 export function release(task: Task, decision: Decision): Task {
-  return { ...leaveHold(accept(task, decision)), unattended: newUnattended() };
+  return { ...leaveHold(accept(task, decision)), unattended: newUnattended(task.nowMs) };
 }
 
 function sendBack(task: Task): Task {

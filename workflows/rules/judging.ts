@@ -15,7 +15,7 @@ import { update } from './task.js';
 
 /** Takes the head commit to whatever has yet to pass it, cheapest first. The only way to `approved` is through here. */
 export function judge(task: Task): Task {
-  if (task.ladder.waivedCommit !== task.position.head.commit) {
+  if (task.ladder.waived?.commit !== task.position.head.commit) {
     const objection = didNothing(task) ? stallReport(task) : gateReport(task);
     if (objection) return reject(task, objection);
   }

@@ -107,8 +107,8 @@ type Ladder = Readonly<{
   /** The files that a person asked for changes to, by tree, and whether they have come back the same. */
   changesAskedAt: string | null;
   unchangedSinceRequest: boolean;
-  /** A commit that a person approved, which checks and `protect` no longer hold up. */
-  waivedCommit: string | null;
+  /** A commit that a person approved, which no gate holds up any more. Nor do the checks, if it had not passed them then. */
+  waived: { commit: string; checks: boolean } | null;
   /** The stage that a person has approved. It stays the current one while the checks have their say. */
   decidingStage: string | null;
 }>;
@@ -122,13 +122,15 @@ export function newLadder(phase: Phase, changesAskedAt: string | null = null): L
     rejectionsInARow: 0,
     changesAskedAt,
     unchangedSinceRequest: false,
-    waivedCommit: null,
+    waived: null,
     decidingStage: null,
   };
 }
 
 /** The time since a person last decided. */
 type Unattended = Readonly<{
+  /** When that was, or 0. */
+  sinceMs: number;
   /** What counts against the budget. */
   usage: Usage;
   stallsInARow: number;
@@ -136,8 +138,8 @@ type Unattended = Readonly<{
   rejected: Readonly<Record<string, 'checks' | 'other'>>;
 }>;
 
-export function newUnattended(): Unattended {
-  return { usage: NO_USAGE, stallsInARow: 0, rejected: {} };
+export function newUnattended(sinceMs = 0): Unattended {
+  return { sinceMs, usage: NO_USAGE, stallsInARow: 0, rejected: {} };
 }
 
 /** The worker's last run. */

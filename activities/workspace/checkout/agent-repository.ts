@@ -26,13 +26,24 @@ async function emptyFolder(dir: string, layout: Layout): Promise<void> {
   await Promise.all(inner.map(([name, below]) => below !== 'untouched' && emptyFolder(join(dir, name), below)));
 }
 
+/** Checks compare with these, whatever branch the task began from. */
+const USUAL_BRANCHES = ['main', 'master', 'develop', 'trunk'];
+
 /** The refs of a clone that has the task's branch checked out, as the lines of `packed-refs`. */
 export async function refsFor(store: Store, { taskId, base, baseBranch }: Lineage, commit: string): Promise<string> {
-  const tags = await store.git(['for-each-ref', '--format=%(objectname) %(refname)', 'refs/tags/']);
-  const name = baseBranch?.replace(/^origin\//, '');
-  const bases = name ? [`refs/heads/${name}`, `refs/remotes/origin/${name}`] : [];
-  const refs = [...bases.map((ref) => `${base.commit} ${ref}`), `${commit} refs/heads/${branchOf(taskId)}`, tags];
-  return refs.filter(Boolean).join('\n');
+  const usual = USUAL_BRANCHES.flatMap((name) => [`refs/heads/${name}`, `refs/remotes/origin/${name}`]);
+  const lines = await store.git(['for-each-ref', '--format=%(refname) %(objectname)', 'refs/tags/', ...usual]);
+  const refs = new Map(lines.split('\n').flatMap((line) => (line ? [line.split(' ') as [string, string]] : [])));
+  const tipOf = (name: string): string | undefined =>
+    refs.get(`refs/heads/${name}`) ?? refs.get(`refs/remotes/origin/${name}`);
+
+  const branches = new Map(USUAL_BRANCHES.map((name) => [name, tipOf(name)]));
+  if (baseBranch) branches.set(baseBranch.replace(/^origin\//, ''), base.commit);
+  for (const [name, tip] of branches)
+    if (tip) refs.set(`refs/heads/${name}`, tip).set(`refs/remotes/origin/${name}`, tip);
+  refs.set('refs/remotes/origin/HEAD', [...branches.values()].find(Boolean) ?? base.commit);
+  refs.set(`refs/heads/${branchOf(taskId)}`, commit);
+  return [...refs].map(([ref, id]) => `${id} ${ref}`).join('\n');
 }
 
 /** What names a checkout's branches. */

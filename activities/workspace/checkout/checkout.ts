@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
-import { lstat, mkdir, rm, stat, writeFile } from 'node:fs/promises';
+import { lstat, mkdir, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { setTimeout as delay } from 'node:timers/promises';
 import { allFinished } from '../../../host/abort.js';
 import { removeFolder, unlessMissing } from '../../../host/files.js';
 import type { Store } from '../../../host/git/store.js';
@@ -28,9 +27,6 @@ interface Reset {
   keepSubmodules?: boolean;
   exactModes?: boolean;
 }
-
-/** Longer than one tick of the clock that file times come from. */
-const TICK_MS = 12;
 
 /** A private folder of files, held by one run at a time and reused from round to round. */
 export class Checkout extends WorkTree {
@@ -140,20 +136,6 @@ export class Checkout extends WorkTree {
       await this.note({ attributes });
     }
     await this.checkOut(commit);
-    if (!attributes) return;
-    await delay(TICK_MS);
-    await writeFile(join(this.home, 'restored'), commit);
-  }
-
-  /**
-   * Whether nothing has touched a file since it was restored. Git can call one modified all the same, if it was
-   * committed with line endings that its attributes do not allow.
-   */
-  async isUntouched(path: RawPath): Promise<boolean> {
-    if (!this.notes.attributes) return false;
-    const times = [lstat(fileAt(this.dir, path)), stat(join(this.home, 'restored'))];
-    const [file, restored] = await Promise.all(times.map(unlessMissing));
-    return !!file && !!restored && file.ctimeMs < restored.mtimeMs;
   }
 
   /** Whether the folder was there. An agent may have removed it, or left a link that git must not follow. */

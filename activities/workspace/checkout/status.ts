@@ -1,5 +1,5 @@
 import type { RawPath } from '../paths.js';
-import { rawEntries } from '../paths.js';
+import { RAW, rawEntries } from '../paths.js';
 import type { Checkout } from './checkout.js';
 
 export interface FolderStatus {
@@ -12,16 +12,36 @@ export interface FolderStatus {
   ignored: RawPath[];
 }
 
-const STATUS = ['status', '--porcelain', '-z', '--no-renames', '--ignore-submodules=all'];
+const STATUS = ['status', '--porcelain=v2', '-z', '--no-renames', '--ignore-submodules=all'];
+
+const TRACKED = /^1 .(?<state>[MTD]) \S+ \d+ (?<was>\d+) (?<mode>\d+) \w+ (?<blob>\w+) (?<path>.*)$/s;
 
 async function readStatus(checkout: Checkout, args: string[]): Promise<FolderStatus> {
   const entries = rawEntries(await checkout.git(args));
-  const having = (marks: string): RawPath[] =>
-    entries.filter((entry) => marks.includes(entry.charAt(1))).map((entry) => entry.slice(3));
-  const [modified, added] = [having('MT'), having('?')];
-  const untouched = await Promise.all(modified.map((path) => checkout.isUntouched(path)));
-  const written = [...modified.filter((_, index) => !untouched[index]), ...added];
-  return { written, added, deleted: having('D'), ignored: having('!') };
+  const marked = (mark: string): RawPath[] => entries.flatMap((entry) => (entry[0] === mark ? entry.slice(2) : []));
+  const tracked = entries.flatMap((entry) => (TRACKED.exec(entry)?.groups as Tracked | undefined) ?? []);
+  const modified = tracked.filter(({ state }) => state !== 'D');
+  const same = checkout.notes.attributes ? await sameBytes(checkout, modified) : new Set();
+  const added = marked('?');
+  return {
+    written: [...modified.filter((file) => !same.has(file)).map(({ path }) => path), ...added],
+    added,
+    deleted: tracked.filter(({ state }) => state === 'D').map(({ path }) => path),
+    ignored: marked('!'),
+  };
+}
+
+type Tracked = Record<'state' | 'was' | 'mode' | 'blob' | 'path', string>;
+
+/** Git calls a file modified, though nobody touched it, if it was committed in a form that its attributes forbid. */
+async function sameBytes(checkout: Checkout, modified: Tracked[]): Promise<Set<Tracked>> {
+  const files = modified.filter(
+    ({ was, mode, path }) => was === mode && mode.startsWith('100') && !/^"|[\r\n]/.test(path),
+  );
+  if (files.length === 0) return new Set();
+  const input = Buffer.from(files.map(({ path }) => `${path}\n`).join(''), RAW);
+  const blobs = (await checkout.git(['hash-object', '--no-filters', '--stdin-paths'], { input })).stdout.split('\n');
+  return new Set(files.filter(({ blob }, index) => blob === blobs[index]));
 }
 
 export async function changedTrackedFiles(checkout: Checkout): Promise<RawPath[]> {

@@ -46,11 +46,7 @@ export class Submodules {
       await files.checkOut(commit);
       await files.git(['clean', '-ffdq', ...excludes]);
       for (const file of ['HEAD', 'index']) await rm(join(gitDir, file), { force: true });
-      await writeFile(
-        join(gitDir, 'HEAD'),
-        `${commit}
-`,
-      );
+      await writeFile(join(gitDir, 'HEAD'), `${commit}\n`);
       await copyFile(files.index, join(gitDir, 'index'));
       await this.restore(await files.gitlinks(), `${path}/`);
     }

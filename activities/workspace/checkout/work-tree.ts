@@ -1,4 +1,5 @@
 import type { Environment } from '../../../host/environment.js';
+import { GitError } from '../../../host/git/errors.js';
 import type { GitOptions, GitResult } from '../../../host/git/git.js';
 import { entriesOf } from '../../../host/git/git.js';
 import type { Store } from '../../../host/git/store.js';
@@ -53,7 +54,7 @@ export class WorkTree {
     const args = [...settings, 'update-index', '--add', '--remove', '--replace', '-z', '--stdin'];
     // It passes over a name that git cannot hold, with only a warning.
     const refused = (await this.git(args, { input: rawInput(paths) })).stderr.match(/(?<=^Ignoring path ).*/gm);
-    if (refused) throw new Error(`git cannot hold a file named ${refused.join(', ')}`);
+    if (refused) throw new GitError('update-index', `it cannot hold a file named ${refused.join(', ')}`);
   }
 
   async stagedTree(): Promise<string> {

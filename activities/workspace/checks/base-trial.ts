@@ -11,7 +11,7 @@ import type { Trial } from './trial.js';
 import { tryCommit } from './trial.js';
 
 /** The machine may be mended, or break, so no trial speaks for it for long. */
-const TRUSTED_MS = 3600 * 1000;
+const TRUSTED_MS = 30 * 60 * 1000;
 
 interface StoredTrial extends Trial {
   endedAtMs: number;
@@ -30,7 +30,7 @@ export async function baseTrial(
   const onWait = (): void => job.report('checks', 'waiting for another task that is trying the base');
   return await withLock(`${file}.lock`, { signal: job.signal, onWait }, async () => {
     const stored = parseJson((await unlessMissing(readFile(file, 'utf8'))) ?? '') as StoredTrial | undefined;
-    const isRecent = stored && stored.endedAtMs > Date.now() - TRUSTED_MS;
+    const isRecent = stored && stored.endedAtMs > Math.max(Date.now() - TRUSTED_MS, place.decidedAtMs);
     if (isRecent && (stored.endedAtMs >= sinceMs || stillFits(stored))) return stored;
     const trial = await tryBase(workspace);
     await writeAtomically(file, JSON.stringify({ ...trial, endedAtMs: Date.now() } satisfies StoredTrial), 0o600);

@@ -1,6 +1,7 @@
-import type { LeftOut, Snapshot, Work, WorkerBrief, WorkerReply } from '../../../contract/index.js';
+import type { LeftOut, Position, Snapshot, Work, WorkerBrief, WorkerReply } from '../../../contract/index.js';
 import { LIMITS } from '../../../contract/index.js';
 import { allFinished } from '../../../host/abort.js';
+import type { Store } from '../../../host/git/store.js';
 import { openStore } from '../../../host/git/store.js';
 import type { Job } from '../../../project/settings.js';
 import { describeRound, listed, oneLine, printable } from '../../../text/index.js';
@@ -75,7 +76,10 @@ async function commitTree(
   const { head } = position;
   const [headTree, parentTree] = await store.lookUpOften(`${head.commit}^{tree}`, `${parent}^{tree}`);
   if (tree === headTree) return head;
-  if (tree === parentTree) return await snapshotOf(store, position, { commit: parent, tree });
+  if (tree === parentTree) {
+    const published = await snapshotOf(store, position, { commit: parent, tree });
+    return { ...published, protectedPaths: await unapproved(store, position, tree, published.protectedPaths) };
+  }
 
   const commit = async (): Promise<string> => {
     const input = job.redact(commitMessage(brief, summary));
@@ -89,7 +93,23 @@ async function commitTree(
     const remote = await openStore(job.settings, job);
     await shareCommit(remote, position, id).catch(() => job.signal.throwIfAborted());
   }
-  return { commit: id, tree, ...difference };
+  return {
+    commit: id,
+    tree,
+    ...difference,
+    protectedPaths: await unapproved(store, position, tree, difference.protectedPaths),
+  };
+}
+
+/** The protected paths that are neither as in the base, nor as a person approved them. */
+async function unapproved(store: Store, position: Position, tree: string, paths: string[]): Promise<string[]> {
+  const base = position.approvedCommit && paths.length > 0 && (await store.resolve(position.approvedCommit));
+  if (!base) return paths;
+  const { protectedPaths: since } = await differenceOf(store, { ...position, base }, tree);
+  // A list that was cut short proves nothing of the rest.
+  return since.length > LIMITS.listedPaths || (since.length > 0 && paths.length > LIMITS.listedPaths)
+    ? paths
+    : paths.filter((path) => since.includes(path));
 }
 
 function commitMessage(brief: WorkerBrief, summary: string): string {

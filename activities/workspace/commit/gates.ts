@@ -1,4 +1,4 @@
-import { lstat, readFile } from 'node:fs/promises';
+import { lstat, readFile, readlink } from 'node:fs/promises';
 import bytes from 'bytes';
 import pLimit from 'p-limit';
 import { LIMITS } from '../../../contract/index.js';
@@ -8,7 +8,10 @@ import { oneLine } from '../../../text/index.js';
 import type { Checkout } from '../checkout/checkout.js';
 import type { FolderStatus } from '../checkout/status.js';
 import type { RawPath } from '../paths.js';
-import { fileAt, foldersOf, RAW, rawInput, readable } from '../paths.js';
+import { fileAt, readable } from '../paths.js';
+import type { Filters } from './filters.js';
+import { filteredContent, filtersOf } from './filters.js';
+import { findFlood } from './flood.js';
 
 // What is never published. A file that a gate stops is left out of the commit, and so out of git altogether.
 
@@ -32,15 +35,14 @@ interface Screening {
   from: string;
 }
 
-export async function screen(screening: Screening, { written, added }: FolderStatus): Promise<Screened> {
-  const flood = findFlood(added);
+export async function screen(screening: Screening, { written, added, deleted }: FolderStatus): Promise<Screened> {
+  // Files that were only moved are no flood.
+  const flood = added.length - deleted.length > LIMITS.newFiles ? findFlood(added) : [];
   const flooding = new Set(flood.flatMap(({ files }) => files));
   const rest = written.filter((path) => !flooding.has(path));
-  const { filterOf, known } = await filtersOf(screening.checkout, rest);
+  const filters = await filtersOf(screening.checkout, rest, deleted);
   const limit = pLimit(8);
-  const reasons = await Promise.all(
-    rest.map((path) => limit(() => objectionTo(screening, path, filterOf.get(path), known))),
-  );
+  const reasons = await Promise.all(rest.map((path) => limit(() => objectionTo(screening, path, filters))));
   const passed = rest.filter((_, index) => !reasons[index]);
   return {
     passed,
@@ -51,73 +53,40 @@ export async function screen(screening: Screening, { written, added }: FolderSta
       })),
       ...rest.flatMap((path, index) => (reasons[index] ? { path, why: reasons[index] } : [])),
     ],
-    filters: [...new Set(passed.flatMap((path) => filterOf.get(path) ?? []))],
+    filters: [...new Set(passed.flatMap((path) => filters.of.get(path) ?? []))],
   };
 }
 
-/** The folders that make too many new files, each as deep as holds most of them, so that other work is spared. */
-function findFlood(added: RawPath[]): { folder: RawPath; files: RawPath[] }[] {
-  if (added.length <= LIMITS.newFiles) return [];
-  let [folder, files] = ['.', added];
-  for (let depth = 0; ; depth++) {
-    const byFolder = new Map<RawPath, RawPath[]>();
-    for (const path of files) {
-      const inner = foldersOf(path)[depth];
-      if (inner) (byFolder.get(inner) ?? byFolder.set(inner, []).get(inner))?.push(path);
-    }
-    const [largest] = [...byFolder].sort(([, a], [, b]) => b.length - a.length);
-    // At the root, any folder is a better answer than all of it.
-    if (!largest || largest[1].length < files.length * (depth === 0 ? 0.01 : 0.9)) break;
-    [folder, files] = largest;
-  }
-  const taken = new Set(files);
-  return [{ folder, files }, ...findFlood(added.filter((path) => !taken.has(path)))];
-}
+const OWN_PATH = 'the path of this checkout, which no clone has. Make it relative';
 
-async function filtersOf(
-  checkout: Checkout,
-  paths: RawPath[],
-): Promise<{ filterOf: Map<RawPath, string>; known: Set<string> }> {
-  const filterOf = new Map<RawPath, string>();
-  if (checkout.notes.attributes || paths.some((path) => path.endsWith('.gitattributes'))) {
-    const answer = await checkout.git(['check-attr', '-z', '--stdin', 'filter'], { input: rawInput(paths) });
-    const fields = answer.bytes.toString(RAW).split('\0');
-    for (const [index, path] of paths.entries()) {
-      const filter = fields[3 * index + 2];
-      if (filter && !['unspecified', 'unset', 'set'].includes(filter)) filterOf.set(path, filter);
-    }
-  }
-  if (filterOf.size === 0) return { filterOf, known: new Set() };
-  const { stdout } = await checkout.git(['config', '--get-regexp', '^filter\\.', '.'], { allow: [1] });
-  return { filterOf, known: new Set(stdout.match(/(?<=^filter\.)\S+(?=\.(clean|process) )/gm)) };
-}
-
-async function objectionTo(
-  screening: Screening,
-  path: RawPath,
-  filter: string | undefined,
-  known: Set<string>,
-): Promise<string | undefined> {
+async function objectionTo(screening: Screening, path: RawPath, filters: Filters): Promise<string | undefined> {
   const { job, checkout } = screening;
   const file = fileAt(checkout.dir, path);
   const stats = await unlessMissing(lstat(file));
+  if (stats?.isSymbolicLink())
+    return (await readlink(file)).includes(checkout.dir) ? `it links to ${OWN_PATH}` : undefined;
   if (!stats?.isFile()) return undefined;
-  if (filter && !known.has(filter))
+
+  const [filter, lost] = [filters.of.get(path), filters.lost.get(path)];
+  if (filter && !filters.known.has(filter))
     return `it needs the git filter "${oneLine(filter)}", which this machine lacks, and would be committed without it`;
+  if (lost) return `it had the git filter "${oneLine(lost)}", which may encrypt it, and would be committed without it`;
 
   const { maxFileBytes } = job.settings;
-  // Of a file in Git LFS, the commit holds only a pointer.
-  if (stats.size > maxFileBytes)
-    return filter === 'lfs' ? undefined : `it is ${bytes(stats.size)}, and maxFileSize is ${bytes(maxFileBytes)}`;
-  const content = filter && filter !== 'lfs' ? await filtered(checkout, path) : await readFile(file);
+  if (stats.size > maxFileBytes) {
+    // Of a file in Git LFS, the commit holds only a pointer.
+    const addsNothing = filter === 'lfs' || (await isCommittedAlready(screening, path));
+    return addsNothing ? undefined : `it is ${bytes(stats.size)}, and maxFileSize is ${bytes(maxFileBytes)}`;
+  }
+  const content = filter && filter !== 'lfs' ? await filteredContent(checkout, path, filter) : await readFile(file);
   const secret = await newSecretIn(screening, path, content);
-  return secret && `it holds a secret (${secret})`;
+  if (secret) return `it holds a secret (${secret})`;
+  return content.includes(checkout.dir) ? `it holds ${OWN_PATH}` : undefined;
 }
 
-/** What would be committed, which a filter may have encrypted. */
-async function filtered(checkout: Checkout, path: RawPath): Promise<Buffer> {
-  const { stdout } = await checkout.git(['hash-object', '-w', '--', readable(path)]);
-  return (await checkout.git(['cat-file', 'blob', stdout.trim()])).bytes;
+async function isCommittedAlready({ checkout, from }: Screening, path: RawPath): Promise<boolean> {
+  const blob = (await checkout.git(['hash-object', '--', readable(path)])).stdout.trim();
+  return (await checkout.git(['ls-tree', '-r', from])).bytes.includes(` ${blob}\t`);
 }
 
 /** A value that the repository holds already, such as a sample password, is no secret. */

@@ -1,4 +1,5 @@
 import { appendFile, link, readFile, rm } from 'node:fs/promises';
+import { GitError } from '../../../host/git/errors.js';
 import type { Unsaved } from '../../../project/checkout-notes.js';
 import { LOG_FILES } from '../../../project/run-log.js';
 import type { Job } from '../../../project/settings.js';
@@ -10,6 +11,7 @@ import type { SubmoduleEdit } from '../checkout/submodules.js';
 import { patchArgs } from '../diff.js';
 import { rawInput } from '../paths.js';
 import { workersChanges } from './changes.js';
+import { requireFilter } from './filters.js';
 import type { Stopped } from './gates.js';
 import { screen } from './gates.js';
 import { ignoredFilesOf, keepFiles } from './kept-files.js';
@@ -33,11 +35,7 @@ export async function stageChanges(job: Job, checkout: Checkout, from: string, c
   ]);
   if (changes.deleted.length > 0)
     await files.git(['update-index', '--force-remove', '-z', '--stdin'], { input: rawInput(changes.deleted) });
-  // Git would commit a file as it is if its filter failed.
-  await files.stage(
-    passed,
-    filters.flatMap((name) => ['-c', `filter.${name}.required=true`]),
-  );
+  await files.stage(passed, filters.flatMap(requireFilter));
   const submoduleEdits = await checkout.submodules(files.index).stage(submodules);
   return { tree: await files.stagedTree(), stopped, submoduleEdits };
 }
@@ -73,9 +71,16 @@ async function savePatch(job: Job, checkout: Checkout, { from, patchFile }: Unsa
   await checkout.pointAt(from);
   await checkout.git(['read-tree', '--reset', from]);
   const changes = await workersChanges(checkout, await listingOf(store, from));
-  const { tree, stopped, submoduleEdits } = await stageChanges(job, checkout, from, changes);
+  // If git refuses one of the files, all are kept as they are. They must not stand in the next try's way.
+  const staged = await stageChanges(job, checkout, from, changes).catch((error: unknown) => {
+    if (error instanceof GitError) return undefined;
+    throw error;
+  });
   const { files } = await ignoredFilesOf(checkout, changes);
-  await keepFiles(job, checkout.dir, [...stopped.map(({ path }) => path), ...files], keptFolderBeside(patchFile));
+  const lacking = staged?.stopped.map(({ path }) => path) ?? changes.written;
+  await keepFiles(job, checkout.dir, [...lacking, ...files], keptFolderBeside(patchFile));
+  if (!staged) return false;
+  const { tree, submoduleEdits } = staged;
   if (tree === start.tree && submoduleEdits.length === 0) return false;
   await store.git([...patchArgs(from, tree), '--binary', `--output=${patchFile}`]);
   for (const edit of submoduleEdits) await appendFile(patchFile, await readFile(edit.patchFile));

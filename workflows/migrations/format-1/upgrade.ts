@@ -48,10 +48,12 @@ export function upgradeFormat1(old: Format1Task): Task {
       rejectionsInARow: old.changesRequestedCount,
       changesAskedAt: old.changesAskedAt,
       unchangedSinceRequest: old.unchangedSinceRequest,
-      waivedCommit: old.waived,
+      waived: old.waived
+        ? { commit: old.waived, checks: !(old.checks?.commit === old.waived && old.checks.passed) }
+        : null,
       decidingStage: old.decidingStage ?? stageUnderWay(old),
     },
-    unattended: { usage: old.budgetUsed, stallsInARow: old.stallsInARow, rejected: old.rejectedTrees },
+    unattended: { sinceMs: 0, usage: old.budgetUsed, stallsInARow: old.stallsInARow, rejected: old.rejectedTrees },
     lastRun: { summary: old.workerSummary, leftOut: [], ignoredFiles: [] },
     checks: { configured: old.hasChecks, report: old.checks },
     notes: { comments: old.comments, followUps: old.followUps, findingCount: old.findingCount },

@@ -1,0 +1,58 @@
+import { mkdir } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { allFinished } from '../../../host/abort.js';
+import type { Checkout } from '../checkout/checkout.js';
+import { WorkTree } from '../checkout/work-tree.js';
+import type { RawPath } from '../paths.js';
+import { RAW, rawInput, readable } from '../paths.js';
+
+/** The git filters of a worker's files. */
+export interface Filters {
+  of: Map<RawPath, string>;
+  /** Those that this machine has. */
+  known: Set<string>;
+  /** The files that had a filter other than LFS, here or before they were moved, and now have none. */
+  lost: Map<RawPath, string>;
+}
+
+export async function filtersOf(checkout: Checkout, written: RawPath[], deleted: RawPath[]): Promise<Filters> {
+  const none = { of: new Map(), known: new Set<string>(), lost: new Map() };
+  if (!checkout.notes.attributes && !written.some((path) => path.endsWith('.gitattributes'))) return none;
+  const [of, before] = await allFinished([
+    namedFilters(checkout, written),
+    namedFilters(checkout, [...written, ...deleted], '--cached'),
+  ]);
+  if (of.size + before.size === 0) return none;
+
+  const { stdout } = await checkout.git(['config', '--get-regexp', '^filter\\.', '.'], { allow: [1] });
+  const known = new Set(stdout.match(/(?<=^filter\.)\S+(?=\.(clean|process) )/gm));
+  const moved = new Map(deleted.filter((path) => before.has(path)).map((path) => [basename(path), before.get(path)]));
+  const lost = new Map<RawPath, string>();
+  for (const path of written) {
+    const filter = before.get(path) ?? moved.get(basename(path));
+    if (filter && filter !== 'lfs' && known.has(filter) && !of.has(path)) lost.set(path, filter);
+  }
+  return { of, known, lost };
+}
+
+async function namedFilters(checkout: Checkout, paths: RawPath[], ...flags: string[]): Promise<Map<RawPath, string>> {
+  const answer = await checkout.git(['check-attr', ...flags, '-z', '--stdin', 'filter'], { input: rawInput(paths) });
+  const fields = answer.bytes.toString(RAW).split('\0');
+  const named = paths.map((path, index): [RawPath, string] => [path, fields[3 * index + 2] ?? 'unset']);
+  return new Map(named.filter(([, filter]) => !['unspecified', 'unset', 'set'].includes(filter)));
+}
+
+/** What would be committed, which a filter may have encrypted. It is kept out of the repository's objects. */
+export async function filteredContent(checkout: Checkout, path: RawPath, filter: string): Promise<Buffer> {
+  const { store, dir, gitDir, index, home } = checkout;
+  const objects = join(home, 'unscreened');
+  await mkdir(objects, { recursive: true });
+  const apart = new WorkTree(store, dir, gitDir, index, { GIT_OBJECT_DIRECTORY: objects });
+  const { stdout } = await apart.git([...requireFilter(filter), 'hash-object', '-w', '--', readable(path)]);
+  return (await apart.git(['cat-file', 'blob', stdout.trim()])).bytes;
+}
+
+/** Git would take a file as it is if its filter failed. */
+export function requireFilter(name: string): string[] {
+  return ['-c', `filter.${name}.required=true`];
+}
