@@ -6,6 +6,10 @@ import { parseJson } from '../host/json.js';
 
 /** What is known of a checkout between runs. */
 export interface Notes {
+  /** Its folder's name, once that has been changed. */
+  folder?: string;
+  /** The last commit holds the folder's path, so it could pass there and in no clone. */
+  mustMove?: boolean;
   /** What the engine's git folder was made from. */
   gitDir?: string;
   /** The attributes that its files were written under. */

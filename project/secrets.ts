@@ -12,8 +12,7 @@ interface Gathered {
   version: string;
 }
 
-/** For each configuration, by the list of what is copied. */
-const gathered = new WeakMap<Settings, Map<string, Gathered>>();
+const gathered = new WeakMap<Settings, Gathered>();
 
 export function copySource({ repo, dir }: Settings, path: string): string {
   return join(repo.kind === 'path' ? repo.location : dir, path);
@@ -21,16 +20,14 @@ export function copySource({ repo, dir }: Settings, path: string): string {
 
 /**
  * The secrets in the environment, the configuration and the copied files. They are gathered again only for another
- * `settings` object, or when a copied file has changed. `alsoCopied` is for a task that keeps an earlier `copy`.
+ * `settings` object, or when a copied file has changed.
  */
-export async function secretsOf(settings: Settings, alsoCopied: string[] = []): Promise<Secrets> {
+export async function secretsOf(settings: Settings): Promise<Secrets> {
   const root = copySource(settings, '.');
-  const copy = [...new Set([...settings.copy, ...alsoCopied])];
-  const byCopy = gathered.get(settings) ?? new Map<string, Gathered>();
-  const last = byCopy.get(copy.join('\0'));
+  const last = gathered.get(settings);
   if (last && last.version === (await versionOf(root, last.watched))) return last.secrets;
 
-  const { files, watched } = await findCopiedSettings(root, copy);
+  const { files, watched } = await findCopiedSettings(root, settings.copy);
   // Taken before the files are read, so that an edit in between is noticed next time.
   const version = await versionOf(root, watched);
   const known = [...inConfiguration(settings), ...inVariables(settings)];
@@ -39,7 +36,7 @@ export async function secretsOf(settings: Settings, alsoCopied: string[] = []): 
     known.push(...found.map(([name, value]) => ({ kind: name ? `${name} in ${path}` : path, name, value })));
   }
   const secrets = new Secrets(known);
-  gathered.set(settings, byCopy.set(copy.join('\0'), { secrets, watched, version }));
+  gathered.set(settings, { secrets, watched, version });
   return secrets;
 }
 

@@ -104,6 +104,8 @@ test.for([
   ["a file's permissions", 'chmod 600 src/a', 'test "$(find src/a -perm 600)"'],
   ["a folder's permissions", 'chmod 700 src', 'test "$(find src -perm 700)"'],
   ['line endings that git converts', "printf 'a\\r\\n' >src/a.txt", 'grep -q "$(printf \'\\r\')" src/a.txt'],
+  ['the target of an absolute link', 'ln -s "$PWD/src/a" link', 'test -e link'],
+  ['the path in a snapshot', 'pwd >snapshot', 'test "$(cat snapshot)" = "$PWD"'],
   ['a setting', 'git config left.behind yes', 'git config left.behind'],
   ['a file with a name that is not UTF-8', 'touch "$(printf \'caf\\351.log\')"', 'ls | grep -a log$'],
 ])('%s that the worker leaves, and the commit lacks, does not reach the checks', async ([, script, check]) => {

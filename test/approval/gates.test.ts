@@ -239,11 +239,6 @@ test('and further work goes on from it', async () => {
   expect(repo.git('rev-parse', `${(await held(task, 3)).commit}^`)).toBe(earlier);
 });
 
-test("a link or a file with the checkout's own path in it, which would pass only there, is left out", async () => {
-  const { start } = await world({ agents: { coder: runs('ln -s "$PWD/README.md" link; pwd >snapshot') } });
-  expect((await held(await start(ONE_ROUND))).leftOut.map(({ path }) => path)).toEqual(['link', 'snapshot']);
-});
-
 test('a file over maxFileSize that the repository has already may be moved', async () => {
   const { start, repo } = await world({
     files: { data: 'x'.repeat(2048) },

@@ -33,6 +33,7 @@ const EDITS = [
   ['chmod +x tool.sh', './tool.sh'],
   ['chmod 600 src/a.txt', 'test "$(find src/a.txt -perm 600)"'],
   ['ln -sfn a.txt src/link.txt', 'test -L src/link.txt'],
+  ['ln -sfn "$PWD/tool.sh" absolute', 'test -e absolute'],
   ['ln -sfn ../out/a.txt src/built', 'test -e src/built'],
   ['mkdir -p out; cp src/b.txt out; mv src/b.txt src/c.txt', 'test -e out/b.txt'],
   ['mv src/b.txt src/B.txt', 'test -e src/B.txt'],

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
-import { lstat, mkdir, rm } from 'node:fs/promises';
+import { lstat, mkdir, rename, rm } from 'node:fs/promises';
+import { hostname } from 'node:os';
 import { basename, join } from 'node:path';
 import { allFinished } from '../../../host/abort.js';
 import { removeFolder, unlessMissing } from '../../../host/files.js';
@@ -37,11 +38,13 @@ export class Checkout extends WorkTree {
       const home = join(checkoutsDir(stateDir, task.taskId), name);
       const lease = await leaseCheckout(home);
       if (!lease) continue;
-      const dir = join(home, folderName(stateDir, task.taskId, name));
+      const usual = folderName(task.taskId, `${hostname()}/${basename(stateDir)}/${name}`);
       try {
-        if (kind === 'work') await adoptFormat1Checkout(stateDir, task.taskId, home, dir);
+        if (kind === 'work') await adoptFormat1Checkout(stateDir, task.taskId, home, join(home, usual));
         const [notes] = await Promise.all([readNotes(home), rm(join(home, 'index.lock'), { force: true })]);
-        return new Checkout(store, dir, home, task, lease, notes);
+        const checkout = new Checkout(store, join(home, notes.folder ?? usual), home, task, lease, notes);
+        if (notes.mustMove) await checkout.move();
+        return checkout;
       } catch (error) {
         await lease.release();
         throw error;
@@ -58,6 +61,13 @@ export class Checkout extends WorkTree {
     public notes: Readonly<Notes>,
   ) {
     super(store, dir, join(home, 'git'), join(home, 'index'));
+  }
+
+  private async move(): Promise<void> {
+    const [old, folder] = [this.dir, folderName(this.task.taskId, this.dir)];
+    await this.note({ folder, mustMove: false, provision: undefined });
+    this.dir = join(this.home, folder);
+    await unlessMissing(rename(old, this.dir));
   }
 
   release(): Promise<void> {
@@ -149,10 +159,8 @@ export class Checkout extends WorkTree {
 }
 
 /** Tools such as Docker Compose name what they make after the folder, in lower case. */
-function folderName(stateDir: string, taskId: string, checkout: string): string {
-  const hash = createHash('sha256')
-    .update(`${basename(stateDir)}/${taskId}/${checkout}`)
-    .digest('hex');
+function folderName(taskId: string, place: string): string {
+  const hash = createHash('sha256').update(`${place}/${taskId}`).digest('hex');
   return `${taskId
     .toLowerCase()
     .replace(/[^a-z0-9]+/g, '-')

@@ -16,7 +16,7 @@ export const excludeArgs = (paths: readonly string[]): string[] => paths.map((pa
 export class WorkTree {
   constructor(
     public store: Store,
-    readonly dir: string,
+    public dir: string,
     readonly gitDir: string,
     readonly index: string,
     private readonly env: Environment = {},

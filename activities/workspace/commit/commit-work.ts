@@ -35,7 +35,7 @@ export async function commitWork(
 ): Promise<{ reply: WorkerReply } & Work> {
   const { job, checkout } = workspace;
   const reply = readWorkerReply(raw);
-  const { changes, tree, stopped, submoduleEdits } = await whileFilesWait(checkout, async () => {
+  const { changes, tree, stopped, submoduleEdits, namesFolder } = await whileFilesWait(checkout, async () => {
     const changes = await formatChanges(workspace, await listingOf(checkout.store, start.from));
     return { changes, ...(await stageChanges(job, checkout, start.from, changes)) };
   });
@@ -56,7 +56,11 @@ export async function commitWork(
   const folder = keptFolderBeside(checkout.notes.unsaved?.patchFile ?? '');
   const kept = await keepFiles(job, checkout.dir, [...stopped.map(({ path }) => path), ...ignored.files], folder);
   if (kept) workspace.log.write(`[small files that the commit lacks are kept in ${folder}]`);
-  await checkout.note({ unsaved: undefined, kept: kept ? { commit: head.commit, folder } : undefined });
+  await checkout.note({
+    unsaved: undefined,
+    mustMove: namesFolder,
+    kept: kept ? { commit: head.commit, folder } : undefined,
+  });
   return { reply, head, leftOut: describeStopped(job, stopped), ignoredFiles: listed(ignored.names.map(job.redact)) };
 }
 

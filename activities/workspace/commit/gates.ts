@@ -33,6 +33,8 @@ interface Screening {
   checkout: Checkout;
   /** The commit that the worker began from. */
   from: string;
+  /** Is shown what each file holds, or each link points at. */
+  onContent(content: Buffer): void;
 }
 
 export async function screen(screening: Screening, { written, added, deleted }: FolderStatus): Promise<Screened> {
@@ -57,14 +59,11 @@ export async function screen(screening: Screening, { written, added, deleted }: 
   };
 }
 
-const OWN_PATH = 'the path of this checkout, which no clone has. Make it relative';
-
 async function objectionTo(screening: Screening, path: RawPath, filters: Filters): Promise<string | undefined> {
   const { job, checkout } = screening;
   const file = fileAt(checkout.dir, path);
   const stats = await unlessMissing(lstat(file));
-  if (stats?.isSymbolicLink())
-    return (await readlink(file)).includes(checkout.dir) ? `it links to ${OWN_PATH}` : undefined;
+  if (stats?.isSymbolicLink()) screening.onContent(await readlink(file, 'buffer'));
   if (!stats?.isFile()) return undefined;
 
   const [filter, lost] = [filters.of.get(path), filters.lost.get(path)];
@@ -80,8 +79,8 @@ async function objectionTo(screening: Screening, path: RawPath, filters: Filters
   }
   const content = filter && filter !== 'lfs' ? await filteredContent(checkout, path, filter) : await readFile(file);
   const secret = await newSecretIn(screening, path, content);
-  if (secret) return `it holds a secret (${secret})`;
-  return content.includes(checkout.dir) ? `it holds ${OWN_PATH}` : undefined;
+  screening.onContent(content);
+  return secret && `it holds a secret (${secret})`;
 }
 
 async function isCommittedAlready({ checkout, from }: Screening, path: RawPath): Promise<boolean> {

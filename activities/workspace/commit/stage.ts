@@ -1,4 +1,5 @@
 import { appendFile, link, readFile, rm } from 'node:fs/promises';
+import { basename } from 'node:path';
 import { GitError } from '../../../host/git/errors.js';
 import type { Unsaved } from '../../../project/checkout-notes.js';
 import { LOG_FILES } from '../../../project/run-log.js';
@@ -20,6 +21,8 @@ export interface Staged {
   tree: string;
   stopped: Stopped[];
   submoduleEdits: SubmoduleEdit[];
+  /** Some file or link holds the checkout's own path. */
+  namesFolder: boolean;
 }
 
 /** Makes a tree of the worker's changes to the commit `from`, less what the gates stop. */
@@ -27,9 +30,13 @@ export async function stageChanges(job: Job, checkout: Checkout, from: string, c
   // The checkout's own index stays as it was. So the next reset writes each of these files afresh, as a clone would:
   // the worker's copy may have other line endings or permissions than the commit gives it.
   const files = checkout.withIndex(`${checkout.index}.staged`);
+  let namesFolder = false;
+  const onContent = (content: Buffer): void => {
+    namesFolder ||= content.includes(basename(checkout.dir));
+  };
   await Promise.all([files.index, `${files.index}.lock`].map((path) => rm(path, { force: true })));
   const [{ passed, stopped, filters }, { submodules }] = await Promise.all([
-    screen({ job, checkout, from }, changes),
+    screen({ job, checkout, from, onContent }, changes),
     listingOf(checkout.store, from),
     link(checkout.index, files.index),
   ]);
@@ -37,7 +44,7 @@ export async function stageChanges(job: Job, checkout: Checkout, from: string, c
     await files.git(['update-index', '--force-remove', '-z', '--stdin'], { input: rawInput(changes.deleted) });
   await files.stage(passed, filters.flatMap(requireFilter));
   const submoduleEdits = await checkout.submodules(files.index).stage(submodules);
-  return { tree: await files.stagedTree(), stopped, submoduleEdits };
+  return { tree: await files.stagedTree(), stopped, submoduleEdits, namesFolder };
 }
 
 /** Says where the files are if git cannot take them. */
