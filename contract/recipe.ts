@@ -68,3 +68,8 @@ export function sandboxesOff({ sandbox, agentSandboxes }: Recipe): string[] {
   const agents = Object.keys(agentSandboxes).filter((name) => agentSandboxes[name] === false);
   return [...(sandbox ? [] : ['sandbox']), ...agents.map((name) => `agents.${name}.sandbox`)];
 }
+
+/** Every shell line of a recipe, in the order in which they run. */
+export function linesOf({ setup, format, checks }: Recipe): string[] {
+  return [setup ?? [], ...format, ...checks].flat().map(({ run }) => run);
+}

@@ -34,3 +34,8 @@ export function decodeText(bytes: Uint8Array, name: string): string {
     throw new Error(`${name} is not UTF-8 text (${messageOf(error)}); save it as UTF-8`);
   }
 }
+
+/** For a file that is only searched, where one stray byte must not hide the rest. */
+export function decodeLeniently(bytes: Uint8Array): string {
+  return new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8').decode(bytes).replace(/\r\n?/g, '\n');
+}

@@ -1,7 +1,7 @@
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { getBOMEncoding, TextDecoder } from '@exodus/bytes/encoding-lite.js';
 import { isSecretsFile, isSettingsFile } from '../host/secrets/settings-file.js';
+import { decodeLeniently } from '../host/text-file.js';
 
 /** Other people's code, whose settings files are samples and fixtures. */
 const DEPENDENCIES =
@@ -36,13 +36,13 @@ export async function findCopiedSettings(root: string, copy: string[]): Promise<
   return { files, watched: [...files, ...folders.slice(0, MAX_WATCHED_FOLDERS)] };
 }
 
-/** In whatever encoding it was saved: one stray byte must not hide the secrets beside it. Empty if it is no text. */
+/** Empty if it is missing, too large or no text. */
 export async function readCopiedSettings(path: string): Promise<string> {
   const stats = await stat(path).catch(() => undefined);
   if (!stats?.isFile() || stats.size > MAX_FILE_BYTES) return '';
   const bytes = await readFile(path).catch(() => Buffer.alloc(0));
-  const text = new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8').decode(bytes);
-  return text.includes('\0') ? '' : text.replace(/\r\n?/g, '\n');
+  const text = decodeLeniently(bytes);
+  return text.includes('\0') ? '' : text;
 }
 
 export async function versionOf(root: string, paths: string[]): Promise<string> {

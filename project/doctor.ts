@@ -1,6 +1,6 @@
 import { outsideAddress } from '../client/connection.js';
 import { openClient } from '../client/lastword.js';
-import { sandboxOfAgent } from '../contract/index.js';
+import { linesOf, sandboxOfAgent } from '../contract/index.js';
 import { NEVER } from '../host/abort.js';
 import { workerEnvironment } from '../host/environment.js';
 import { findBase } from '../host/git/base.js';
@@ -11,11 +11,12 @@ import { NoSandboxError } from '../host/sandbox/confinement.js';
 import { networkNamespace } from '../host/sandbox/network-namespace.js';
 import { requireSandbox } from '../host/sandbox/sandbox.js';
 import { findTemporalClis } from '../host/temporal-cli.js';
-import { messageOf, plural, shortCommit } from '../text/index.js';
+import { messageOf, oneLine, plural, shortCommit } from '../text/index.js';
 import { agentsOf, policyFor } from './config/policy.js';
 import { readConfig, requireTaskQueue } from './config/read.js';
 import { workerSettings } from './config/source.js';
 import { runningServer } from './embedded-record.js';
+import { type MissingProgram, missingPrograms } from './needed-programs.js';
 import { findProject, type Project } from './project.js';
 import { hasShellLines, requireSandboxOf } from './sandboxes.js';
 import { secretsOf } from './secrets.js';
@@ -69,7 +70,7 @@ export async function diagnose(config?: string): Promise<Diagnosis[]> {
   });
   const rest = await Promise.all([
     examine('git', 'Install git 2.32 or later.', examineGit),
-    ...(settings ? [examineRepository(settings)] : []),
+    ...(settings ? [examineRepository(settings), examinePrograms(settings)] : []),
     examineTemporal(project),
     ...(settings ? [...examineOwnSandbox(settings), ...examineAgents(settings)] : []),
   ]);
@@ -108,6 +109,25 @@ async function examineEmbedded(project: Project | undefined): Promise<Finding> {
     found: `${found}, with no network namespace (${exposed}). No web page can reach it, but other users and programs of this machine can read and decide its tasks`,
     mend: 'On Linux, install bubblewrap, allow user namespaces and run: lastword down. Otherwise keep it off shared machines, or use an outside Temporal with a key.',
   };
+}
+
+function examinePrograms(settings: Settings): Promise<Diagnosis> {
+  const { repo } = settings;
+  return examine('programs', undefined, () => {
+    const missing = missingPrograms(
+      linesOf(settings),
+      workerEnvironment(),
+      repo.kind === 'path' ? repo.location : null,
+    );
+    if (missing.length === 0) return 'none that setup, format or a check starts is missing';
+    const describe = ({ program, line, certain }: MissingProgram): string =>
+      `${program} is not installed${certain ? '' : ', unless setup installs it'} (${oneLine(line)})`;
+    return {
+      status: missing.some(({ certain }) => certain) ? 'error' : 'warning',
+      found: missing.map(describe).join('; '),
+      mend: 'Install what is missing, or correct the line. Then try it with: lastword check',
+    };
+  });
 }
 
 function examineTemporal(project: Project | undefined): Promise<Diagnosis> {

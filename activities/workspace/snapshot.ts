@@ -1,5 +1,5 @@
 import picomatch from 'picomatch';
-import type { Position, Revision, Snapshot } from '../../contract/index.js';
+import { linesOf, type Position, type Revision, type Snapshot } from '../../contract/index.js';
 import type { Store } from '../../host/git/store.js';
 import { listed } from '../../text/index.js';
 import { readTexts } from './changes/blobs.js';
@@ -44,7 +44,7 @@ export async function differenceOf(
       store,
       toRead.map(({ id }) => id),
     ),
-    checkInputsOf(store, base.tree, changes.length > 0 ? linesOf(recipe) : []),
+    checkInputsOf(store, base.tree, recipe && changes.length > 0 ? linesOf(recipe) : []),
   ]);
   // Both names of a renamed file count: moving it away is deleting it.
   const paths = new Set(versionsOf(changes).map(({ path }) => path));
@@ -55,8 +55,4 @@ export async function differenceOf(
     touchedTests: listed(changes.flatMap((each) => describeTestChange(each, texts)).sort()),
     touchedChecks: listed(checks.flat()),
   };
-}
-
-function linesOf(recipe: Position['recipe']): string[] {
-  return recipe ? [recipe.setup ?? [], ...recipe.format, ...recipe.checks].flat().map(({ run }) => run) : [];
 }

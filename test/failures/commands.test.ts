@@ -53,6 +53,21 @@ const both = { checks: ['true'], policy: { worker: 'claude', stages: [{ name: 'r
 /** Fails on anything that would be an agent run. */
 const standIn = (sandbox = 'exit 0') => `case $1 in --version) echo 1.2.3;; sandbox) ${sandbox};; *) exit 1;; esac`;
 
+test.each([
+  [{ checks: ['cd api && CI=1 timeout 5m pytest -q 2>&1 | tidy'] }, 'error', /^pytest is not installed.*; tidy is not/],
+  [{ setup: 'npm ci', format: ['prettier --write .'] }, 'error', /^prettier is not installed \(/],
+  [{ setup: 'echo "a\nb" # it\'s\npnpm install' }, 'error', /^pnpm is not installed/],
+  [{ checks: ['./check.sh'] }, 'error', /^.\/check.sh is not installed/],
+  [{ setup: 'npm install -g jest', checks: ['jest'] }, 'warning', /unless setup installs it/],
+  [{ setup: 'npm ci', checks: ['node_modules/.bin/jest', '. .venv/bin/activate && pytest'] }, 'ok', /none/],
+  [{ checks: ['for f in *.js; do npm run "$f" || exit 1; done', 'if command -v x; then x; fi'] }, 'ok', /none/],
+])('doctor looks for the programs of %j', async (config, status, found) => {
+  expect((await doctor({ npm: '' }, { ...both, ...config })).programs).toMatchObject({
+    status,
+    found: expect.stringMatching(found),
+  });
+});
+
 test('doctor passes a machine that has everything', async () => {
   expect(
     await doctor(
