@@ -4,6 +4,19 @@ import { AgentError, kindOfHttpStatus } from './errors.js';
 import { jsonLines, trailingJson } from './json.js';
 import type { Ended, Listener } from './launch.js';
 
+/** Its codes for what neither another try nor a short wait mends. The last is the API's: a spend cap comes as a 429. */
+const REFUSALS = [
+  'authentication_failed',
+  'oauth_org_not_allowed',
+  'cloud_credential_error',
+  'account_on_hold',
+  'verification_required',
+  'billing_error',
+  'model_not_found',
+  'invalid_request',
+  'enforced_spend_limit_reached',
+];
+
 const blockSchema = z.object({
   type: z.string(),
   text: z.string().optional(),
@@ -19,6 +32,7 @@ const resultSchema = z.object({
   result: z.string().nullish(),
   errors: z.array(z.string()).nullish().catch(null),
   api_error_status: z.number().nullish(),
+  api_error_code: z.string().nullish().catch(null),
   structured_output: z.unknown().optional(),
   total_cost_usd: z.number().nullish(),
   usage: z.record(z.string(), z.unknown()).nullish(),
@@ -83,8 +97,7 @@ export class ClaudeStream {
     if (!result.is_error && ended.code === 0) return result.structured_output ?? trailingJson(result.result ?? '');
     const message = result.result ?? result.errors?.join('; ') ?? result.subtype ?? ended.description;
     const refused =
-      this.error === 'authentication_failed' ||
-      this.error === 'billing_error' ||
+      REFUSALS.some((code) => code === this.error || code === result.api_error_code) ||
       /^error_max_/.test(result.subtype ?? '');
     throw new AgentError(refused ? 'permanent' : kindOfHttpStatus(result.api_error_status), message, this.resetsAt);
   }

@@ -1,12 +1,15 @@
 import { z } from 'zod';
 import type { Failure } from '../../contract/index.js';
-import { shorten } from '../../text/index.js';
+import { describeDuration, shorten } from '../../text/index.js';
 import { AgentError, kindOfHttpStatus } from './errors.js';
 import { jsonLines, trailingJson } from './json.js';
 import type { Ended, Listener } from './launch.js';
 
-/** Codex waits out a rate limit in silence, for as long as it is told to. A short wait is cheaper than a lost run. */
-const RATE_LIMIT_PATIENCE_MS = 45_000;
+/** Codex waits for as long as it is told to. A short wait is cheaper than a lost run; a long one is the workflow's. */
+const LONGEST_WAIT_MS = 45_000;
+
+/** For RUST_LOG. Its events do not tell a wait from a model that thinks, and this part of its log does. */
+export const LOG_OF_WAITS = 'codex_otel.trace_safe[{retry.delay_ms}]=trace';
 
 const itemSchema = z.object({
   type: z.string(),
@@ -26,11 +29,19 @@ const eventSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('error'), message: z.string() }),
 ]);
 
-/** Codex gives its errors no code. These are its own fixed phrases, read only from its error events, never from the model. */
-function kindOfError(message: string): Failure['kind'] {
-  if (/^You.ve hit your usage limit/.test(message)) return 'rate_limit';
-  if (/^(Quota exceeded|Missing environment variable)/.test(message)) return 'permanent';
-  return kindOfHttpStatus(Number(/(?:unexpected status|last status:) (\d{3})/.exec(message)?.[1]));
+const RATE_LIMIT = /(^|: )(You.ve hit your usage limit|rate limit exceeded)/;
+const OUTAGE =
+  /(^|: )(stream disconnected|Connection failed|Error while reading|request timed out|internal error|We.re currently experiencing high demand|Selected model is at capacity|Flex capacity unavailable)/;
+
+/**
+ * Codex gives its errors no code. Those that pass have fixed phrases, in its `protocol/src/error.rs`, or it has
+ * tried again itself. Any other is a refusal, often in the provider's own words.
+ */
+function kindOfError(message: string, wasRetried: boolean): Failure['kind'] {
+  if (RATE_LIMIT.test(message)) return 'rate_limit';
+  const status = /(?:unexpected status|last status:) (\d{3})/.exec(message)?.[1];
+  if (status) return kindOfHttpStatus(Number(status));
+  return wasRetried || OUTAGE.test(message) ? 'transient' : 'permanent';
 }
 
 /** What Codex has said so far. */
@@ -38,14 +49,14 @@ export class CodexStream {
   private lastMessage = '';
   private completed = false;
   private error?: string;
-  private patience?: NodeJS.Timeout;
-  /** Aborts when Codex has waited too long on a rate limit. */
+  /** The error after which it last asked the model again. */
+  private retried?: string;
+  /** Aborts, with the error to report, when Codex begins a long wait. */
   readonly givenUp = new AbortController();
 
   constructor(private readonly run: Listener) {}
 
   readonly read = jsonLines(eventSchema, (event) => {
-    if (event.type !== 'error') this.forgetError();
     switch (event.type) {
       case 'item.started':
         if (event.item.command) this.run.log(`> ${event.item.command}`);
@@ -66,24 +77,25 @@ export class CodexStream {
         this.error = event.error.message;
         return;
       case 'error':
-        this.run.log(event.message);
-        if (kindOfError(event.message) === 'transient') return;
-        this.error = event.message;
-        if (kindOfError(event.message) === 'rate_limit')
-          this.patience ??= setTimeout(() => this.givenUp.abort(), RATE_LIMIT_PATIENCE_MS).unref();
+        this.retried = /^Reconnecting\.\.\. \d+\/\d+ \((.*)\)$/s.exec(event.message)?.[1] ?? this.retried;
+        return this.run.log(event.message);
     }
   });
 
-  private forgetError(): void {
-    clearTimeout(this.patience);
-    this.patience = undefined;
-    this.error = undefined;
-  }
+  readonly readStderr = (block: string): void => {
+    for (const [, digits] of block.matchAll(/event\.name="codex\.retry" .*?retry\.delay_ms=(\d{1,15})/g)) {
+      const waitMs = Number(digits);
+      if (waitMs <= LONGEST_WAIT_MS) continue;
+      const message = `the model's provider asked it to wait ${describeDuration(Math.ceil(waitMs / 1000) * 1000)}`;
+      this.givenUp.abort(new AgentError('rate_limit', message, new Date(Date.now() + waitMs)));
+    }
+  };
 
   reply(ended: Ended): unknown {
     if (this.completed && ended.code === 0) return trailingJson(this.lastMessage);
+    this.givenUp.signal.throwIfAborted();
     throw this.error
-      ? new AgentError(kindOfError(this.error), this.error)
+      ? new AgentError(kindOfError(this.error, this.error === this.retried), this.error)
       : new AgentError('transient', ended.description);
   }
 }

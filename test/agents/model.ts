@@ -2,10 +2,12 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
+import { setTimeout as delay } from 'node:timers/promises';
 import { onTestFinished } from 'vitest';
 
 // A step is one of { shell }, { tool, input }, { reply }, { text }, { status, headers?, error? } and { hang },
-// or a function of the request that returns one.
+// or a function of the request that returns one. Once the stream has begun, { error } fails inside it, { cut } drops
+// the connection, and `thinkMs` delays the rest of any answer.
 
 export const USAGE = { input_tokens: 700, output_tokens: 30 };
 
@@ -31,6 +33,7 @@ const messagesApi = {
       { type: 'message_stop' },
     ];
   },
+  failure: (error) => ({ type: 'error', error }),
   toolResults: ({ messages }) =>
     messages.flatMap(({ content }) => content).flatMap((block) => (block.type === 'tool_result' ? block.content : [])),
 };
@@ -48,6 +51,7 @@ const responsesApi = {
       { type: 'response.completed', response: { id, usage } },
     ];
   },
+  failure: (error) => ({ type: 'response.failed', response: { status: 'failed', error } }),
   toolResults: ({ input }) => input.flatMap((item) => (item.type === 'function_call_output' ? item.output : [])),
 };
 
@@ -72,7 +76,12 @@ export async function scriptedModel(steps) {
       return response.end(JSON.stringify({ type: 'error', error }));
     }
     response.writeHead(200, { 'content-type': 'text/event-stream' });
-    for (const event of api.events(step)) response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
+    const send = (event) => response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
+    const [first, ...rest] = api.events(step);
+    send(first);
+    await delay(step.thinkMs ?? 0);
+    if (step.cut) return response.destroy();
+    for (const event of step.error ? [api.failure({ message: 'scripted', ...step.error })] : rest) send(event);
     response.end();
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');

@@ -75,6 +75,7 @@ test('the reply readers take anything, and read an approval only where one was p
   expect(approvals).toBeGreaterThan(10);
 });
 
+const listener = { log() {}, reportUsage() {}, redact: (text) => text };
 const said = mostly(fc.constantFrom('{"verdict":"approved"}', 'You’ve hit your usage limit', 'unexpected status 429'));
 const STREAMS = {
   claude: {
@@ -94,7 +95,7 @@ const STREAMS = {
   codex: {
     Stream: CodexStream,
     success: (event) => event?.type === 'turn.completed',
-    failure: (event) => event?.type === 'turn.failed' || event?.type === 'error',
+    failure: (event) => event?.type === 'turn.failed',
     event: fc.record({
       type: among('item.started', 'item.completed', 'turn.completed', 'turn.failed', 'error'),
       item: some({ type: among('agent_message', 'command_execution'), text: said, aggregated_output: said }),
@@ -109,7 +110,7 @@ test.each(Object.keys(STREAMS))('%s: a reply or a rate limit comes only from the
   const { Stream, event, success, failure } = STREAMS[name];
   const seen = new Set();
   check(fc.array(mostly(event), { maxLength: 8 }), awkward, fc.constantFrom(0, 0, 1, null), (events, noise, code) => {
-    const stream = new Stream({ log() {}, reportUsage() {}, redact: (text) => text });
+    const stream = new Stream(listener);
     for (const each of events) stream.read(`${noise}\n${JSON.stringify(each)}\n`);
     try {
       if (stream.reply({ code, signal: null, description: 'ended' }) === undefined) return;
@@ -123,4 +124,20 @@ test.each(Object.keys(STREAMS))('%s: a reply or a rate limit comes only from the
     expect([code, events.some(success)]).toEqual([0, true]);
   });
   expect([...seen]).toEqual(expect.arrayContaining(['reply', 'rate_limit', 'transient']));
+});
+
+const failed = (message) => ({ type: 'turn.failed', error: { message } });
+const retrying = (message) => ({ type: 'error', message: `Reconnecting... 1/5 (${message})` });
+
+test.each([
+  ['transient', [failed('We’re currently experiencing high demand, which may cause temporary errors.')]],
+  ['transient', [failed('Error running remote compact task: stream disconnected before completion: closed')]],
+  ['transient', [retrying('Broken pipe (os error 32)'), failed('Broken pipe (os error 32)')]],
+  ['transient', [retrying('exceeded retry limit, last status: 429 Too Many Requests')]],
+  ['permanent', [retrying('request timed out'), failed('Your workspace is out of credits. Add credits to continue.')]],
+  ['permanent', [retrying('unexpected status 401 Unauthorized'), failed('unexpected status 401 Unauthorized')]],
+])('codex: it is %s after %j', (kind, events) => {
+  const stream = new CodexStream(listener);
+  for (const event of events) stream.read(`${JSON.stringify(event)}\n`);
+  expect(() => stream.reply({ code: 1, description: 'ended' })).toThrow(expect.objectContaining({ kind }));
 });
