@@ -1,24 +1,28 @@
-import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { Environment } from '../../host/environment.js';
-import { unlessMissing } from '../../host/files.js';
 import { parseJson } from '../../host/json.js';
 import type { Access, View } from '../../host/sandbox/view.js';
 import { isVisible } from '../../host/sandbox/view.js';
+import { readOptionalTextFile } from '../../host/text-file.js';
 
-const text = z.string().optional().catch(undefined);
+/**
+ * They say how to log in, and to which model. Claude Code judges their values, as it does for a worker.
+ * Not `effortLevel`: handed over, it would also bind the newer models, for which a worker ignores it.
+ */
+const MODEL_SETTINGS = `
+  apiKeyHelper proxyAuthHelper awsAuthRefresh awsCredentialExport gcpAuthRefresh
+  forceLoginMethod forceLoginOrgUUID model modelOverrides modelSettings fallbackModel availableModels
+  enforceAvailableModels switchModelsOnFlag maxEffortLevel alwaysThinkingEnabled`
+  .trim()
+  .split(/\s+/);
 
 /** The part of the user's settings that reaches the model. Hooks are left out: they would run the checkout's scripts. */
 const loginSchema = z
   .object({
-    apiKeyHelper: text,
-    awsAuthRefresh: text,
-    awsCredentialExport: text,
-    gcpAuthRefresh: text,
-    model: text,
+    ...Object.fromEntries(MODEL_SETTINGS.map((name) => [name, z.unknown().optional()])),
     env: z.record(z.string(), z.coerce.string()).optional().catch(undefined),
   })
   .catch({});
@@ -27,8 +31,8 @@ const configDirOf = (env: Environment): string => env.CLAUDE_CONFIG_DIR ?? join(
 
 /** `--restricted` ignores the user's settings, so a reviewer is handed these. */
 export async function loginSettings(env: Environment): Promise<z.infer<typeof loginSchema>> {
-  const json = await unlessMissing(readFile(join(configDirOf(env), 'settings.json'), 'utf8'));
-  return loginSchema.parse(parseJson(json ?? ''));
+  const json = await readOptionalTextFile(join(configDirOf(env), 'settings.json'));
+  return loginSchema.parse(parseJson(json));
 }
 
 /** The public registries of JavaScript, Python, Rust, Go, the JVM, Ruby, .NET and PHP. */

@@ -7,7 +7,7 @@ import { codexProfile } from '../../host/sandbox/codex-profile.js';
 import { alsoWriting, temporaryVariables } from '../../host/sandbox/enter.js';
 import { makeWritableFolders } from '../../host/sandbox/sandbox.js';
 import type { ProgramSettings } from '../../project/settings.js';
-import { CodexStream } from './codex-stream.js';
+import { CodexStream, LOG_OF_WAITS } from './codex-stream.js';
 import { launch, MAX_REPLY_LENGTH, type ProgramRun, secretNames } from './launch.js';
 import { replyJsonSchema } from './reply-schema.js';
 
@@ -20,7 +20,9 @@ async function configFor(run: ProgramRun): Promise<string[]> {
     'skills.include_instructions': 'false',
     // A connected app or a plugin could write where the sandbox does not reach.
     ...(run.role !== 'worker' && { 'features.apps': 'false', 'features.plugins': 'false' }),
-    'shell_environment_policy.exclude': JSON.stringify(secretNames(run.env, run.sharedSecrets)),
+    'shell_environment_policy.exclude': JSON.stringify([...secretNames(run.env, run.sharedSecrets), 'RUST_LOG']),
+    // Codex's own RUST_LOG also asks for LOG_OF_WAITS. Its commands get only the user's.
+    ...(run.env.RUST_LOG && { 'shell_environment_policy.set.RUST_LOG': JSON.stringify(run.env.RUST_LOG) }),
   };
   return Object.entries(config).flatMap(([key, value]) => ['-c', `${key}=${value}`]);
 }
@@ -50,8 +52,8 @@ export function runCodex(run: ProgramRun, { model, args }: ProgramSettings): Pro
     ];
     const stream = new CodexStream(run);
     const signal = AbortSignal.any([run.signal, stream.givenUp.signal]);
-    return stream.reply(
-      await launch({ ...run, signal }, command, { onStdout: stream.read, maxLineLength: MAX_REPLY_LENGTH }),
-    );
+    const env = { ...run.env, RUST_LOG: `${run.env.RUST_LOG || 'error'},${LOG_OF_WAITS}` };
+    const reading = { onStdout: stream.read, onStderr: stream.readStderr, maxLineLength: MAX_REPLY_LENGTH };
+    return stream.reply(await launch({ ...run, env, signal }, command, reading));
   });
 }

@@ -36,7 +36,8 @@ export interface Ended extends Exit {
 export async function launch(
   run: ProgramRun,
   [name = '', ...args]: string[],
-  options: Pick<ProcessOptions, 'onStdout' | 'interruptFirst' | 'maxLineLength'>,
+  options: Pick<ProcessOptions, 'onStdout' | 'interruptFirst' | 'maxLineLength'> &
+    Partial<Pick<ProcessOptions, 'onStderr'>>,
   confinement: Confinement | null = null,
 ): Promise<Ended> {
   const { cwd, env, signal } = run;
@@ -45,6 +46,7 @@ export async function launch(
   const onStderr = (block: string): void => {
     run.log(block);
     stderr.add(run.redact(block));
+    options.onStderr?.(block);
   };
   const exit = await runConfined(confinement && { ...confinement, scripts: scriptsOf(command) }, {
     command,
@@ -52,8 +54,8 @@ export async function launch(
     env,
     input: run.prompt,
     signal,
-    onStderr,
     ...options,
+    onStderr,
   });
   const said = stderr.toString().trim();
   return { ...exit, description: `${describeExit(exit)}${said && `: ${said}`}` };

@@ -75,6 +75,19 @@ test.each([
   expect(transcripts).not.toContain(KEY);
 });
 
+test('claude reaches the same model in the same way in every role, by the user’s own settings', async () => {
+  const all = await program('claude', [SPEC, { shell: 'touch a' }, DONE, APPROVE]);
+  const settings = {
+    model: 'claude-sonnet-5-6',
+    modelOverrides: { 'claude-sonnet-5-6': 'team-profile' },
+    modelSettings: { 'claude-sonnet-5-6': { effortLevel: 'low' } },
+  };
+  writeFiles(all.home, { '.claude/settings.json': `\uFEFF${JSON.stringify(settings)}` });
+  await runTask({ coder: all, critic: all, input: { plan: true } });
+  const sent = all.requests.map(({ body }) => [body.model, body.output_config?.effort]);
+  expect(sent).toEqual(Array(4).fill(['team-profile', 'low']));
+});
+
 test('the schema that codex sends keeps to strict mode: closed objects, every key required, plain keywords', async () => {
   const all = await program('codex', [SPEC, { shell: 'touch a' }, DONE, APPROVE]);
   await runTask({ coder: all, critic: all, input: { plan: true } });
