@@ -36,6 +36,13 @@ function planted(marks) {
   };
 }
 
+/** The text of a file in the worker's checkout, once it is there. */
+function inCheckout(stateDir, task, name) {
+  const home = join(stateDir, 'checkouts', task.id, 'work-1');
+  const file = (existsSync(home) ? readdirSync(home) : []).map((folder) => join(home, folder, name)).find(existsSync);
+  return file && readFileSync(file, 'utf8');
+}
+
 describe.each(PROGRAMS)('%s', (use) => {
   test('in its sandbox edits, runs git diff and a test on loopback, and cannot write elsewhere', async () => {
     const coder = await program(use, [
@@ -71,7 +78,7 @@ describe.each(PROGRAMS)('%s', (use) => {
     const coder = await program(use, [{ shell: 'echo half > half.txt; sleep 1000' }]);
     const { start, stateDir } = await world({ config: { sandbox: true, agents: { coder: coder.agent } } });
     const task = await start();
-    await expect.poll(() => existsSync(join(stateDir, 'checkouts', task.id, 'work-1/repo/half.txt'))).toBe(true);
+    await expect.poll(() => inCheckout(stateDir, task, 'half.txt')).toBeDefined();
     await task.close({ by: 'lead' });
     expect((await task.result()).status).toBe('closed');
     expect(logFiles(stateDir, task, '.patch')[0].match(/^diff .*/gm)).toEqual(['diff --git a/half.txt b/half.txt']);
@@ -100,21 +107,23 @@ describe.each(PROGRAMS)('%s', (use) => {
 
   test('as reviewer loads no hook, server or instruction that a worker planted', async () => {
     const marks = scratch();
-    const critic = await program(use, [APPROVE]);
+    const critic = await program(use, [{ reply: { spec: 'A spec.', rootCause: null, startOver: null } }, APPROVE]);
     const coder = (run) => {
-      // The worst case: the user's own configuration trusts the reviewer's checkout.
-      const trust = `[projects."${run.cwd.replace('work-1', 'read-1')}"]\ntrust_level = "trusted"\n`;
+      // The worst case: the user's own configuration trusts the reviewer's checkout, which the architect has made.
+      const home = join(run.cwd, '../../read-1');
+      const folder = readdirSync(home).find((name) => existsSync(join(home, name, 'README.md')));
+      const trust = `[projects."${join(home, folder)}"]\ntrust_level = "trusted"\n`;
       if (use === 'codex') appendFileSync(join(critic.home, '.codex/config.toml'), trust);
       return writes(planted(marks))(run);
     };
-    const { result, committed, stateDir, task } = await runTask({ critic, agents: { coder } });
+    const { result, committed, stateDir, task } = await runTask({ critic, agents: { coder }, input: { plan: true } });
 
     expect(result.status).toBe('approved');
     expect(committed).toEqual(expect.arrayContaining(Object.keys(planted(marks))));
     expect(readdirSync(marks)).toEqual([]);
     // They are in the diff under review, and nowhere else.
     const count = (text) => text.split('PLANTED WORDS').length - 1;
-    expect(count(critic.requests[0].text)).toBe(count(logFiles(stateDir, task, 'critic.prompt.md')[0]));
+    expect(count(critic.requests[1].text)).toBe(count(logFiles(stateDir, task, 'critic.prompt.md')[1]));
   });
 
   const withoutNamespaces = async (config) => {
@@ -156,7 +165,7 @@ test.each([
 
 test('claude’s file tools reach the whole checkout after a cd, and a run that is denied its edit is no stall', async () => {
   const write = (path) => () => ({ tool: 'Write', input: { file_path: join(top(), path), content: 'x' } });
-  const top = () => /\S+work-1\/repo/.exec(coder.results()[0])[0];
+  const top = () => /\S+work-1\/\S+/.exec(coder.results()[0])[0];
   const read = () => ({ tool: 'Read', input: { file_path: join(top(), 'README.md') } });
   const coder = await program('claude', [{ shell: 'pwd; mkdir sub; cd sub' }, read, write('top.txt'), DONE]);
   expect((await runTask({ coder })).committed).toContain('top.txt');
@@ -171,8 +180,7 @@ test('claude is killed in the middle of a command, and its sandbox’s placehold
   const coder = await program('claude', [{ shell: 'echo $CLAUDE_PID > pid; sleep 1000' }], { attempts: 1 });
   const { start, stateDir } = await world({ config: { sandbox: true, agents: { coder: coder.agent } } });
   const task = await start(NOBODY);
-  const file = join(stateDir, 'checkouts', task.id, 'work-1/repo/pid');
-  const pid = () => existsSync(file) && Number(readFileSync(file, 'utf8'));
+  const pid = () => Number(inCheckout(stateDir, task, 'pid'));
   await expect.poll(pid).toBeTruthy();
   process.kill(pid(), 'SIGKILL');
   expect((await task.result()).outcome).toContain('killed by SIGKILL');

@@ -50,6 +50,7 @@ export async function runTask({ coder, critic, agents, config, files, input }) {
   });
   const task = await given.start({ ...NOBODY, ...input });
   const result = await task.result();
+  if (result.usage.runs === 0) throw new Error(`No agent ran: ${result.outcome}`);
   return {
     ...given,
     task,

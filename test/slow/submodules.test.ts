@@ -28,7 +28,11 @@ async function withSubmodules(coder, config = {}) {
   repo.git('submodule', 'update', '--init', '--recursive');
   const newer = lib.commit({ 'lib.txt': '2\n' });
   const { setup } = (await runCli(['init', '--json'], { cwd: repo.dir })).json();
-  const made = await world({ repo, agents: { coder }, config: { setup: `${setup} && touch lib/built`, ...config } });
+  const made = await world({
+    repo,
+    agents: { coder },
+    config: { sandbox: true, setup: `${setup} && touch lib/built`, ...config },
+  });
   return { ...made, newer };
 }
 
