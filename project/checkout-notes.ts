@@ -18,6 +18,8 @@ export interface Notes {
   provision?: { key: string; result: ShellResult };
   /** What `copy`, `cache` and `setup` put there, which is never committed. */
   provided?: string[];
+  /** The part of that which `setup` made. */
+  madeBySetup?: string[];
   unsaved?: Unsaved;
   /** Where the files are that the worker's last commit lacks. */
   kept?: { commit: string; folder: string };
@@ -27,6 +29,8 @@ export interface Notes {
 export interface Unsaved {
   from: string;
   patchFile: string;
+  /** By the file system's clock. */
+  startedAtMs?: number;
 }
 
 // Each change is a line added to the file. Replacing a file would have the file system flush it, several times a round.

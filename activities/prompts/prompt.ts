@@ -75,7 +75,7 @@ function uncommittedSections(
         `The worker's last run also made these. Git ignores them, so they were not committed and no check saw them:\n${quoted(ignoredFiles.join('\n'))}`,
       ignoredFiles.length > 0 &&
         (role === 'worker'
-          ? 'If the change needs one, write it again where git does not ignore it, or mend `.gitignore`.'
+          ? 'If the change needs one, write it again, and then mend `.gitignore` or use `git add --force`.'
           : 'If the change needs one of them, it is broken.'),
       keptFiles && `Copies of the small files that were not committed, with secrets hidden, are in ${keptFiles}`,
     ),

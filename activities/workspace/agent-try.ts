@@ -1,3 +1,5 @@
+import { stat } from 'node:fs/promises';
+import { join } from 'node:path';
 import type { ArchitectBrief, Brief, ReviewerBrief, RunResult, RunUsage, WorkerBrief } from '../../contract/index.js';
 import { withOwnFiles } from '../../project/config/own-files.js';
 import { RunLog } from '../../project/run-log.js';
@@ -70,7 +72,8 @@ export class AgentTry {
     const keptFiles = await offerKeptFiles(checkout, from);
     const prompt = await promptFor(job.settings, checkout.store, brief, { dir: checkout.dir, setupFailure, keptFiles });
     const log = this.openLog(brief);
-    await checkout.note({ unsaved: { from, patchFile: log.pathOf('leftovers') } });
+    const { ctimeMs: startedAtMs } = await stat(join(checkout.dir, '.git', 'HEAD'));
+    await checkout.note({ unsaved: { from, patchFile: log.pathOf('leftovers'), startedAtMs } });
     return await this.run(brief, prompt, log);
   }
 

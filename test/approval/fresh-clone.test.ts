@@ -259,3 +259,29 @@ test("a folder that the worker moves over another replaces that one's files", as
   });
   expect(changesOf(repo, await approved(await start()))).toEqual(['M api/index', 'D v2/index']);
 });
+
+const GENERATING = { files: { schema: 'date\n', generated: 'date\n' } };
+
+test('generated code that the commit leaves out of date is checked as `setup` rewrites it', async () => {
+  const config = { setup: 'cp schema generated', checks: ['grep date generated'] };
+  const { start, repo } = await world({ ...GENERATING, config, agents: { coder: writes({ schema: 'day\n' }) } });
+  const { commit, checks } = await held(await start(ONE_ROUND));
+  expect([checks.status, passesOnClone(repo, commit, config)]).toEqual(['failed', false]);
+});
+
+test('what `setup` does to a tracked file on the base too is undone before the checks', async () => {
+  const { start } = await world({
+    ...GENERATING,
+    config: { setup: 'date >generated', checks: ['grep -x date generated'] },
+  });
+  expect((await approved(await start())).checks.status).toBe('passed');
+});
+
+test("a file of `setup`'s that the worker rewrites is named, and can be committed by force", async () => {
+  const { start, repo, prompts } = await world({
+    config: { setup: 'test -e lock || echo made >lock' },
+    agents: { coder: inTurn(runs('echo mine >lock'), runs('echo mine >lock; git add --force lock')) },
+  });
+  expect(changesOf(repo, await approved(await start()))).toEqual(['A lock']);
+  expect(prompts('worker')[1]).toMatch(/Git ignores them[^#]*\nlock\n/);
+});

@@ -12,13 +12,15 @@ const FILES = {
   manifest: 'dates\n',
   'src/a.txt': 'a\n',
   'src/b.txt': 'b\n',
+  schema: 'date\n',
+  generated: 'date\n',
   'tool.sh': '#!/bin/sh\n',
   // Each line is something that the project needs to be true.
   needs: 'test -e deps/dates\ntest -e out/a.txt\n',
 };
 
 const RECIPE = {
-  setup: 'mkdir -p deps && cd deps && xargs touch <../manifest',
+  setup: 'cp schema generated && mkdir -p deps && cd deps && xargs touch <../manifest',
   checks: ['mkdir -p out && cp src/*.txt out', 'sh -e needs'],
 };
 
@@ -52,6 +54,7 @@ const EDITS = [
   ['echo manifest >>.gitignore; git rm -q --cached manifest', 'true'],
   ['echo x >hidden; echo hidden >>.git/info/exclude', 'test -e hidden'],
   ['git init -q src; git init -q app; echo x >app/x', 'test -e src/.git -o ! -e app/x'],
+  ['echo day >schema', 'grep -q date generated'],
   ['echo true >needs', 'true'],
   ['git checkout -q main -- needs manifest', 'true'],
   ['git checkout -q main -- .', 'true'],

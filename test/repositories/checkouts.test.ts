@@ -73,7 +73,7 @@ test('setup runs once a round, and nothing that it, a copy, a check or a reviewe
     },
     agents: {
       coder: inTurn(
-        runs(`echo '!*' >.gitignore; echo x >gen/mine; echo y >deps/lib; rm .env; git add -f .`),
+        runs(`echo '!*' >.gitignore; echo x >gen/mine; echo x >deps/more; rm .env; git add -f .`),
         changesFiles,
       ),
       critic: inTurn(

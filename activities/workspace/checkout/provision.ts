@@ -7,20 +7,12 @@ import { resetPackageCache, sharePackageCache } from '../../../project/package-c
 import { recipeId } from '../../../project/recipes.js';
 import type { RunLog } from '../../../project/run-log.js';
 import type { Job } from '../../../project/settings.js';
-import { PathSet, readable } from '../paths.js';
 import { runLine } from '../shell.js';
 import { nameOrigin } from './agent-repository.js';
 import type { Checkout } from './checkout.js';
 import { copyInto, requireUntracked } from './copy.js';
-import type { Listing } from './listing.js';
 import { listingOf } from './listing.js';
-import { filesIn, findStrays } from './strays.js';
-
-/** A folder that `setup` filled with more files than this is all its own. */
-const MOST_LISTED_FILES = 200;
-
-/** Stands in for the files of an empty folder, so that the folder is spared and the worker's files in it count. */
-const PLACEHOLDER = '.lastword-empty';
+import { madeBySetup } from './made-by-setup.js';
 
 /** A checkout, with all that it takes to run a line of the recipe in it. */
 export interface Workspace {
@@ -37,7 +29,7 @@ export async function provision(workspace: Workspace, commit: string): Promise<S
   const { setup, copy, cache } = job.settings;
   if (copy.length + cache.length > 0)
     requireUntracked(job.settings, await listingOf(store, place.position.base.commit));
-  await checkout.note({ provision: undefined, provided: [...copy, ...cache] });
+  await checkout.note({ provision: undefined, provided: [...copy, ...cache], madeBySetup: [] });
   const kept = await realFolders(dir, cache);
   await allFinished([checkout.openExactly(commit, kept), resetPackageCache(job, dir)]);
   await copyInto(dir, job);
@@ -51,10 +43,9 @@ export async function provision(workspace: Workspace, commit: string): Promise<S
   if (isTrusted && !result.failure) await sharePackageCache(job, dir, provisionKey(job, commit));
   await checkout.ensureFolder();
   const made = await madeBySetup(checkout, listing);
-  // What it did to tracked files, such as a lock file, is no part of the commit that is judged.
-  await checkout.restoreTracked(commit);
   await checkout.note({
     provided: [...checkout.provided, ...made],
+    madeBySetup: made,
     provision: { key: provisionKey(job, commit), result: { ...result, output: result.failure ? result.output : '' } },
   });
   return result;
@@ -71,7 +62,7 @@ export async function provisionOnce(workspace: Workspace, commit: string): Promi
     return done.result;
   }
   const result = await provision(workspace, commit);
-  // Its git has yet to learn what `setup` made.
+  // What `setup` did to tracked files is no part of the worker's change, and its git has yet to learn what it made.
   if (result) await checkout.reopen(commit);
   return result;
 }
@@ -84,17 +75,4 @@ function provisionKey({ settings }: Job, commit: string): string {
 async function realFolders(dir: string, paths: string[]): Promise<string[]> {
   const stats = await Promise.all(paths.map((path) => unlessMissing(lstat(join(dir, path)))));
   return paths.filter((_, index) => stats[index]?.isDirectory());
-}
-
-/** A small folder is given file by file, since a worker may add files of its own to it. */
-async function madeBySetup(checkout: Checkout, listing: Listing): Promise<string[]> {
-  const strays = await findStrays(checkout.dir, listing, new PathSet(checkout.provided));
-  const made = await Promise.all(
-    strays.map(async ({ path, isFolder }) => {
-      const files = isFolder ? await filesIn(checkout.dir, path, MOST_LISTED_FILES) : undefined;
-      if (files?.length === 0) return [`${path}/${PLACEHOLDER}`];
-      return !files || files.some((file) => file.includes('/.git/')) ? [path] : files;
-    }),
-  );
-  return [...made.flat().map(readable), ...(await checkout.submodules().untracked(listing.submodules))];
 }

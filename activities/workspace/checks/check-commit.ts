@@ -14,10 +14,10 @@ export async function checkCommit(workspace: Workspace): Promise<CheckResult | S
   const sinceMs = Date.now();
   const isBase = head.commit === base.commit;
 
-  const trial = await tryCommit(workspace, head.commit, async (index, changed) => {
+  const trial = await tryCommit(workspace, head.commit, async (lineOf, changed) => {
     if (isBase) return [];
     const onBase = await baseTrial(workspace, { sinceMs, stillFits: ({ setup }) => !setup?.failure });
-    const usual = new Set(onBase.checks[index]?.changed);
+    const usual = new Set(lineOf(onBase)?.changed);
     return changed.filter((path) => !usual.has(path));
   });
   const failed = !!trial.setup?.failure || trial.checks.some(({ failure }) => failure);

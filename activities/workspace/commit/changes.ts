@@ -6,12 +6,13 @@ import { scratchDirOf } from '../checkout/agent-repository.js';
 import type { Checkout } from '../checkout/checkout.js';
 import type { Listing } from '../checkout/listing.js';
 import { isTracked } from '../checkout/listing.js';
+import { rewrittenByWorker } from '../checkout/made-by-setup.js';
 import type { FolderStatus } from '../checkout/status.js';
 import { statusOf } from '../checkout/status.js';
 import type { RawPath } from '../paths.js';
 import { fileAt, PathSet, rawEntries, readable } from '../paths.js';
 
-/** What the worker changed, as its own `git status` would show it. Nothing that was provided is among it. */
+/** What the worker changed, as its own `git status` would show it. What was provided is not among it. */
 export async function workersChanges(checkout: Checkout, listing: Listing): Promise<FolderStatus> {
   await checkout.ensureFolder();
   const provided = new PathSet(checkout.provided);
@@ -22,10 +23,19 @@ export async function workersChanges(checkout: Checkout, listing: Listing): Prom
   while (await flattenRepositories(checkout, [...status.written, ...status.deleted].filter(isOwn)))
     status = await statusOf(checkout, excludesFile);
 
-  const [written, added, ignored] = [status.written, status.added, status.ignored].map((paths) => paths.filter(isOwn));
-  const own = { written: written ?? [], added: added ?? [], ignored: ignored ?? [], deleted: status.deleted };
+  // What it rewrote of `setup`'s files, such as a first lock file, is to its git like any other ignored file.
+  const rewritten = await rewrittenByWorker(checkout);
+  const own = {
+    written: status.written.filter(isOwn),
+    added: status.added.filter(isOwn),
+    deleted: status.deleted,
+    ignored: [...status.ignored.filter(isOwn), ...rewritten],
+  };
   const mayDiffer = own.ignored.length > 0 || own.written.some((path) => path.endsWith('.gitignore'));
-  return mayDiffer ? await withIndexOverrides(checkout, listing, own, isOwn) : own;
+  if (!mayDiffer) return own;
+  const madeAlone = new Set(checkout.notes.madeBySetup);
+  const mayAdd = (path: RawPath): boolean => isOwn(path) || (madeAlone.has(readable(path)) && rewritten.includes(path));
+  return await withIndexOverrides(checkout, listing, own, mayAdd);
 }
 
 /** A file in the worker's `.git`, if that is still the one that it was given. */
@@ -55,17 +65,18 @@ async function withIndexOverrides(
   checkout: Checkout,
   listing: Listing,
   status: FolderStatus,
-  isOwn: (path: RawPath) => boolean,
+  mayAdd: (path: RawPath) => boolean,
 ): Promise<FolderStatus> {
   const index = await workersGitFile(checkout, 'index');
   if (!index) return status;
-  const args = ['ls-files', '-z', '--cached', '--ignored', '--exclude-standard'];
+  const excludes = `--exclude-from=${(await workersGitFile(checkout, 'info/exclude')) ?? '/dev/null'}`;
+  const args = ['ls-files', '-z', '--cached', '--ignored', '--exclude-standard', excludes];
   const [theirs, ours] = await Promise.all([checkout.withIndex(index).git(args, { allow: [128] }), checkout.git(args)]);
   if (theirs.code !== 0) return status;
 
   const indexed = new Set(rawEntries(theirs));
   const ignoredTops = new PathSet(status.ignored.map(readable));
-  const forced = [...indexed].filter((path) => !isTracked(listing, path) && isOwn(path) && ignoredTops.covers(path));
+  const forced = [...indexed].filter((path) => !isTracked(listing, path) && mayAdd(path) && ignoredTops.covers(path));
   const untracked = new Set(rawEntries(ours).filter((path) => !indexed.has(path)));
   return {
     written: [...status.written.filter((path) => !untracked.has(path)), ...forced],

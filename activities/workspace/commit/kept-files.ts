@@ -30,7 +30,7 @@ export async function ignoredFilesOf(checkout: Checkout, { ignored, added }: Fol
   const found = await Promise.all(
     ignored.map(async (path) => {
       const inside = path.endsWith('/') ? await filesIn(checkout.dir, path.slice(0, -1), MOST_FILES_IN_FOLDER) : [path];
-      const files = inside?.filter((file) => !provided.covers(file) && !committed.has(file));
+      const files = inside?.filter((file) => (file === path || !provided.covers(file)) && !committed.has(file));
       return { names: files && files.length <= MOST_NAMED_IN_FOLDER ? files : [path], files: files ?? [] };
     }),
   );
