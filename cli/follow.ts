@@ -1,5 +1,5 @@
 import colors from 'picocolors';
-import { NoWorkerError, type Task, type TaskEvent, type TaskState } from '../client/index.js';
+import { NoWorkerError, type TaskEvent, type TaskHandle, type TaskState } from '../client/index.js';
 import { describeWait, indent, oneLine } from '../text/index.js';
 import { describeEvent } from './describe-event.js';
 import { notice, progressStream } from './output.js';
@@ -9,7 +9,7 @@ const HEADINGS: TaskEvent['type'][] = ['task.started', 'phase', 'hold.opened', '
 
 /** The task's events after `after`, until it ends or has caught up with an open hold. Returns the state that it stopped in. */
 export async function untilEndOrHold(
-  task: Task,
+  task: TaskHandle,
   after: number,
   onEvent: (event: TaskEvent) => void,
 ): Promise<TaskState> {
@@ -30,7 +30,7 @@ export async function untilEndOrHold(
 }
 
 /** Prints each round as it happens, and in between what the agents are doing. */
-export async function follow(task: Task, after: number): Promise<TaskState> {
+export async function follow(task: TaskHandle, after: number): Promise<TaskState> {
   const out = progressStream();
   const clear = out.isTTY ? '\r\x1b[K' : '';
   let shown = '';

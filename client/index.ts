@@ -33,4 +33,4 @@ export {
 export { type ConnectOptions, connect, type Lastword, type StartOptions } from './lastword.js';
 export type { Filter, Page, Paging } from './lists.js';
 export type { Stats } from './stats.js';
-export type { EventOptions, Task } from './task.js';
+export type { EventOptions, TaskHandle, TaskHandle as Task } from './task.js';

@@ -26,7 +26,7 @@ import {
   type StartMemo,
 } from './lists.js';
 import { type Stats, statsOf } from './stats.js';
-import { Task } from './task.js';
+import { TaskHandle } from './task.js';
 
 export interface ConnectOptions extends GivenConnection {
   /** The workers' `taskQueue`. Starting a task needs it; without it, lists cover every queue. */
@@ -98,7 +98,7 @@ export class Lastword {
   ) {}
 
   /** Safe to repeat: the same id and input give the same task, finished or not. */
-  async start(options: StartOptions): Promise<Task> {
+  async start(options: StartOptions): Promise<TaskHandle> {
     const { id: given, ...input } = checkStart(options);
     const { taskQueue } = this.options;
     if (!taskQueue) throw new InvalidInputError('taskQueue: is required to start a task');
@@ -123,8 +123,8 @@ export class Lastword {
     return this.task(id);
   }
 
-  task(id: string): Task {
-    return new Task(this.client, id, this.options.timeoutMs ?? TIMEOUT_MS);
+  task(id: string): TaskHandle {
+    return new TaskHandle(this.client, id, this.options.timeoutMs ?? TIMEOUT_MS);
   }
 
   /** Open tasks first, then the newest. */

@@ -47,7 +47,7 @@ export function refuseInsideAgent(): void {
 }
 
 /** A handle on one task. Making one calls nothing. */
-export class Task {
+export class TaskHandle {
   private readonly reader: TaskReader;
 
   constructor(

@@ -1,4 +1,4 @@
-import type { DecisionName, DecisionPayload, Task } from '../../client/index.js';
+import type { DecisionName, DecisionPayload, TaskHandle } from '../../client/index.js';
 import { refuseInsideAgent } from '../../client/task.js';
 import { commandOf } from '../../text/index.js';
 import { describeTask } from '../account.js';
@@ -51,7 +51,7 @@ export function decide(signal: DecisionName): Action<DecideOptions> {
 }
 
 /** Nobody decides a hold that they have not seen: it is either named, or shown and confirmed. */
-async function confirmHold(task: Task, command: string): Promise<number> {
+async function confirmHold(task: TaskHandle, command: string): Promise<number> {
   const state = await task.state();
   const { hold } = state;
   if (!hold) throw new Error(`Nothing is held: the task ${task.id} is ${state.status}`);

@@ -1,6 +1,6 @@
 import colors from 'picocolors';
 import { diffBetween } from '../../activities/local.js';
-import type { Task } from '../../client/index.js';
+import type { TaskHandle } from '../../client/index.js';
 import { findProject } from '../../project/project.js';
 import { printable } from '../../text/index.js';
 import type { Action, CommonOptions } from '../options.js';
@@ -31,13 +31,13 @@ export async function diffText({ config, json }: CommonOptions, from: string, to
     .replace(/^diff .*/gm, colors.bold);
 }
 
-async function wholeChange(task: Task): Promise<Range> {
+async function wholeChange(task: TaskHandle): Promise<Range> {
   const { baseCommit, commit } = await task.state();
   if (!baseCommit || !commit) throw new Error(`The task ${task.id} has no commit yet`);
   return { from: baseCommit, to: commit };
 }
 
-async function roundChange(task: Task, round: number): Promise<Range> {
+async function roundChange(task: TaskHandle, round: number): Promise<Range> {
   let range: Range | undefined;
   for await (const event of task.events({ follow: false })) {
     if (event.type === 'commit' && event.author === 'worker' && event.round === round)

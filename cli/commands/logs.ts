@@ -2,7 +2,7 @@ import { createReadStream, readFileSync } from 'node:fs';
 import { StringDecoder } from 'node:string_decoder';
 import { setTimeout as delay } from 'node:timers/promises';
 import colors from 'picocolors';
-import type { Task } from '../../client/index.js';
+import type { TaskHandle } from '../../client/index.js';
 import { taskIdSchema } from '../../contract/index.js';
 import { listRuns, type RunFiles } from '../../project/logs.js';
 import { findProject } from '../../project/project.js';
@@ -48,7 +48,7 @@ export const logs: Action<LogOptions> = async (options, id) => {
   }
 };
 
-async function whileRunning(task: Task, poll: () => Promise<void>): Promise<void> {
+async function whileRunning(task: TaskHandle, poll: () => Promise<void>): Promise<void> {
   const stopped = untilEndOrHold(task, 0, () => {}).then(() => true);
   do await poll();
   while (!(await Promise.race([stopped, delay(POLL_MS, false)])));

@@ -2,7 +2,13 @@ import { existsSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { hasUncommittedChanges, preflight } from '../../activities/local.js';
 import { outsideAddress } from '../../client/connection.js';
-import { type Lastword, NoWorkerError, type StartOptions, type Task, TaskNotFoundError } from '../../client/index.js';
+import {
+  type Lastword,
+  NoWorkerError,
+  type StartOptions,
+  type TaskHandle,
+  TaskNotFoundError,
+} from '../../client/index.js';
 import { checkStart, newTaskId } from '../../client/lastword.js';
 import { branchOf, type Policy } from '../../contract/index.js';
 import { decodeText, readTextFile } from '../../host/text-file.js';
@@ -67,7 +73,7 @@ function exists(lastword: Lastword, id: string): Promise<boolean> {
 }
 
 /** Returns once a worker has taken the task on, so that one that it refuses is not reported as started. */
-async function detach(task: Task): Promise<void> {
+async function detach(task: TaskHandle): Promise<void> {
   try {
     await task.state();
   } catch (error) {

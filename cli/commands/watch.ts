@@ -1,4 +1,4 @@
-import type { DecisionPayload, Status, Task } from '../../client/index.js';
+import type { DecisionPayload, Status, TaskHandle } from '../../client/index.js';
 import { sameUser } from '../../contract/index.js';
 import { describeTask } from '../account.js';
 import { follow } from '../follow.js';
@@ -21,7 +21,7 @@ const EXIT_STATUS: Record<Status, number> = {
 export const watch: Action = (options, id) => withLastword(options, (lastword) => attend(lastword.task(id), options));
 
 /** Follows a task and, on a terminal, asks its assignee for each decision. */
-export async function attend(task: Task, options: CommonOptions): Promise<void> {
+export async function attend(task: TaskHandle, options: CommonOptions): Promise<void> {
   // Status 0 means approved, so a command that is cut short must not exit with it.
   process.exitCode = EXIT_STATUS.running;
   const by = await whoAmI(options);
