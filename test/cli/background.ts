@@ -32,7 +32,10 @@ export function slowWorker() {
   const runs = () =>
     existsSync(join(dir, 'runs')) ? readFileSync(join(dir, 'runs'), 'utf8').split(/ ?\n/).slice(0, -1) : [];
   return {
-    config: JSON.stringify({ agents: { slow: { command: ['sh', '-c', script] } }, policy: { worker: 'slow' } }),
+    config: JSON.stringify({
+      agents: { slow: { command: ['sh', '-c', script], sandbox: { write: [dir] } } },
+      policy: { worker: 'slow' },
+    }),
     runs,
     began: () => expect.poll(runs).not.toEqual([]),
     letGo: () => writeFileSync(join(dir, 'go'), ''),

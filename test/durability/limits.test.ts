@@ -102,7 +102,7 @@ test('over-long text from agents and checks is shortened visibly, and only notes
   const { workerSummary, latestReview, findings, followUps } = await held(task);
   const [checks] = await eventsOf(task, 'review');
   for (const text of [workerSummary, latestReview.summary, findings[0].message]) expect(text).toMatch(LEFT_OUT);
-  expect(checks.summary).toMatch(/left out[\s\S]*\n500000$/);
+  expect(checks.summary).toMatch(/left out[\s\S]*\n500000\n\nOn the base it prints the same.$/);
   expect(checks.summary.length).toBeLessThan(LIMITS.checkOutputBytes + KB);
   expect(workerSummary).toMatch(/^work .* end of work$/);
   expect(findings.map(({ message }) => Number(/\d+/.exec(message)))).toEqual(range(1, 300));

@@ -85,7 +85,8 @@ test('setup runs once a round, and nothing that it, a copy, a check or a reviewe
   writeFiles(repo.dir, { '.env': 'KEY=1\n', 'conf/local.json': '{}' });
   const result = await approved(await start());
   expect(changesOf(repo, result)).toEqual(['M .gitignore', 'A gen/mine', 'A work.txt']);
-  expect([result.round, readFileSync(count, 'utf8')]).toEqual([1, 'ran\n'.repeat(3)]);
+  // Before the first round, in each of the two, and in the one trial of the base that its edit of README.md calls for.
+  expect([result.round, readFileSync(count, 'utf8')]).toEqual([1, 'ran\n'.repeat(4)]);
 });
 
 test("once a person commits an output of setup, the worker's changes to it count", async () => {

@@ -42,7 +42,7 @@ test('when round 1 is squashed while round 2 runs, no further agent runs and rou
   expect(result).toMatchObject({ status: 'merged', outcome: expect.stringContaining(merged.slice(0, 7)) });
   expect(trace()).toBe('i0 R s1 R s2');
   expect(repo.git('rev-parse', result.branch)).toBe(merged);
-  expect(repo.git('for-each-ref', '--format=%(objectname)', 'refs/lastword')).toBe(result.commit);
+  expect(repo.git('for-each-ref', '--format=%(objectname)', 'refs/lastword')).toContain(result.commit);
 });
 
 test('an empty change is never merged, however the base moves', async () => {

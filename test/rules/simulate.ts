@@ -23,6 +23,8 @@ const recipeWith = (checks) => ({
   copy: [],
   cache: [],
   maxFileBytes: 1,
+  sandbox: { read: [], write: [], env: [] },
+  agentSandboxes: {},
 });
 
 /**
