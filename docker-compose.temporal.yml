@@ -95,7 +95,8 @@ services:
       namespace: { condition: service_completed_successfully }
     environment:
       TEMPORAL_ADDRESS: temporal:7233
-      # Safari drops a Secure cookie over HTTP, even on loopback, and could then send no signal.
+      # Safari drops a Secure cookie over HTTP, even on loopback, and could then send no signal:
+      # https://github.com/temporalio/ui/issues/1894
       TEMPORAL_CSRF_COOKIE_INSECURE: "true"
     ports:
       - 127.0.0.1:8233:8080

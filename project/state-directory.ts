@@ -21,7 +21,10 @@ export function basesDir(stateDir: string, commit = ''): string {
 
 const hasSpace = (path: string): boolean => /\s/.test(path);
 
-/** Many build tools break on a path with a space, so checkouts leave a state directory that has one. */
+/**
+ * Many build tools break on a path with a space, so checkouts leave a state directory that has one.
+ * node-gyp is one: https://github.com/nodejs/gyp-next/issues/180
+ */
 function checkoutsParent(stateDir: string): string {
   if (!hasSpace(stateDir)) return stateDir;
   const cache = hasSpace(userDirs.cache) ? `/var/tmp/lastword-${process.getuid?.()}` : userDirs.cache;

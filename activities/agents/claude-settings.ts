@@ -63,7 +63,8 @@ export function sandboxSettings({ rules }: View, viewFile: string, secrets: stri
         allowedDomains: REGISTRIES,
         // Test suites listen on loopback.
         allowLocalBinding: true,
-        // The host's are hidden with the files. Its own filter would refuse a test's too, and fails under Ubuntu's AppArmor.
+        // The host's are hidden with the files. Its own filter would refuse a test's too, and fails under
+        // Ubuntu's AppArmor: https://github.com/anthropic-experimental/sandbox-runtime/issues/429
         allowAllUnixSockets: process.platform === 'linux',
       },
       credentials: { envVars: secrets.map((name) => ({ name, mode: 'deny' })) },

@@ -19,7 +19,7 @@ const OVERRIDES = Object.entries({
   'core.filesRefLockTimeout': '1000',
   // A commit that the workflow has recorded must be on disk.
   'core.fsync': 'committed,reference',
-  // On macOS the default does not flush the disk's own cache.
+  // On macOS the default does not flush the disk's own cache: see `core.fsyncMethod` in git-config(1).
   'core.fsyncMethod': 'fsync',
   'submodule.recurse': 'false',
   'push.gpgSign': 'false',

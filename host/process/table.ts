@@ -18,6 +18,7 @@ export function markPrefix(mark: string): string[] {
 /**
  * macOS hides the environment of its own programs, the shell among them. So there a long run's process group also
  * gets a member that only waits, with the mark in its arguments. The run must be the leader of a group of its own.
+ * The kernel's rule is in https://github.com/giampaolo/psutil/issues/2084
  */
 export function groupMarkPrefix(mark: string, system = process.platform): string[] {
   if (system === 'linux') return [];

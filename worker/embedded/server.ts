@@ -6,7 +6,7 @@ import { SEARCH_ATTRIBUTES } from '../search-attributes.js';
 
 const HOST = '127.0.0.1';
 
-/** Each commit is still synced to disk, which on macOS takes `fullfsync`. */
+/** Each commit is still synced to disk, which on macOS takes `fullfsync`: https://sqlite.org/c3ref/c_sync_dataonly.html */
 const PRAGMAS = ['journal_mode=WAL', 'synchronous=FULL', 'fullfsync=ON'];
 const DYNAMIC_CONFIG = {
   // These take out waits that are meant for a large cluster.
