@@ -9,6 +9,9 @@ const ROOM_BYTES = 2 * LIMITS.eventPageBytes;
 /** A task near all its limits at once would pass Temporal's 2 MB, so it hands over only its latest events. */
 const HEAVY_ROOM_BYTES = 16 * 1024;
 
+/** The most that a refusal's event can take, whatever the size of the signal that was refused. */
+const REFUSAL_BYTES = 4 * 1024;
+
 /**
  * Moves old events into the history, as an activity's argument.
  *
@@ -18,11 +21,18 @@ const HEAVY_ROOM_BYTES = 16 * 1024;
  */
 export class Archive {
   private lookedAtBytes = workflowInfo().historySize;
+  /** A bound on the events since then, by their types alone. */
+  private mostNewBytes = 0;
   private mayHaveMore = false;
   private handingOver = false;
 
+  add({ type }: TaskEvent): void {
+    this.mostNewBytes += type === 'decision.refused' ? REFUSAL_BYTES : ROOM_BYTES;
+  }
+
   isDue(): boolean {
-    const grownBytes = workflowInfo().historySize - this.lookedAtBytes;
+    // By the history alone, large junk would make it due again during each page, and the handover would never come.
+    const grownBytes = Math.min(workflowInfo().historySize - this.lookedAtBytes, this.mostNewBytes);
     return this.mayHaveMore || grownBytes >= (this.handingOver ? ROOM_BYTES / 4 : ROOM_BYTES);
   }
 
@@ -35,6 +45,7 @@ export class Archive {
   async sendPage(task: Task): Promise<number> {
     const { handingOver } = this;
     this.lookedAtBytes = workflowInfo().historySize;
+    this.mostNewBytes = 0;
     this.mayHaveMore = true;
     const page = oldestPage(task.log.events, handingOver && isHeavy(task) ? HEAVY_ROOM_BYTES : ROOM_BYTES);
     const count = await quick('archive old events', { forever: true }).archiveEvents(page);

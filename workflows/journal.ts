@@ -22,7 +22,10 @@ export class Journal {
     this.task = advance(before, input, Date.now());
     if (input.kind === 'signal') this.signalCount++;
     const { events, seq } = this.task.log;
-    for (const event of events.slice(events.length - (seq - before.log.seq))) this.outbox.add(event, this.task);
+    for (const event of events.slice(events.length - (seq - before.log.seq))) {
+      this.outbox.add(event, this.task);
+      this.archive.add(event);
+    }
     display(before, this.task);
   }
 
