@@ -1,6 +1,8 @@
 #!/bin/sh
-# Installs the toolchains of test/slow/real-projects.test.ts from conda-forge, where every user can read them.
+# Installs what the slow tests run from conda-forge, where every user can read it: toolchains, and Gitea.
 set -eu
 tools=${LASTWORD_TEST_TOOLS:-/opt/lastword-test-tools}
-[ -x "$tools/bin/uv" ] ||
-  micromamba create --yes --quiet --prefix "$tools" --channel conda-forge go-nocgo python=3.12 flit-core pytest uv
+install() { micromamba create --yes --quiet --override-channels --channel conda-forge --prefix "$@"; }
+[ -x "$tools/bin/uv" ] || install "$tools" go-nocgo python=3.12 flit-core pytest uv
+# Apart from the rest, since it brings a git of its own.
+[ -x "$tools/gitea/bin/gitea" ] || install "$tools/gitea" gitea=1.25
