@@ -1,6 +1,6 @@
 import type { Position } from './branch.js';
 import type { Phase } from './policy.js';
-import type { Finding, Remark, Review } from './state.js';
+import type { Finding, Remark, Review, TaskState } from './state.js';
 
 export interface Comment {
   by: string;
@@ -18,6 +18,13 @@ export interface Attempt {
   review: Review;
   /** It was made under a spec that has since been rewritten. */
   outdated: boolean;
+}
+
+/** What the worker said of one run. */
+export interface Summary {
+  /** The commit that the run left, where that is known. */
+  commit: string | null;
+  text: string;
 }
 
 /** The point in a task at which something runs. */
@@ -55,7 +62,9 @@ export interface ReviewerBrief extends CommonBrief {
   role: 'reviewer';
   /** The commit that this stage last reviewed. */
   seen: string | null;
-  workerSummary: string | null;
+  /** Every one that this stage has not heard, oldest first. */
+  summaries: readonly Summary[];
+  checks: Pick<TaskState['checks'], 'status' | 'results'>;
   followUps: readonly Remark[];
   /** This stage's findings that a person overruled. It cannot raise them again. */
   overruled: readonly Remark[];

@@ -30,6 +30,7 @@ export const LIMITS = {
   /** What a task keeps of its past. Beyond these the oldest entries are shortened. */
   keptCommentBytes: 200 * KB,
   keptReviewBytes: 300 * KB,
+  keptSummaryBytes: 40 * KB,
   keptFollowUpBytes: 96 * KB,
   keptCommits: 500,
   keptReceipts: 200,

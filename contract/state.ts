@@ -45,8 +45,10 @@ export const findingSchema = remarkSchema.extend({
   raisedInRound: z.int(),
   /** Its stage had already reviewed the work once without raising it. */
   late: z.boolean(),
-  /** How many rejections it has been open through. */
+  /** How many reviews have found it, the first included. */
   roundsStood: z.int(),
+  /** The worker has changed the files in answer to it, and no reviewer has looked since. */
+  fixClaimed: z.boolean().optional(),
   dispute: z.object({ reason: z.string(), upheld: z.boolean() }).optional(),
 });
 export type Finding = z.infer<typeof findingSchema>;

@@ -53,9 +53,12 @@ export function describeRemark({ id, file, line, message }: Remark): string {
   return `${id}${place}: ${message}`;
 }
 
-export function describeStanding({ reviewer, raisedInRound, late, roundsStood }: Finding): string {
-  const raised = late ? `first raised late, in round ${raisedInRound}, by ${reviewer}` : `raised by ${reviewer}`;
-  return `${raised}; has stood for ${plural(roundsStood, 'round')}`;
+export function describeStanding({ reviewer, raisedInRound, late, roundsStood, fixClaimed }: Finding): string {
+  return [
+    late ? `first raised late, in round ${raisedInRound}, by ${reviewer}` : `raised by ${reviewer}`,
+    ...(roundsStood > 1 ? [`has stood for ${roundsStood} reviews`] : []),
+    ...(fixClaimed ? ['fix claimed, not yet reviewed'] : []),
+  ].join('; ');
 }
 
 export function describeDispute({ dispute }: Finding): string {

@@ -56,7 +56,7 @@ export async function reviewSections(store: Store, brief: ReviewerBrief, scratch
       brief.overruled.length > 0 && 'These are settled. Do not raise them again, and give no new finding their ids.',
       quoted(brief.overruled.map(describeRemark).join('\n\n')),
     ),
-    section("The worker's account", quoted(brief.workerSummary)),
+    section("The worker's account", ...brief.summaries.map(({ text }) => quoted(text))),
     section('The open findings', quoted(findings.map(describeOpenFinding).join('\n\n'))),
     section(
       'Now',

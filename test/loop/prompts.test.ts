@@ -42,7 +42,7 @@ test('a finding that is repeated word for word is told once, with how long it ha
   });
   await held(await start());
   expect(marks(prompts('worker')[3])).toBe('FOUND-1');
-  expect(prompts('worker')[3]).toMatch(/F1.*has stood for 3 rounds/);
+  expect(prompts('worker')[3]).toMatch(/F1.*has stood for 3 reviews/);
 });
 
 test("with plan, the worker builds from the architect's spec, and the reviewer sees it beside the request", async () => {

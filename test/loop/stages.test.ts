@@ -80,7 +80,7 @@ test('a finding that the worker declines is disputed, heard once, and then goes 
   expect(trace()).toBe('i0 R s1 R s2');
   expect(prompts('reviewer')[1]).toMatch(/ADD CACHING[\s\S]*THE REQUEST NEVER ASKED/);
   expect((await cli('show', task.id)).stdout).toMatch(
-    /F1: ADD CACHING\n.*has stood for 3 rounds.*\n.*upheld.*THE REQUEST NEVER ASKED/,
+    /F1: ADD CACHING\n.*has stood for 2 reviews.*\n.*upheld.*THE REQUEST NEVER ASKED/,
   );
 });
 

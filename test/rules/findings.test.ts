@@ -86,3 +86,34 @@ test.each([
     expect(stopped().decide('resume').state.findings).toMatchObject([{ id: 'F1', message: 'From a', roundsStood: 1 }]);
   },
 );
+
+const saying = ({ round }) => ({ files: `files ${round}`, summary: `Said ${round}` });
+const told = ({ briefs }) =>
+  briefs.filter(({ role }) => role === 'reviewer').map(({ summaries }) => summaries.map(({ text }) => text).join());
+
+test('a round that fails the checks leaves a finding as "fix claimed", and does not count against it', () => {
+  const { state } = new Simulation({ policy: { maxReviewRounds: 3 }, checks: inTurn(true, false) });
+  expect(state.findings).toMatchObject([{ id: 'F1', roundsStood: 1, fixClaimed: true }]);
+});
+
+test('a review that repeats a finding ends the claim, and a stall makes none', () => {
+  const worker = ({ round }) => ({ files: `files ${Math.min(round, 1)}` });
+  const { runs, state } = new Simulation({ policy: { maxReviewRounds: 3 }, worker, reviewer: () => rejects() });
+  expect(runs).toBe('i0 R s1 R s2*');
+  expect(state.findings).toMatchObject([{ id: 'F1', roundsStood: 2, fixClaimed: undefined }]);
+});
+
+test('a stage hears what the worker said in rounds that failed the checks, once', () => {
+  const simulation = new Simulation({
+    policy: { strategy: 'standard', maxFixRounds: 3 },
+    worker: saying,
+    checks: inTurn(true, false, true),
+  });
+  expect(told(simulation)).toEqual(['Said 0', 'Said 1,Said 2', 'Said 3']);
+});
+
+test('a later stage hears all that the worker said while an earlier one was rejecting', () => {
+  const stages = ['a', 'b'].map((name) => ({ name, reviewers: [name] }));
+  const simulation = new Simulation({ policy: { stages }, worker: saying, reviewer: inTurn(rejects(), approval) });
+  expect(told(simulation)).toEqual(['Said 0', 'Said 1', 'Said 0,Said 1']);
+});

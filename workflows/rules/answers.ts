@@ -99,6 +99,7 @@ function afterSpec(before: Task, reply: ArchitectReply): Task {
       unattended: { rejected: {} },
       review: {
         findings: [],
+        summaries: [],
         unanswered: false,
         seen: startOver ? [] : seen,
         attempts: attempts.map((attempt) => ({ ...attempt, outdated: true })),

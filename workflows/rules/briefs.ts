@@ -1,7 +1,9 @@
-import type { Attempt, Brief, Place, Role } from '../../contract/index.js';
+import type { Attempt, Brief, Place, ReviewerBrief, Role } from '../../contract/index.js';
+import { checksStatus } from './checks.js';
 import { overruledFindings } from './findings.js';
 import { lastSeen, pendingStage, stageName } from './stages.js';
 import type { AgentSlot } from './step.js';
+import { summariesForStage } from './summaries.js';
 import type { Task } from './task.js';
 
 export function placeOf(task: Task): Place {
@@ -37,7 +39,8 @@ export function briefFor(task: Task, role: Role, { run, agent, complaint }: Agen
         ...common,
         role,
         seen: lastSeen(task),
-        workerSummary: lastRun.summary,
+        summaries: summariesForStage(task),
+        checks: checksOf(task),
         followUps: notes.followUps.filter((remark) => !overruled.includes(remark)),
         overruled,
         unchangedSinceRequest: ladder.unchangedSinceRequest,
@@ -52,6 +55,11 @@ export function briefFor(task: Task, role: Role, { run, agent, complaint }: Agen
 function attemptsForWorker({ ladder, review }: Task): readonly Attempt[] {
   if (ladder.phase === 'deep') return review.attempts.filter((attempt) => !attempt.outdated);
   return review.unanswered ? review.attempts.slice(-1) : [];
+}
+
+function checksOf(task: Task): ReviewerBrief['checks'] {
+  const status = checksStatus(task);
+  return { status, results: status === 'passed' || status === 'failed' ? (task.checks.report?.results ?? []) : [] };
 }
 
 function withoutNotes(attempt: Attempt): Attempt {

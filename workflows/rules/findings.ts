@@ -8,7 +8,9 @@ import {
 } from '../../contract/index.js';
 import { keepWithin, oneLine } from '../../text/index.js';
 import { emit } from './flow.js';
+import { filesKey } from './reports.js';
 import { lastSeen, stageName } from './stages.js';
+import { keepSummary } from './summaries.js';
 import type { Task } from './task.js';
 import { update } from './task.js';
 
@@ -58,6 +60,7 @@ export function takeFindings(task: Task, opinions: readonly Opinion[]): [Task, F
         message: twin && twin.message !== reported.message ? `${twin.message}\n${reported.message}` : reported.message,
         file: reported.file ?? open?.file,
         line: reported.line ?? undefined,
+        fixClaimed: undefined,
         dispute: open?.dispute && { ...open.dispute, upheld: true },
       });
     }
@@ -77,6 +80,10 @@ export function takePartialFindings(task: Task, opinions: readonly Opinion[]): T
     ({ id, reviewer }) => !judged.includes(reviewer) && !found.some((other) => other.id === id),
   );
   return update(next, { review: { findings: [...unjudged, ...next.review.findings] } });
+}
+
+export function standOnceMore(finding: Finding): Finding {
+  return { ...finding, roundsStood: finding.roundsStood + 1 };
 }
 
 function addFollowUps(task: Task, remarks: readonly Remark[]): Task {
@@ -120,16 +127,20 @@ export interface Disputes {
   again: string[];
 }
 
+/** Takes in the worker's answer to the open findings. New files claim a fix for each that it does not dispute. */
 export function takeDisputes(task: Task, reply: WorkerReply): [Task, Disputes] {
+  const isNew = task.position.head.commit !== task.ladder.roundStart;
+  const claims = isNew && !reply.blocked && task.unattended.rejected[filesKey(task)] !== 'other';
   const disputes: Disputes = { fresh: false, again: [] };
-  let next = task;
+  let next = keepSummary(task);
   const findings = task.review.findings.map((finding) => {
     const reason = reply.disputes?.find(({ id }) => foldId(id) === finding.id)?.reason;
-    if (reason === undefined) return finding;
+    const awaitsHearing = finding.dispute?.upheld === false;
+    if (reason === undefined) return claims && !awaitsHearing ? { ...finding, fixClaimed: true } : finding;
     if (!finding.dispute) disputes.fresh = true;
     if (finding.dispute?.upheld) disputes.again.push(finding.id);
     next = emit(next, { type: 'dispute', id: finding.id, reason });
-    return { ...finding, dispute: { reason, upheld: finding.dispute?.upheld ?? false } };
+    return { ...finding, fixClaimed: undefined, dispute: { reason, upheld: finding.dispute?.upheld ?? false } };
   });
   return [update(next, { review: { findings } }), disputes];
 }

@@ -10,6 +10,7 @@ import type { Report } from './reports.js';
 import { didNothing, gateReport, stallReport } from './reports.js';
 import { reject, reviewOf } from './rounds.js';
 import { passStage, pendingStage, stageName } from './stages.js';
+import { markSummariesHeard } from './summaries.js';
 import type { Task } from './task.js';
 import { update } from './task.js';
 
@@ -44,7 +45,7 @@ export function afterReview(before: Task, opinions: readonly Opinion[]): Task {
     ...before.review.seen.filter((other) => other.stage !== stage),
     { stage, commit: before.position.head.commit },
   ];
-  const [taken, found] = takeFindings(before, opinions);
+  const [taken, found] = takeFindings(markSummariesHeard(before), opinions);
   const task = update(taken, { review: { seen } });
 
   const against = opinions.filter(({ reply }) => reply.verdict !== 'approved');

@@ -2,7 +2,7 @@ import type { Attempt, Review } from '../../contract/index.js';
 import { LIMITS } from '../../contract/index.js';
 import { keepWithin, plural, shorten } from '../../text/index.js';
 import { agentsStep, runAgents, startAgents } from './agents.js';
-import { condenseRemark } from './findings.js';
+import { condenseRemark, standOnceMore } from './findings.js';
 import { emit } from './flow.js';
 import { assigneesOf, hold } from './holds.js';
 import type { PlannedRound } from './ladder.js';
@@ -70,7 +70,7 @@ function recordRejection(task: Task, review: Review): Task {
       rejected: { ...rejected, [filesKey(task)]: onlyByChecks ? 'checks' : 'other' },
     },
     review: {
-      findings: findings.map((finding) => ({ ...finding, roundsStood: finding.roundsStood + 1 })),
+      findings: review.source === 'reviewers' ? findings.map(standOnceMore) : findings,
       attempts: keepWithin([...attempts, attempt], LIMITS.keptReviewBytes, condenseAttempt),
       unanswered: true,
       approving: null,

@@ -80,6 +80,8 @@ type ReviewState = Readonly<{
   rejectedBy: string | null;
   /** The commit that each agent stage last reviewed. */
   seen: readonly { stage: string; commit: string }[];
+  /** What the worker has said, and the stages that have reviewed since. */
+  summaries: readonly { commit: string; text: string; heardBy: readonly string[] }[];
 }>;
 
 export function newReview(): ReviewState {
@@ -92,6 +94,7 @@ export function newReview(): ReviewState {
     passes: [],
     rejectedBy: null,
     seen: [],
+    summaries: [],
   };
 }
 

@@ -39,6 +39,7 @@ export function upgradeFormat1(old: Format1Task): Task {
       passes: old.passes,
       rejectedBy: old.rejectedBy,
       seen: old.seen,
+      summaries: [],
     },
     ladder: {
       phase: old.phase,
