@@ -1,6 +1,7 @@
 import type { EventType, Phase, PolicyOverrides, Recipe, RetrySettings, Role, RunUsage } from '../contract/index.js';
 import type { RepositoryLocation } from '../host/git/repository.js';
 import type { Secrets } from '../host/secrets/secrets.js';
+import type { WebSettings } from './config/web.js';
 
 /** The worker's configuration, resolved. Agents' commands and secrets stay here: they never pass through Temporal. */
 export interface Settings extends Recipe {
@@ -15,6 +16,7 @@ export interface Settings extends Recipe {
   agents: Map<string, Agent>;
   policy: PolicyOverrides;
   notify: Target[];
+  web: WebSettings;
   lessonFiles: string[];
   /** Values that no agent or check is given. */
   withheld: string[];

@@ -12,6 +12,7 @@ import type { Agent, AgentFunction, Settings, Target } from '../settings.js';
 import { ownFiles } from './own-files.js';
 import { requireAgents } from './policy.js';
 import { type AgentConfig, type Config, defaultAgentConfig, PROGRAMS, type TargetConfig } from './schema.js';
+import { resolveWeb, secretsOfWeb } from './web.js';
 
 const GIT_URL = /^(\w[\w+.-]*:\/\/|[^/]+:)/;
 
@@ -60,6 +61,9 @@ export function resolveSettings(
   }
 
   const notify = config.notify.map((target, index) => resolveTarget(target, index, dir, withheld, problems));
+  const webProblems: string[] = [];
+  const web = resolveWeb(config.web, (field, text) => new Variables(webProblems).expand(field, text), webProblems);
+  withheld.values.push(...secretsOfWeb(web));
   const repo = withheld.expand('repo', config.repo).replace(/^~(?=\/)/, homedir);
   const shellLine = ({ run, timeout, network }: Config['checks'][number]): ShellLine => ({
     run,
@@ -85,6 +89,7 @@ export function resolveSettings(
     agents,
     policy: config.policy,
     notify,
+    web,
     lessonFiles: Object.values(lessonFilesOf(dir)),
     withheld: withheld.values,
     agentSecrets: forAgents.values,

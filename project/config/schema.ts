@@ -11,6 +11,7 @@ import {
   stageSchema,
   wordSchema,
 } from '../../contract/index.js';
+import { oidcSchema, webSchema } from './web.js';
 
 export const PROGRAMS = ['claude', 'codex'] as const;
 
@@ -127,6 +128,7 @@ export const configSchema = z.strictObject(
     agents: z.record(agentNameSchema, agentSchema).default({}),
     policy: policyOverridesSchema.default({}),
     notify: z.array(targetSchema).max(20).default([]),
+    web: webSchema.prefault({}),
     keepLogs: durationSchema.default('30d'),
     drainTime: durationSchema.default('10m'),
   },
@@ -146,4 +148,6 @@ export const CONFIG_KEYS = [
   policyOverridesSchema,
   stageSchema,
   budgetSchema,
+  webSchema,
+  oidcSchema,
 ].flatMap((schema) => Object.keys(schema.shape));
