@@ -4,14 +4,13 @@ import { removeFolder } from '../host/files.js';
 import { findBase } from '../host/git/base.js';
 import type { Store } from '../host/git/store.js';
 import { openStore } from '../host/git/store.js';
-import { recordedRecipe } from '../project/recipes.js';
 import type { Job } from '../project/settings.js';
 import { checkoutsDir } from '../project/state-directory.js';
+import { positionAt, taskRulesOf } from './workspace/branch/start.js';
 import { Checkout } from './workspace/checkout/checkout.js';
 import type { Workspace } from './workspace/checkout/provision.js';
 import { checkCommit } from './workspace/checks/check-commit.js';
 import { runLine } from './workspace/shell.js';
-import { snapshotOf } from './workspace/snapshot.js';
 
 /** What `lastword check` found. Only `passed` is what a task would call passed. */
 export interface LocalCheck {
@@ -52,16 +51,8 @@ async function positionOf(job: Job, store: Store, ref: string | undefined): Prom
   const head = ref === undefined ? tip : await store.resolve(ref);
   if (!head) throw new Error(`"${ref}" is not a branch, tag or commit of the repository`);
   const base = (await store.resolve((await store.mergeBase(tip.commit, head.commit)) ?? head.commit)) ?? head;
-  const against = { base, protect: [], recipe: recordedRecipe(job) };
-  return {
-    ...against,
-    taskId: `check-${randomBytes(4).toString('hex')}`,
-    baseBranch: branch,
-    head: await snapshotOf(store, against, head),
-    withheld: false,
-    seenTip: null,
-    commits: [],
-  };
+  const rules = taskRulesOf(job, `check-${randomBytes(4).toString('hex')}`, { update: false, stages: [] });
+  return await positionAt(store, rules, branch, base, head);
 }
 
 /** A task would go on without it, and only its log would say so. */

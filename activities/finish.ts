@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { BranchStatus, Position, Synced } from '../contract/index.js';
+import type { BranchFate, BranchStatus, Position, Synced } from '../contract/index.js';
 import { removeFolder } from '../host/files.js';
 import { openStore } from '../host/git/store.js';
 import { readNotes } from '../project/checkout-notes.js';
@@ -7,7 +7,7 @@ import type { Job } from '../project/settings.js';
 import { checkoutsDir } from '../project/state-directory.js';
 import { orStuck } from './attend.js';
 import { readConfiguration } from './read-configuration.js';
-import { releaseCommits } from './workspace/branch/kept-commits.js';
+import { releaseCommits, removeBranch } from './workspace/branch/kept-commits.js';
 import { updateBranch } from './workspace/branch/update.js';
 import { Checkout } from './workspace/checkout/checkout.js';
 import { keepUnsaved } from './workspace/commit/stage.js';
@@ -15,10 +15,11 @@ import { keepUnsaved } from './workspace/commit/stage.js';
 /** Whatever kept it from being committed may hang git again, and a task that was closed must end. */
 const SAVING_MS = 3000;
 
-export async function finish(job: Job, position: Position, publish: boolean): Promise<Synced> {
+export async function finish(job: Job, position: Position, fate: BranchFate): Promise<Synced> {
   const leaveBranch = async (): Promise<BranchStatus> => {
-    if (!publish || !position.head.commit) return { kind: 'current', tip: null };
+    if (fate === 'leave' || !position.head.commit) return { kind: 'current', tip: null };
     const store = await openStore(job.settings, job);
+    if (fate === 'remove') return await removeBranch(store, position);
     const branch = await updateBranch(store, position);
     if (branch.kind === 'current' && branch.tip) await releaseCommits(store, position.taskId, branch.tip);
     return branch;

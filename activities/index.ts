@@ -4,9 +4,12 @@ import { withRecipe } from '../project/recipes.js';
 import type { Job } from '../project/settings.js';
 import { attend, leaveIfStopping, orStuck, stuckOn } from './attend.js';
 import { finish } from './finish.js';
+import { follow } from './follow.js';
+import { land } from './land.js';
 import { notify } from './notify/notify.js';
 import { prepare } from './prepare.js';
 import { readConfiguration } from './read-configuration.js';
+import { recall } from './recall.js';
 import { runAgent } from './run-agent.js';
 import { runChecks } from './run-checks.js';
 import { syncBranch } from './sync-branch.js';
@@ -39,7 +42,10 @@ export function createActivities(source: SettingsSource, heartbeatMs: number): A
       },
       readConfiguration: () => now(readConfiguration),
       syncBranch: (position) => now((job) => syncBranch(job, position)),
-      finish: (position, publish) => now((job) => finish(job, position, publish)),
+      land: (landing) => inTask(landing.position, (job) => land(job, landing)),
+      follow: (following) => now((job) => follow(job, following)),
+      recall: (taskId, decision) => now((job) => recall(job, taskId, decision)),
+      finish: (position, fate) => now((job) => finish(job, position, fate)),
       notify: (notification, only) => now((job) => notify(job, notification, only)),
       archiveEvents: async (events) => events.length,
     },

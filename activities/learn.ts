@@ -49,7 +49,7 @@ export async function learn(job: Job, state: TaskState, events: TaskEvent[], fil
     const where = { taskId: state.id, stage: state.stage, phase: 'learn', round: state.round } as const;
     const { reply, error } = await invoke(job, agent, { ...where, role: 'architect', prompt, cwd: checkout.dir }, log);
     if (error) throw new Error(`${architect} could not run: ${job.redact(error.message)}`);
-    const lessons = lessonsIn(job.redact(readArchitectReply(reply).spec)).filter((text) => !NO_LESSON.test(text));
+    const lessons = lessonsIn(job.redact(readArchitectReply(reply).spec ?? '')).filter((text) => !NO_LESSON.test(text));
     return await addLessons(file, lessons.slice(0, MOST_LESSONS));
   } finally {
     await log.close();

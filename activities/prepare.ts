@@ -1,17 +1,22 @@
 import type { Prepared, TaskStart } from '../contract/index.js';
 import type { Caller } from '../host/git/store.js';
 import { openStore } from '../host/git/store.js';
-import { withOwnFiles } from '../project/config/own-files.js';
 import { policyFor } from '../project/config/policy.js';
-import { recordedRecipe } from '../project/recipes.js';
 import { requireSandboxes } from '../project/sandboxes.js';
 import type { Job } from '../project/settings.js';
+import { landingTip } from './land.js';
+import { standingOf } from './other-tasks.js';
 import { readConfiguration } from './read-configuration.js';
-import { startingPosition } from './workspace/branch/start.js';
+import { baseStatusOf } from './workspace/branch/base.js';
+import { startingPosition, taskRulesOf } from './workspace/branch/start.js';
+import { requireCommits } from './workspace/commit/make-commit.js';
 
 /** Fixes a task's policy and starting point, or throws an error that names what is wrong. */
 export async function prepare(job: Job, start: TaskStart): Promise<Prepared> {
-  return { kind: 'prepared', ...(await examineStart(job, start)), configured: await readConfiguration(job) };
+  const { policy, position } = await examineStart(job, start);
+  if (start.after && !(await standingOf(start.after))) throw new Error(`after: there is no task "${start.after}"`);
+  const baseStatus = await baseStatusOf(await openStore(job.settings, job), position);
+  return { kind: 'prepared', policy, position, baseStatus, configured: await readConfiguration(job) };
 }
 
 /** The part of that which changes nothing. */
@@ -21,6 +26,9 @@ export async function examineStart(
 ): Promise<Pick<Prepared, 'policy' | 'position'>> {
   const policy = policyFor(job.settings, start.policy);
   await requireSandboxes(job.settings, policy);
-  const task = { ...start, protect: withOwnFiles(job.settings.protect, job.settings), recipe: recordedRecipe(job) };
-  return { policy, position: await startingPosition(await openStore(job.settings, job), task) };
+  const store = await openStore(job.settings, job);
+  const position = await startingPosition(store, taskRulesOf(job, start.taskId, policy), start);
+  if (policy.land) await landingTip(store, position.baseBranch);
+  await requireCommits(job, store, position);
+  return { policy, position };
 }

@@ -33,6 +33,8 @@ export function describeEvent(event: TaskEvent): string {
   switch (event.type) {
     case 'task.started':
       return `Started from ${brief(event.baseBranch ?? 'the base')} at ${shortCommit(event.baseCommit)}: at most ${event.maxAgentRuns} agent runs before it ends or asks.`;
+    case 'task.waiting':
+      return `waiting until the task ${event.after} is ${event.until}`;
     case 'phase':
       return colors.bold(describeRound(event).replace('r', 'R'));
     case 'run.started':
@@ -61,7 +63,12 @@ export function describeEvent(event: TaskEvent): string {
         .join('\n');
     case 'review':
       return describeReview(event);
+    case 'conflict':
+      return `${colors.yellow('conflicts')} with the base at ${shortCommit(event.baseTip)}: ${brief(event.paths.join(', '))}`;
+    case 'landing':
+      return colors.bold(`Approved at ${shortCommit(event.commit)}; landing on ${brief(event.baseBranch)}`);
     case 'stage.passed':
+      if (event.kind === 'skipped') return `stage ${brief(event.stage)} skipped: none of its paths is changed`;
       return `stage ${brief(event.stage)} passed by ${brief(event.by.join(' and '))} at ${shortCommit(event.commit)}`;
     case 'hold.opened':
       return colors.bold(

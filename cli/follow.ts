@@ -5,7 +5,7 @@ import { describeEvent } from './describe-event.js';
 import { notice, progressStream } from './output.js';
 
 const PROGRESS_EVERY_MS = 1000;
-const HEADINGS: TaskEvent['type'][] = ['task.started', 'phase', 'hold.opened', 'task.ended'];
+const HEADINGS: TaskEvent['type'][] = ['task.started', 'phase', 'landing', 'hold.opened', 'task.ended'];
 
 /** The task's events after `after`, until it ends or has caught up with an open hold. Returns the state that it stopped in. */
 export async function untilEndOrHold(

@@ -39,26 +39,28 @@ function command(usage: string, description: string, load: () => Promise<Action<
     });
 }
 
-function decision(
+function sending(
   signal: DecisionName,
   description: string,
   message = 'a comment, which later agents are given too',
 ): Command {
   return command(`${commandOf(signal)} <id>`, description, async () =>
     (await import('./commands/decide.js')).decide(signal),
-  )
-    .option('-m, --message <text>', message)
-    .option(
-      '--hold <number>',
-      'the hold that you are deciding (on a terminal, the open one is shown and confirmed instead)',
-      wholeNumber,
-    );
+  ).option('-m, --message <text>', message);
+}
+
+function decision(signal: DecisionName, description: string, message?: string): Command {
+  return sending(signal, description, message).option(
+    '--hold <number>',
+    'the hold that you are deciding (on a terminal, the open one is shown and confirmed instead)',
+    wholeNumber,
+  );
 }
 
 function withFilters(list: Command): Command {
   return list
     .option('--status <status>', 'running, waiting, approved, rejected, needs_work, merged, closed or failed')
-    .option('--phase <phase>', 'initial, standard, deep or respec')
+    .option('--phase <phase>', 'initial, standard, deep, respec or merge')
     .option('--assignee <user>', 'whom the hold waits for')
     .option('--since <duration>', 'started within this time, such as 7d');
 }
@@ -82,6 +84,10 @@ command('run [request]', 'start a task and follow it', async () => (await import
   .option('--id <id>', "the task's id; repeating it with the same input returns that task")
   .option('--spec <file or text>', 'how to build it')
   .option('--plan', 'have the architect write the spec first')
+  .option('--approve-plan', 'the same, and hold the spec for your approval before any work')
+  .option('--land', 'put the work on the base branch once it is approved')
+  .option('--no-land', 'leave it on its branch, whatever the configuration says')
+  .option('--after <id>', 'wait until that task is approved, start from its work, and land after it')
   .option('--base <ref>', 'what to start from (default: the branch that is checked out)')
   .option('--branch <ref>', 'existing work to check and review')
   .option('--strategy <name>', 'escalate, standard or handoff')
@@ -122,20 +128,21 @@ withFilters(
 );
 
 program.commandsGroup('Decide:');
-decision('approve', 'pass the current stage at the held commit').option(
-  '--commit <id>',
-  "the branch's new tip, if you committed to it",
-);
+decision('approve', 'pass the current stage at the held commit')
+  .option('--commit <id>', "the branch's new tip, if you committed to it")
+  .option('--spec <file or text>', "on a hold for the plan: the spec to build, in place of the architect's");
 decision('reject', 'end the task, keeping its branch');
 decision('requestChanges', 'send the work back', 'what to change');
 decision('rescope', 'change the request', 'the new request');
-decision('resume', 'take the step again that was blocked, over budget or failed');
+decision('resume', 'go on with a task that was paused, blocked, over budget or failed');
 decision('reassign', 'hand the hold to someone else').requiredOption('--to <user>', 'who decides instead');
-command('close <id>', 'stop the task now, whatever it is doing', async () =>
-  (await import('./commands/decide.js')).decide('close'),
-)
-  .option('-m, --message <text>', 'why')
-  .option('--merged', 'end it as merged');
+
+program.commandsGroup('Steer:');
+sending('comment', 'tell the agents something, at any time', 'what they should know');
+sending('pause', 'hold the task after its running step', 'why');
+sending('land', 'put approved work on its base branch, as one commit');
+sending('reopen', 'have a finished task go on', 'what to change');
+sending('close', 'stop the task now, whatever it is doing', 'why').option('--merged', 'end it as merged');
 command(
   'learn <id>',
   "turn a task's reviews into lessons for later prompts",

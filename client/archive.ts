@@ -1,11 +1,11 @@
 import type { Client } from '@temporalio/client';
 import { defaultPayloadConverter } from '@temporalio/common';
-import type { TaskEvent } from '../contract/index.js';
+import type { TaskEvent, TaskMemo } from '../contract/index.js';
 import { grpcCauseOf } from './errors.js';
 
 export interface Archive {
   events: TaskEvent[];
-  /** The run that continued as this one. */
+  /** The run that continued as this one, or had finished before it. */
   earlierRunId?: string;
 }
 
@@ -23,7 +23,12 @@ const PAGE_DEADLINE_MS = 3000;
  * count is guessed from the average, and lowered whenever that proves too much.
  */
 export async function readArchive(client: Client, workflowId: string, wanted?: string): Promise<Archive> {
-  const { runId, historyLength, historySize = 0 } = await client.workflow.getHandle(workflowId, wanted).describe();
+  const {
+    runId,
+    historyLength,
+    historySize = 0,
+    memo,
+  } = await client.workflow.getHandle(workflowId, wanted).describe();
   const request = { namespace: client.options.namespace, execution: { workflowId, runId } };
   // Its unit is a batch, of a few events.
   let pageSize = historySize > MESSAGE_BYTES ? Math.ceil((historyLength * MESSAGE_BYTES) / historySize / 16) : 256;
@@ -46,5 +51,5 @@ export async function readArchive(client: Client, workflowId: string, wanted?: s
       pageSize = Math.ceil(pageSize / 16);
     }
   }
-  return archive;
+  return { ...archive, earlierRunId: archive.earlierRunId || (memo as TaskMemo | undefined)?.earlierRunId };
 }

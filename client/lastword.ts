@@ -1,8 +1,15 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
 import { Client, Connection, WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
-import { type TaskInput, taskIdSchema, taskInputSchema, userIdSchema, WORKFLOW_TYPE } from '../contract/index.js';
-import { escapeMarkdown, messageOf, oneLine } from '../text/index.js';
+import {
+  conflictInInput,
+  type TaskInput,
+  taskIdSchema,
+  taskInputSchema,
+  userIdSchema,
+  WORKFLOW_TYPE,
+} from '../contract/index.js';
+import { escapeMarkdown, messageOf, titleOf } from '../text/index.js';
 import {
   type ConnectionSettings,
   cannotReach,
@@ -72,12 +79,15 @@ export async function openClient({ timeoutMs = TIMEOUT_MS, ...given }: ConnectOp
 }
 
 export function checkStart(options: StartOptions): StartOptions {
-  return validate(startSchema, options);
+  const checked = validate(startSchema, options);
+  const conflict = conflictInInput(checked.id, checked);
+  if (conflict) throw new InvalidInputError(conflict);
+  return checked;
 }
 
 export async function newTaskId(request: string): Promise<string> {
   const { default: slugify } = await import('@sindresorhus/slugify');
-  const words = slugify(oneLine(request, 60), { decamelize: false }).split('-').slice(0, 5).join('-').slice(0, 40);
+  const words = slugify(titleOf(request, 60), { decamelize: false }).split('-').slice(0, 5).join('-').slice(0, 40);
   return `${words || 'task'}-${randomBytes(3).toString('hex')}`;
 }
 
@@ -105,7 +115,7 @@ export class Lastword {
     await this.requireListener(taskQueue);
     const id = given ?? (await newTaskId(input.request));
     const inputHash = hashOf({ input, taskQueue });
-    const title = oneLine(input.request);
+    const title = titleOf(input.request);
     try {
       await this.client.workflow.start(WORKFLOW_TYPE, {
         workflowId: id,

@@ -96,21 +96,42 @@ export async function listPage(
       nextPageToken: cursor ? tokenOf(cursor) : undefined,
     })
     .catch(rethrowTyped);
-  const tasks = executions.map(({ execution, memo, status, startTime, closeTime }): TaskSummary => {
-    const { summary, title = '' }: StartMemo = mapFromPayloads(defaultPayloadConverter, memo?.fields) ?? {};
-    // A task that no worker has seen yet has no summary.
-    const known = summary ?? {
-      ...UNSEEN,
-      title,
-      id: execution?.workflowId ?? '',
-      startedAt: optionalTsToDate(startTime)?.toISOString() ?? '',
-    };
-    const aborted = ABORTED[status ?? 0];
-    return aborted
-      ? { ...known, status: aborted, hold: null, endedAt: optionalTsToDate(closeTime)?.toISOString() ?? null }
-      : known;
-  });
+  const tasks = (await withoutEarlierRuns(client, executions)).map(
+    ({ execution, memo, status, startTime, closeTime }): TaskSummary => {
+      const { summary, title = '' }: StartMemo = mapFromPayloads(defaultPayloadConverter, memo?.fields) ?? {};
+      // A task that no worker has seen yet has no summary.
+      const known = summary ?? {
+        ...UNSEEN,
+        title,
+        id: execution?.workflowId ?? '',
+        startedAt: optionalTsToDate(startTime)?.toISOString() ?? '',
+      };
+      const aborted = ABORTED[status ?? 0];
+      return aborted
+        ? { ...known, status: aborted, hold: null, endedAt: optionalTsToDate(closeTime)?.toISOString() ?? null }
+        : known;
+    },
+  );
   return { tasks, next: nextPageToken.length > 0 ? cursorOf(nextPageToken) : null };
+}
+
+type Execution = Awaited<ReturnType<Client['workflowService']['listWorkflowExecutions']>>['executions'][number];
+
+/** Temporal keeps a row for each time that a task has finished. The runs that reopened a task are those with a parent. */
+async function withoutEarlierRuns(client: Client, executions: Execution[]): Promise<Execution[]> {
+  const ids = new Set(
+    executions.flatMap(({ closeTime, execution }) => (closeTime ? quote(execution?.workflowId ?? '') : [])),
+  );
+  if (ids.size === 0) return executions;
+  const query = `ParentWorkflowId IS NOT NULL AND WorkflowId IN (${[...ids].join(', ')})`;
+  const earlier = new Set<string | null | undefined>();
+  try {
+    for await (const { memo } of client.workflow.list({ query }))
+      earlier.add((memo as TaskMemo | undefined)?.earlierRunId);
+  } catch (error) {
+    rethrowTyped(error);
+  }
+  return executions.filter(({ execution }) => !earlier.has(execution?.runId));
 }
 
 const UNSEEN = {

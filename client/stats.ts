@@ -45,7 +45,9 @@ export function statsOf(tasks: TaskSummary[], nowMs: number): Stats {
     tasks: tasks.length,
     outcomes: tally(tasks.map(({ status }) => status)),
     rounds: tally(finished.map(({ rounds }) => rounds)),
-    approvedInPhase: tally(tasks.filter(({ status }) => status === 'approved').map(({ phase }) => phase)),
+    approvedInPhase: tally(
+      tasks.filter(({ status, hasLanded }) => status === 'approved' || hasLanded).map(({ phase }) => phase),
+    ),
     usage: tasks.map(({ usage }) => usage).reduce(addUsage, NO_USAGE),
     medianDurationMs: durations[Math.floor(durations.length / 2)] ?? null,
     waitedMs: tasks.reduce(

@@ -9,6 +9,7 @@ import {
   type DecisionPayload,
   decisionSchemas,
   eventsQuery,
+  isReopening,
   type Progress,
   type Receipt,
   stateQuery,
@@ -21,6 +22,7 @@ import {
 import { InsideAgentError, NoWorkerError, rethrowTyped, validate } from './errors.js';
 import { TaskReader } from './reader.js';
 import { awaitReceipt } from './receipts.js';
+import { sendReopening } from './reopening.js';
 import { listUndelivered } from './undelivered.js';
 import { upgradeState } from './upgrade.js';
 import { waitOf } from './waits.js';
@@ -89,9 +91,11 @@ export class TaskHandle {
             answered = undefined;
             return [];
           });
-      for (const event of await this.reader.withArchived(seq, recent)) {
+      const events = await this.reader.withArchived(seq, recent);
+      for (const event of events) {
         yield event;
-        if (event.type === 'task.ended' || signal?.aborted) return;
+        // An earlier end is of a task that has since been reopened.
+        if ((event.type === 'task.ended' && event === events.at(-1)) || signal?.aborted) return;
         [seq, pollMs] = [event.seq, FIRST_POLL_MS];
       }
       if (ended) return;
@@ -146,17 +150,36 @@ export class TaskHandle {
     return this.decide('close', decision);
   }
 
+  comment(decision: DecisionPayload<'comment'>): Promise<Receipt> {
+    return this.decide('comment', decision);
+  }
+
+  pause(decision: DecisionPayload<'pause'>): Promise<Receipt> {
+    return this.decide('pause', decision);
+  }
+
+  reopen(decision: DecisionPayload<'reopen'>): Promise<Receipt> {
+    return this.decide('reopen', decision);
+  }
+
+  land(decision: DecisionPayload<'land'>): Promise<Receipt> {
+    return this.decide('land', decision);
+  }
+
   /** Sends a decision, and waits to hear whether it was accepted. A refusal is a receipt, not an error. */
   async decide<Name extends DecisionName>(signal: Name, decision: DecisionPayload<Name>): Promise<Receipt> {
     refuseInsideAgent();
     const name = validate(decisionNameSchema, signal, 'signal');
     const { requestId = randomUUID(), ...fields } = validate(decisionSchemas[name], decision);
     // Another kind of workflow may have this id, and a signal of this name.
-    await this.reader.describe();
+    const { taskQueue } = await this.reader.describe();
+    const sent = { ...fields, signal: name, requestId };
+    if (isReopening(name))
+      return await sendReopening(this.client, { id: this.id, taskQueue }, sent, this.reader.timeoutMs);
     await this.client.workflow
       .getHandle(this.id)
       .signal(signal, { ...fields, requestId })
       .catch((error: unknown) => error instanceof WorkflowNotFoundError || rethrowTyped(error));
-    return await awaitReceipt(this.reader, { signal: name, requestId, by: fields.by, hold: fields.hold });
+    return await awaitReceipt(this.reader, sent);
   }
 }

@@ -1,4 +1,5 @@
 import type { TaskState } from '../contract/index.js';
+import { resolvePolicy } from '../contract/index.js';
 
 /** A state that any release wrote, with the fields that have been added since. */
 export function upgradeState<State extends TaskState>(state: State): State {
@@ -8,6 +9,14 @@ export function upgradeState<State extends TaskState>(state: State): State {
     leftOut: [],
     ignoredFiles: [],
     sandboxesOff: [],
+    now: null,
+    title: null,
+    description: null,
+    after: null,
+    files: [],
+    moved: { branch: null, base: null, conflicts: [] },
+    mergeCommit: null,
+    history: [],
   } satisfies Partial<TaskState>;
-  return { ...added, ...state };
+  return { ...added, ...state, policy: resolvePolicy(state.policy) };
 }

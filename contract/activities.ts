@@ -1,5 +1,6 @@
-import type { BranchChange, BranchStatus, Position, Snapshot, Stuck } from './branch.js';
-import type { Brief, Place } from './briefs.js';
+import type { BaseChange, BaseNews, BranchChange, BranchStatus, Position, Snapshot, Stuck } from './branch.js';
+import type { Brief, Comment, Place, Wording } from './briefs.js';
+import type { Reopening } from './decisions.js';
 import type { EventType, TaskEvent } from './events.js';
 import type { TaskInput } from './input.js';
 import type { Policy } from './policy.js';
@@ -28,6 +29,8 @@ export interface Work {
   head: Snapshot;
   leftOut: LeftOut[];
   ignoredFiles: string[];
+  /** If the round merged the base branch in. */
+  merged?: Pick<Position, 'base' | 'lastMerge'>;
 }
 
 export type RunResult =
@@ -40,7 +43,7 @@ export type RunResult =
 export type CheckResult =
   { kind: 'checked'; report: CheckReport; output: string } | { kind: 'setup_failed'; detail: string };
 
-export type TaskStart = { taskId: string } & Pick<TaskInput, 'base' | 'branch' | 'policy'>;
+export type TaskStart = { taskId: string } & Pick<TaskInput, 'base' | 'branch' | 'after' | 'policy'>;
 
 /** The parts of the configuration that the rules use, as they stand now. */
 export interface Configured {
@@ -49,18 +52,66 @@ export interface Configured {
   notifyOn: EventType[];
 }
 
-export interface Prepared {
+export interface Prepared extends BaseNews {
   kind: 'prepared';
   policy: Policy;
   position: Position;
   configured: Configured;
 }
 
-export interface Synced {
+export interface Synced extends BaseNews {
   branch: BranchStatus;
   /** Missing if no worker could take the step. */
   configured?: Configured;
 }
+
+/** Approved work, and all that it takes to put it on the base branch. */
+export interface Landing extends Place {
+  request: string;
+  wording: Wording;
+  /** The checks have passed the head commit, or a person has waived them. */
+  checked: boolean;
+}
+
+export type LandingResult =
+  /** `report` is of the checks on that very commit, if they had to run. */
+  { kind: 'landed'; commit: string; report?: CheckReport } | CheckResult | BaseChange | BranchChange;
+
+/** A question about the task that this one comes after. */
+export interface Following {
+  position: Position;
+  after: string;
+  /** `approved`: to start from its work. `merged`: to land. */
+  until: 'approved' | 'merged';
+  /** Whether this task was given a base branch of its own. */
+  hasOwnBase: boolean;
+}
+
+export type FollowingResult =
+  | { kind: 'waiting' }
+  | { kind: 'ready'; position: Position }
+  /** The other task will not get there. `position` is for going on without it. */
+  | { kind: 'ended'; how: string; position: Position }
+  | Stuck;
+
+/** A finished task, as Temporal and git have it. */
+export interface Past {
+  kind: 'past';
+  runId: string;
+  inputHash?: string;
+  state: TaskState;
+  /** The recent events. */
+  events: TaskEvent[];
+  comments: Comment[];
+  counts: { holds: number; tries: number; workerRuns: number; findings: number };
+  position: Position;
+  configured: Configured;
+}
+
+export type Recalled = Past | { kind: 'repeat' } | { kind: 'refused'; reason: string } | Stuck;
+
+/** What becomes of the branch when a task ends. */
+export type BranchFate = 'publish' | 'leave' | 'remove';
 
 export interface Notification {
   /** The same on every try, so that a receiver can drop repeats. */
@@ -80,8 +131,8 @@ export type Wait = 'slot' | 'worker';
 
 /** These run agents and checks, `concurrency` at a time. Each first brings the branch up to date. */
 export interface SlowActivities {
-  runAgent(brief: Brief): Promise<RunResult | BranchChange>;
-  runChecks(place: Place): Promise<CheckResult | BranchChange>;
+  runAgent(brief: Brief): Promise<(RunResult & BaseNews) | BaseChange | BranchChange>;
+  runChecks(place: Place): Promise<(CheckResult & BaseNews) | BranchChange>;
 }
 
 export interface DeliveryFailure {
@@ -96,8 +147,13 @@ export interface QuickActivities {
   prepare(start: TaskStart): Promise<Prepared | Stuck>;
   readConfiguration(): Promise<Configured>;
   syncBranch(position: Position): Promise<Synced>;
-  /** Leaves the branch at the last commit, if `publish`, and removes the checkouts. */
-  finish(position: Position, publish: boolean): Promise<Synced>;
+  /** It may run the checks. It takes no slot, so that no agent holds up a landing: there is one at a time anyway. */
+  land(landing: Landing): Promise<LandingResult>;
+  follow(following: Following): Promise<FollowingResult>;
+  /** Reads a finished task, unless it has accepted that decision already. */
+  recall(taskId: string, decision: Reopening): Promise<Recalled>;
+  /** Also removes the checkouts. */
+  finish(position: Position, branch: BranchFate): Promise<Synced>;
   /** Tries the named targets, or all. Returns how it failed with each that did not take it. */
   notify(notification: Notification, only: string[] | null): Promise<Record<string, DeliveryFailure>>;
   /** Only counts them. Its argument is the point, since that puts the events in the history for good. */

@@ -1,5 +1,6 @@
 import type { Position } from './branch.js';
 import type { Phase } from './policy.js';
+import type { WorkerReply } from './replies.js';
 import type { Finding, Remark, Review, TaskState } from './state.js';
 
 export interface Comment {
@@ -8,6 +9,14 @@ export interface Comment {
   text: string;
   /** What the task was blocked on, if the comment answers that. */
   question?: string;
+}
+
+/** What the worker calls the whole change. */
+export type Wording = Pick<TaskState, 'title' | 'description'>;
+
+/** A reply that leaves one out keeps the earlier one. */
+export function wordingAfter(earlier: Wording, { title, description }: WorkerReply): Wording {
+  return { title: title || earlier.title, description: description || earlier.description };
 }
 
 /** One rejected round. */
@@ -56,10 +65,14 @@ export interface WorkerBrief extends CommonBrief {
   /** The latest only, or in a deep fix every one under this spec. */
   attempts: readonly Attempt[];
   startOver: boolean;
+  /** When the base branch is merged into the files that it is given. */
+  merge: 'never' | 'on_conflict' | 'always';
+  wording: Wording;
 }
 
 export interface ReviewerBrief extends CommonBrief {
   role: 'reviewer';
+  instructions: string | null;
   /** The commit that this stage last reviewed. */
   seen: string | null;
   /** Every one that this stage has not heard, oldest first. */

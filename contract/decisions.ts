@@ -24,6 +24,8 @@ export const decisionSchemas = {
       .toLowerCase()
       .regex(/^[0-9a-fA-F]{7,64}$/, 'must be a commit id of at least 7 digits')
       .optional(),
+    /** On a hold for the plan: the spec to build, in place of the architect's. */
+    spec: textSchema(LIMITS.specBytes).min(1, 'must not be empty').optional(),
   }),
   reject: onHoldSchema,
   requestChanges: onHoldSchema.extend({ comment: commentSchema.min(1, 'must say what to change') }),
@@ -31,6 +33,10 @@ export const decisionSchemas = {
   resume: onHoldSchema,
   reassign: onHoldSchema.extend({ to: userIdSchema }),
   close: senderSchema.extend({ merged: z.boolean().optional(), hold: z.int().optional() }),
+  comment: senderSchema.extend({ comment: commentSchema.min(1, 'must not be empty') }),
+  pause: senderSchema,
+  reopen: senderSchema.extend({ comment: commentSchema.min(1, 'must say what to change') }),
+  land: senderSchema,
 } as const;
 
 export type DecisionName = keyof typeof decisionSchemas;
@@ -38,6 +44,17 @@ export type DecisionPayload<Name extends DecisionName> = z.infer<(typeof decisio
 export type Decision<Names extends DecisionName = DecisionName> = {
   [Name in Names]: DecisionPayload<Name> & { signal: Name };
 }[Names];
+
+/** These are for a finished task, whose workflow takes no signal. They go through `REOPENING_WORKFLOW_TYPE`. */
+export type Reopening = Decision<'reopen' | 'land'>;
+
+export function isReopening(name: string): name is Reopening['signal'] {
+  return name === 'reopen' || name === 'land';
+}
+
+export function namesHold(name: DecisionName): boolean {
+  return name !== 'close' && 'hold' in decisionSchemas[name].shape;
+}
 
 export function isDecisionName(name: string): name is DecisionName {
   return Object.hasOwn(decisionSchemas, name);

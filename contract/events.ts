@@ -26,6 +26,7 @@ const decision = {
 
 export const taskEventSchema = z.discriminatedUnion('type', [
   event('task.started', { baseCommit: z.string(), baseBranch: z.string().nullable(), maxAgentRuns: z.int() }),
+  event('task.waiting', { after: z.string(), until: z.enum(['approved', 'merged']) }),
   event('phase', { ...round, agent: z.string() }),
   event('run.started', run),
   event('run.finished', { ...run, usage: runUsageSchema.nullable(), failure: z.string().nullable() }),
@@ -42,6 +43,8 @@ export const taskEventSchema = z.discriminatedUnion('type', [
   event('dispute', { id: z.string(), reason: z.string() }),
   event('checks', checkReportSchema.shape),
   event('review', { ...reviewSchema.shape, changesRequestedCount: z.int() }),
+  event('conflict', { baseTip: z.string(), paths: z.array(z.string()) }),
+  event('landing', { commit: z.string(), baseBranch: z.string() }),
   event('stage.passed', passSchema.shape),
   event('hold.opened', { hold: holdSchema }),
   event('hold.reminder', { hold: z.int(), assignees: z.array(z.string()) }),

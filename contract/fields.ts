@@ -19,6 +19,8 @@ export const lineSchema = z
   .min(1, 'must not be empty')
   .regex(new RegExp(`^[^${CONTROL}]*$`), 'must not hold control characters');
 
+export const globSchema = lineSchema.regex(/^[^!]/, 'cannot be negated');
+
 export const userIdSchema = lineSchema.max(254);
 
 export function sameUser(a: string, b: string): boolean {

@@ -31,6 +31,8 @@ export const taskInputSchema = z.strictObject({
   base: revisionSchema.optional(),
   /** Existing work to check and review, instead of a first run of the worker. */
   branch: revisionSchema.optional(),
+  /** Waits until that task is approved or merged, starts from its work, and lands after it. */
+  after: taskIdSchema.optional(),
   /** Default: the policy in the worker's configuration. */
   policy: policyOverridesSchema.optional(),
   /** Who holds go to. Default: the creator. With neither, the task never waits, except on a human stage. */
@@ -41,7 +43,19 @@ export const taskInputSchema = z.strictObject({
 });
 export type TaskInput = z.infer<typeof taskInputSchema>;
 
-export const workflowStartSchema = z.object({ id: taskIdSchema, input: taskInputSchema });
+/** The rules of an input that span its fields and its id. */
+export function conflictInInput(id: string | undefined, { after, branch }: TaskInput): string | undefined {
+  if (after === undefined) return undefined;
+  if (after === id) return 'after: a task cannot come after itself';
+  return branch === undefined ? undefined : "after: cannot go with branch, since the task starts from the other's work";
+}
+
+export const workflowStartSchema = z
+  .object({ id: taskIdSchema, input: taskInputSchema })
+  .superRefine(({ id, input }, context) => {
+    const conflict = conflictInInput(id, input);
+    if (conflict) context.addIssue(conflict);
+  });
 
 export function branchOf(taskId: string): string {
   return `lastword/${taskId}`;

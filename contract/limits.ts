@@ -16,7 +16,11 @@ export const LIMITS = {
   /** A stage's reviewers share these two. */
   findingsPerStage: 400,
   findingBytesPerStage: 96 * KB,
+  instructionBytes: 4 * KB,
+  pathsPerStage: 20,
   summaryBytes: 32 * KB,
+  titleLength: 72,
+  descriptionBytes: 8 * KB,
   disputeBytes: 32 * KB,
   checks: 20,
   /** All of `setup`, `format`, `checks`, `copy`, `cache` and `sandbox` together. */
@@ -33,7 +37,10 @@ export const LIMITS = {
   keptSummaryBytes: 40 * KB,
   keptFollowUpBytes: 96 * KB,
   keptCommits: 500,
+  keptRounds: 30,
   keptReceipts: 200,
+  /** Between two human decisions. */
+  mergeRounds: 3,
   /** A refusal is not notified while this many notifications wait to be sent. */
   queuedRefusals: 10,
   eventPageBytes: 128 * KB,

@@ -6,6 +6,15 @@ import type { TaskState } from './state.js';
 export const WORKFLOW_TYPE = 'reviewLoop';
 export const NOTIFICATION_WORKFLOW_TYPE = 'deliverNotification';
 
+/** Starts a new run of a finished task. It takes `{ signal, ...payload }`, and returns the receipt. */
+export const REOPENING_WORKFLOW_TYPE = 'reopenTask';
+export const REOPENING_SUFFIX = ':reopening';
+
+/** One id for each task, so that Temporal runs one at a time. */
+export function reopeningId(taskId: string): string {
+  return `${taskId}${REOPENING_SUFFIX}`;
+}
+
 // Decisions are signals, not updates: Temporal stores a signal even with no worker running, and its UI can
 // send one. Their names and payloads are `decisionSchemas`. The sender learns the verdict from `receiptQuery`.
 

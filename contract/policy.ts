@@ -1,10 +1,20 @@
 import { z } from 'zod';
-import { agentNameSchema, durationSchema, lineSchema, userIdSchema, wordSchema } from './fields.js';
+import {
+  agentNameSchema,
+  durationSchema,
+  globSchema,
+  lineSchema,
+  textSchema,
+  userIdSchema,
+  wordSchema,
+} from './fields.js';
 import { LIMITS } from './limits.js';
 
 export const STRATEGIES = ['escalate', 'standard', 'handoff'] as const;
-export const PHASES = ['initial', 'standard', 'deep', 'respec'] as const;
+export const PHASES = ['initial', 'standard', 'deep', 'respec', 'merge'] as const;
 export type Phase = (typeof PHASES)[number];
+/** A `merge` round is no step of the ladder. */
+export type LadderPhase = Exclude<Phase, 'merge'>;
 
 const NOBODY = 'must name at least one';
 const distinct = (names: string[]): boolean => new Set(names.map((name) => name.toLowerCase())).size === names.length;
@@ -21,6 +31,14 @@ export const stageSchema = z
       .optional(),
     /** People, of whom any one may pass the stage. */
     approvers: z.array(userIdSchema).min(1, NOBODY).max(LIMITS.peoplePerList).optional(),
+    /** What its reviewers look for. */
+    instructions: textSchema(LIMITS.instructionBytes).optional(),
+    /** Globs. The stage is skipped when the change touches none. Default: it is never skipped. */
+    paths: z
+      .array(globSchema.max(100), 'must be a list, such as ["auth/**"]')
+      .min(1, NOBODY)
+      .max(LIMITS.pathsPerStage)
+      .optional(),
   })
   .refine((stage) => !stage.reviewers !== !stage.approvers, 'needs either reviewers or approvers, and not both');
 export type Stage = z.infer<typeof stageSchema>;
@@ -59,8 +77,14 @@ export const policySchema = z.strictObject({
   budget: budgetSchema,
   /** Default: `24h`. */
   remindEvery: durationSchema,
-  /** People who may reassign any hold. Default: none. */
+  /** People who may reassign any hold, and comment on, pause, reopen and land any task. Default: none. */
   admins: z.array(userIdSchema).max(LIMITS.peoplePerList),
+  /** The architect writes a spec first, and a person approves it before any worker runs. Default: false. */
+  approvePlan: z.boolean(),
+  /** A conflict with the base branch is resolved before the work is reviewed or approved. Default: true. */
+  update: z.boolean(),
+  /** Approved work is put on the base branch. Default: false. */
+  land: z.boolean(),
 });
 export type Policy = z.infer<typeof policySchema>;
 
@@ -85,5 +109,8 @@ export function resolvePolicy(configured: PolicyOverrides = {}, overrides: Polic
     budget: given('budget') ?? {},
     remindEvery: given('remindEvery') ?? '24h',
     admins: given('admins') ?? [],
+    approvePlan: given('approvePlan') ?? false,
+    update: given('update') ?? true,
+    land: given('land') ?? false,
   };
 }

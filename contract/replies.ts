@@ -4,6 +4,9 @@ import { z } from 'zod';
 
 export const workerReplySchema = z.object({
   summary: z.string(),
+  /** These two are of the whole change, and word its commits. */
+  title: z.string().nullish(),
+  description: z.string().nullish(),
   blocked: z.string().nullish(),
   disputes: z.array(z.object({ id: z.string(), reason: z.string() })).nullish(),
 });
@@ -34,11 +37,14 @@ export const reviewerReplySchema = z
   });
 export type ReviewerReply = z.infer<typeof reviewerReplySchema>;
 
-export const architectReplySchema = z.object({
-  spec: z.string().trim().min(1),
-  rootCause: z.string().nullish(),
-  startOver: z.boolean().nullish(),
-});
+export const architectReplySchema = z
+  .object({
+    spec: z.string().trim().nullish(),
+    rootCause: z.string().nullish(),
+    startOver: z.boolean().nullish(),
+    blocked: z.string().trim().nullish(),
+  })
+  .refine(({ spec, blocked }) => spec || blocked, { path: ['spec'], message: 'must not be empty' });
 export type ArchitectReply = z.infer<typeof architectReplySchema>;
 
 export const replySchemas = {

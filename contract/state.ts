@@ -12,11 +12,22 @@ export function hasEnded(status: Status): status is EndStatus {
   return status !== 'running' && status !== 'waiting';
 }
 
-export const HOLD_REASONS = ['cap', 'exhausted', 'dispute', 'blocked', 'budget', 'agent_failed', 'approval'] as const;
+export const HOLD_REASONS = [
+  'cap',
+  'exhausted',
+  'dispute',
+  'blocked',
+  'budget',
+  'agent_failed',
+  'approval',
+  'plan',
+  'paused',
+  'conflict',
+] as const;
 export type HoldReason = (typeof HOLD_REASONS)[number];
 
 export function isResumable(reason: HoldReason): boolean {
-  return reason === 'blocked' || reason === 'budget' || reason === 'agent_failed';
+  return ['blocked', 'budget', 'agent_failed', 'paused', 'conflict'].includes(reason);
 }
 
 export const holdSchema = z.object({
@@ -54,7 +65,7 @@ export const findingSchema = remarkSchema.extend({
 export type Finding = z.infer<typeof findingSchema>;
 
 export const reviewSchema = z.object({
-  source: z.enum(['reviewers', 'checks', 'protect', 'left_out', 'stall']),
+  source: z.enum(['reviewers', 'checks', 'protect', 'left_out', 'markers', 'stall']),
   verdict: z.enum(['approved', 'needs_work']),
   stage: z.string(),
   phase: z.enum(PHASES),
@@ -96,7 +107,8 @@ export type CheckReport = z.infer<typeof checkReportSchema>;
 
 export const passSchema = z.object({
   stage: z.string(),
-  kind: z.enum(['agents', 'person']),
+  /** `skipped`: the change touches none of the stage's `paths`. */
+  kind: z.enum(['agents', 'person', 'skipped']),
   by: z.array(z.string()),
   commit: z.string(),
 });
@@ -109,13 +121,34 @@ export type ChangeSize = z.infer<typeof changeSizeSchema>;
 const leftOutSchema = z.object({ path: z.string(), why: z.string() });
 export type LeftOut = z.infer<typeof leftOutSchema>;
 
+/** One commit of the task, and the last word on it so far. */
+const roundLineSchema = z.object({
+  round: z.int(),
+  phase: z.enum(PHASES),
+  author: z.enum(['worker', 'person']),
+  commit: z.string(),
+  verdict: reviewSchema.shape.verdict.nullable(),
+  /** Who gave the verdict: a stage, the checks or a gate. */
+  judge: z.string().nullable(),
+  /** The review's, or before that the worker's. */
+  summary: z.string(),
+});
+export type RoundLine = z.infer<typeof roundLineSchema>;
+
 export const taskStateSchema = z.object({
   id: z.string(),
   status: z.enum(STATUSES),
   /** Why the task ended, in words. */
   outcome: z.string().nullable(),
+  /** What an open task is doing or waiting for, in words. Null in a hold. */
+  now: z.string().nullable(),
   request: z.string(),
   spec: z.string().nullable(),
+  /** The worker's, of the whole change. */
+  title: z.string().nullable(),
+  description: z.string().nullable(),
+  /** The task that this one comes after. */
+  after: z.string().nullable(),
   policy: policySchema,
   responsibleUserId: z.string().nullable(),
   createdByUserId: z.string().nullable(),
@@ -131,6 +164,14 @@ export const taskStateSchema = z.object({
   baseCommit: z.string().nullable(),
   baseBranch: z.string().nullable(),
   change: changeSizeSchema,
+  /** The changed files, as "M path". */
+  files: z.array(z.string()),
+  /** As last seen: a person's commit on the branch, the base branch's new tip, and the paths that conflict with that. */
+  moved: z.object({ branch: z.string().nullable(), base: z.string().nullable(), conflicts: z.array(z.string()) }),
+  /** The commit that lastword put on the base branch. */
+  mergeCommit: z.string().nullable(),
+  /** The latest rounds, oldest first. */
+  history: z.array(roundLineSchema),
   /** False while `commit` changes a protected path, and no person has approved it. */
   onBranch: z.boolean(),
   /** The protected paths that `commit` changes, and its edits to the base's tests and to what the checks run. */
@@ -156,6 +197,8 @@ export const taskStateSchema = z.object({
   checks: z.object({
     status: z.enum(['none', 'not_run', 'passed', 'failed']),
     results: checkReportSchema.shape.results,
+    /** Names the `setup`, checks and sandbox that the task runs under. */
+    recipe: z.string().optional(),
   }),
   passes: z.array(passSchema),
   usage: usageSchema,
@@ -167,3 +210,8 @@ export const taskStateSchema = z.object({
   seq: z.int(),
 });
 export type TaskState = z.infer<typeof taskStateSchema>;
+
+/** Who may comment on, pause, reopen and land a task. */
+export function ownersOf(task: Pick<TaskState, 'responsibleUserId' | 'createdByUserId' | 'policy'>): string[] {
+  return [task.responsibleUserId ?? [], task.createdByUserId ?? [], task.policy.admins].flat();
+}

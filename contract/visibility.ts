@@ -32,12 +32,17 @@ export type TaskSummary = Pick<
   /** Runs of the worker so far, across every human decision. */
   rounds: number;
   hold: Hold | null;
+  /** These two are missing from the rows that 0.1 wrote. */
+  hasLanded?: boolean;
+  work?: Pick<TaskState, 'commit' | 'baseCommit' | 'baseBranch'>;
 };
 
 export interface TaskMemo {
   summary?: TaskSummary;
   /** Set by the client, to tell a repeated start from a conflicting one. */
   inputHash?: string;
+  /** In a task that was reopened, the run that had finished. */
+  earlierRunId?: string;
 }
 
 /** The status attribute of a notification that some target has not taken. */

@@ -69,7 +69,7 @@ export async function diagnose(config?: string): Promise<Diagnosis[]> {
         };
   });
   const rest = await Promise.all([
-    examine('git', 'Install git 2.32 or later.', examineGit),
+    examine('git', 'Install git 2.38 or later.', examineGit),
     ...(settings ? [examineRepository(settings), examinePrograms(settings)] : []),
     examineTemporal(project),
     ...(settings ? [...examineOwnSandbox(settings), ...examineAgents(settings)] : []),
@@ -80,7 +80,7 @@ export async function diagnose(config?: string): Promise<Diagnosis[]> {
 async function examineGit(): Promise<string> {
   const version = await versionOf('git');
   const [major = 0, minor = 0] = version.match(/\d+/g)?.map(Number) ?? [];
-  if (major * 100 + minor < 232) throw new Error(`${version} is too old`);
+  if (major * 100 + minor < 238) throw new Error(`${version} is too old`);
   return version;
 }
 

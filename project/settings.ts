@@ -13,6 +13,7 @@ export interface Settings extends Recipe {
   protect: string[];
   /** The configuration, the lessons and the configuration's own scripts, which are always protected. */
   ownFiles: string[];
+  commit: CommitSettings;
   agents: Map<string, Agent>;
   policy: PolicyOverrides;
   notify: Target[];
@@ -22,6 +23,18 @@ export interface Settings extends Recipe {
   withheld: string[];
   /** Values that one agent is given, and that must not be recorded. */
   agentSecrets: string[];
+}
+
+export interface Author {
+  name: string;
+  email: string;
+}
+
+export interface CommitSettings {
+  /** Default: the repository's git identity. */
+  author?: Author;
+  signOff: boolean;
+  sign: boolean;
 }
 
 export interface ProgramSettings {

@@ -1,5 +1,6 @@
-import type { DecisionName } from '../contract/index.js';
-import { type Hold, isResumable, type TaskState } from '../contract/index.js';
+import type { Pass, RoundLine, TaskState } from '../contract/index.js';
+import type { Choice } from './choices.js';
+import { choicesOf } from './choices.js';
 import { printable } from './escaping.js';
 import { shorten } from './shortening.js';
 import {
@@ -11,7 +12,7 @@ import {
   describeRound,
   describeUsage,
 } from './wording.js';
-import { commandOf, indent, plural, shortCommit } from './words.js';
+import { indent, plural, shortCommit } from './words.js';
 
 /** What a person needs to know of a task, and in a hold to decide it. It is plain text: a renderer escapes it. */
 export interface Account {
@@ -20,45 +21,46 @@ export interface Account {
   choices: Choice[];
 }
 
-export interface Choice {
-  signal: DecisionName;
-  effect: string;
-  command: string;
-  /** The signal's payload, for Temporal UI and CLI. */
-  payload: Record<string, unknown>;
-}
-
-/** An account is read in a minute; the state has every text whole. */
+/** An account is read in a minute; the state has every text whole. Nobody should approve half a plan, though. */
 const ITEM_BYTES = 2000;
 
 export function accountOf(state: TaskState): Account {
   const { hold, latestReview: review } = state;
+  const isPlan = hold?.reason === 'plan';
   const sections: Record<string, (string | false | null)[]> = {
     'Why it stopped': [
       hold?.detail ?? null,
       hold && state.unchangedSinceRequest && 'Changes were requested, and the files came back unchanged.',
     ],
     Outcome: [state.outcome],
+    Now: [state.now],
     Request: [state.request],
+    [isPlan ? 'The plan' : 'Spec']: [state.spec !== state.request && state.spec],
     'Open findings': state.findings.map(describeOpenFinding),
     'Latest review': [review && state.status !== 'approved' && review.summary],
     "Worker's answer": [state.workerSummary],
     "Architect's root cause": [state.rootCause],
-    Checks: state.checks.status === 'not_run' ? ['Not run on this commit.'] : state.checks.results.map(describeCheck),
+    Checks:
+      state.checks.status === 'not_run'
+        ? [!isPlan && 'Not run on this commit.']
+        : state.checks.results.map(describeCheck),
     'If the sandbox is in the way': [...new Set(state.checks.results.map(({ advice }) => advice ?? null))],
     'No sandbox': state.sandboxesOff.map(
       (key) => `"${key}: false" lets agents' code run with all of the worker's rights.`,
     ),
-    Passed: state.passes.map((pass) => `${pass.stage}: by ${pass.by.join(' and ')} at ${shortCommit(pass.commit)}`),
+    Passed: state.passes.filter(({ commit }) => commit === state.commit).map(describePass),
     'Follow-ups': state.followUps.map(
       (remark) => `${remark.severity === 'blocker' ? 'Overruled: ' : ''}${describeRemark(remark)}`,
     ),
-    Change: [state.commit && describeCommit(state, state.commit)],
+    Change: [state.title, !isPlan && state.commit && describeCommit(state, state.commit)],
+    Files: state.files,
+    Moved: describeMoves(state),
     'Left out of the commit': state.leftOut.map(describeLeftOut),
     'Not committed, since git ignores them': state.ignoredFiles,
     'Protected paths changed': state.protectedPaths,
     'Existing tests touched': state.touchedTests,
     'Edits to what the checks run': state.touchedChecks,
+    Rounds: state.history.map(describeRoundLine),
     Progress: [
       `Stage ${state.stage}, ${describeRound(state)}, ${plural(state.changesRequestedCount, 'rejection')} in a row.`,
     ],
@@ -71,40 +73,46 @@ export function accountOf(state: TaskState): Account {
     sections: Object.entries(sections)
       .map(([heading, items]) => ({
         heading,
-        items: items.flatMap((item) => (item ? [printable(shorten(item, ITEM_BYTES))] : [])),
+        items: items.flatMap((item) =>
+          item ? [printable(isPlan && item === state.spec ? item : shorten(item, ITEM_BYTES))] : [],
+        ),
       }))
       .filter(({ items }) => items.length > 0),
-    choices: hold ? choicesOf(state, hold) : [],
+    choices: choicesOf(state),
   };
 }
 
-function describeCommit({ id, change, branch, onBranch }: TaskState, commit: string): string {
+function describeCommit({ id, change, branch, onBranch, status }: TaskState, commit: string): string {
+  if (status === 'merged') return `${describeChange(change)}. See it with: lastword diff ${id}`;
   const where = onBranch
     ? `on ${branch} at ${shortCommit(commit)}`
     : `at ${shortCommit(commit)}, which stays off ${branch} unless a person approves it`;
   return `${describeChange(change)}, ${where}. See it with: lastword diff ${id}`;
 }
 
-function choicesOf(state: TaskState, hold: Hold): Choice[] {
-  const choice = (signal: DecisionName, effect: string, flags = '', fields = {}): Choice => ({
-    signal,
-    effect,
-    command: `lastword ${commandOf(signal)} ${state.id} --hold ${hold.number}${flags}`,
-    payload: { by: hold.assignees[0], hold: hold.number, ...fields },
-  });
-  const resume =
-    hold.reason === 'blocked'
-      ? choice('resume', 'Answer, or say that it is mended', ' -m "your answer"', { comment: 'your answer' })
-      : choice('resume', 'Take the step again');
+function describePass({ stage, kind, by, commit }: Pass): string {
+  return kind === 'skipped'
+    ? `${stage}: skipped, since the change touches none of its paths`
+    : `${stage}: by ${by.join(' and ')} at ${shortCommit(commit)}`;
+}
+
+function describeRoundLine({ author, commit, verdict, judge, summary, ...round }: RoundLine): string {
+  const what = author === 'person' ? "a person's commit" : describeRound(round);
+  const how = verdict && `${verdict === 'approved' ? 'approved' : 'sent back'} by ${judge?.replace('_', ' ')}`;
+  return [`${what} (${shortCommit(commit)})`, how, summary].filter(Boolean).join(': ');
+}
+
+function describeMoves({
+  moved: { branch, base, conflicts },
+  branch: name,
+  baseBranch,
+  status,
+}: TaskState): (string | null)[] {
+  if (status === 'merged') return [];
   return [
-    ...(isResumable(hold.reason) ? [resume] : []),
-    state.change.files === 0
-      ? choice('approve', 'Agree that nothing needs changing', ' -m "why"', { comment: 'why' })
-      : choice('approve', 'Pass this stage as it is'),
-    choice('requestChanges', 'Send it back', ' -m "what to change"', { comment: 'what to change' }),
-    choice('rescope', 'Change the request', ' -m "the new request"', { request: 'the new request' }),
-    choice('reassign', 'Hand it to someone else', ' --to someone', { to: 'someone' }),
-    choice('reject', 'End it, keeping the branch'),
+    branch && `${name} has been moved to ${shortCommit(branch)}.`,
+    base &&
+      `${baseBranch} has moved on to ${shortCommit(base)}${conflicts.length > 0 ? `, and conflicts in ${conflicts.join(', ')}` : ''}.`,
   ];
 }
 

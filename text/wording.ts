@@ -5,6 +5,7 @@ import type {
   LeftOut,
   Phase,
   Remark,
+  Reopening,
   RunUsage,
   Usage,
   Wait,
@@ -19,6 +20,7 @@ const PHASE_NAMES: Record<Phase, string> = {
   standard: 'standard fix',
   deep: 'deep fix',
   respec: 'rewritten spec',
+  merge: 'merge of the base',
 };
 
 export function describeRound({ round, phase }: { round: number; phase: Phase }): string {
@@ -83,4 +85,10 @@ export function describeWait(wait: Wait): string {
   return wait === 'slot'
     ? 'waiting for a free slot: other tasks have all that "concurrency" allows'
     : 'waiting for a worker to take its next step. If none is running, start one with: lastword worker';
+}
+
+export function describeStillOpen(signal: Reopening['signal']): string {
+  return signal === 'land'
+    ? 'only approved work lands, and the task is still open'
+    : 'the task is open; send it a comment, or decide its hold';
 }

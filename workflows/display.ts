@@ -6,7 +6,8 @@ import { summaryOf } from './rules/views.js';
 
 /** Brings what operators and lists see up to date. Each upsert is a write, so only what changed is written. */
 export function display(before: Task | null, task: Task): void {
-  if (before?.turn === task.turn && before.holds.open === task.holds.open) return;
+  if (before?.turn === task.turn && before.holds.open === task.holds.open && before.holds.pause === task.holds.pause)
+    return;
   setCurrentDetails(detailsOf(task));
 
   const [old, summary] = [before && summaryOf(before), summaryOf(task)];

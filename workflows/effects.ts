@@ -1,10 +1,13 @@
 import { sleep } from '@temporalio/workflow';
 import type { Brief, Stuck, Synced } from '../contract/index.js';
 import { describeRound, oneLine } from '../text/index.js';
+import type { LandingLine } from './landing-line.js';
 import { quick, slow } from './proxies.js';
 import { positionToVerify } from './rules/approvals.js';
 import { briefFor, placeOf } from './rules/briefs.js';
-import { unreachable } from './rules/flow.js';
+import { roundOf, unreachable } from './rules/flow.js';
+import { followingOf } from './rules/following.js';
+import { landingOf } from './rules/landing.js';
 import type { Agents, Outcomes, StepResult } from './rules/step.js';
 import type { Task } from './rules/task.js';
 
@@ -18,7 +21,7 @@ export interface Effect {
 /** Temporal takes 4 MB in one message, the activities that start together travel in one, and a brief can reach 1 MB. */
 const START_TOGETHER = 3;
 
-export function effectsOf(task: Task): Effect[] {
+export function effectsOf(task: Task, line: LandingLine): Effect[] {
   const { step, position } = task;
   const holdCount = task.holds.count;
   switch (step.kind) {
@@ -26,6 +29,13 @@ export function effectsOf(task: Task): Effect[] {
       const start = { taskId: position.taskId, ...step.input };
       return [activity('prepare', () => quick('find the base, read the policy').prepare(start))];
     }
+    case 'follow':
+      return [
+        activity('follow', async () => {
+          await sleepUntil(step.atMs, `wait for the task ${task.terms.after}`);
+          return await quick(`ask after ${task.terms.after}`, { forever: true }).follow(followingOf(task, step));
+        }),
+      ];
     case 'refresh':
       return [activity('refresh', () => quick('read the configuration').readConfiguration())];
     case 'agents':
@@ -33,7 +43,11 @@ export function effectsOf(task: Task): Effect[] {
     case 'wait':
       return [timer('wait', step.untilMs, step.why)];
     case 'check':
-      return [activity('check', () => slow(`${describeRound(task.ladder)}, checks`).runChecks(placeOf(task)))];
+      return [activity('check', () => slow(`${describeRound(roundOf(task))}, checks`).runChecks(placeOf(task)))];
+    case 'judge':
+      return [look('judge', () => quick('look at the branch and the base').syncBranch(position))];
+    case 'land':
+      return [activity('land', () => line.land(landingOf(task)))];
     case 'open':
       return [look('open', () => quick(`update the branch for hold ${holdCount + 1}`).syncBranch(position))];
     case 'hold':
@@ -46,7 +60,8 @@ export function effectsOf(task: Task): Effect[] {
     }
     case 'finish': {
       const summary = `end as ${step.status}, remove the checkouts`;
-      return [look('finish', () => quick(summary).finish(position, step.status !== 'merged'))];
+      const fate = step.removeBranch ? 'remove' : step.status === 'merged' ? 'leave' : 'publish';
+      return [look('finish', () => quick(summary).finish(position, fate))];
     }
     case 'done':
       return [];
@@ -55,7 +70,7 @@ export function effectsOf(task: Task): Effect[] {
   }
 }
 
-function activity<Kind extends 'prepare' | 'refresh' | 'agents' | 'check'>(
+function activity<Kind extends 'prepare' | 'follow' | 'refresh' | 'agents' | 'check' | 'land'>(
   step: Kind,
   run: () => Promise<Outcomes[Kind]>,
 ): Effect {
@@ -65,7 +80,7 @@ function activity<Kind extends 'prepare' | 'refresh' | 'agents' | 'check'>(
   };
 }
 
-function look(step: 'open' | 'remind' | 'verify' | 'finish', run: () => Promise<Synced>): Effect {
+function look(step: 'judge' | 'open' | 'remind' | 'verify' | 'finish', run: () => Promise<Synced>): Effect {
   return {
     run: async () => ({ step, outcome: await run() }),
     ifStuck: (branch) => ({ step, outcome: { branch } }),
@@ -75,10 +90,14 @@ function look(step: 'open' | 'remind' | 'verify' | 'finish', run: () => Promise<
 function timer(step: 'wait' | 'hold', untilMs: number, summary: string): Effect {
   return {
     async run() {
-      if (untilMs > Date.now()) await sleep(untilMs - Date.now(), { summary });
+      await sleepUntil(untilMs, summary);
       return { step, outcome: null };
     },
   };
+}
+
+async function sleepUntil(untilMs: number, summary: string): Promise<void> {
+  if (untilMs > Date.now()) await sleep(untilMs - Date.now(), { summary });
 }
 
 function agentRuns(task: Task, { role, slots }: Agents): Effect[] {

@@ -1,4 +1,6 @@
 import { continueAsNew, workflowInfo } from '@temporalio/workflow';
+import type { Reopening } from '../contract/index.js';
+import { reopeningId } from '../contract/index.js';
 import { isHeavy } from './archive.js';
 import type { Journal } from './journal.js';
 import { upgradeHandover } from './migrations/handover.js';
@@ -10,6 +12,8 @@ export interface Handover {
   version: number;
   /** A `Task`, in the shape of that version. */
   task: unknown;
+  /** What a finished task was reopened by. */
+  decision?: Reopening;
 }
 
 /** Well short of where Temporal refuses signals (10,000) or ends the workflow (51,200 events, 50 MB). */
@@ -18,11 +22,12 @@ const MOST = { signals: 8000, events: 25_000, bytes: 20 * 1024 * 1024 };
 /** How many receipts a task near all its limits takes along. */
 const FEW_RECEIPTS = 20;
 
-/** The task that the run before this one handed over, if there was such a run. */
+/** The task that the run before this one handed over, or that `reopenTask` read from Temporal. */
 export function takeOver(handover: Handover | undefined): Task | undefined {
   // From anyone else it could hold a forged approval. A retry names an earlier run too, but has the caller's arguments.
-  const { continuedFromExecutionRunId, attempt } = workflowInfo();
-  if (!handover || !continuedFromExecutionRunId || attempt > 1) return undefined;
+  const { continuedFromExecutionRunId, attempt, parent, workflowId } = workflowInfo();
+  const isOurs = !!continuedFromExecutionRunId || parent?.workflowId === reopeningId(workflowId);
+  if (!handover || !isOurs || attempt > 1) return undefined;
   return upgradeHandover(handover);
 }
 

@@ -6,6 +6,8 @@ import { FORMAT_2 } from './migrations/format-1/wake.js';
 import { runLoop } from './review-loop.js';
 
 export { deliverNotification } from './deliver-notification.js';
+export { landWork } from './landing-line.js';
+export { reopenTask } from './reopen-task.js';
 
 /** A run that 0.1 began is replayed by 0.1's code, which then hands the task over to a run of today's. */
 export function reviewLoop(input: unknown, handover?: Handover): Promise<TaskResult> {

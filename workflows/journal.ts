@@ -1,4 +1,5 @@
 import { condition } from '@temporalio/workflow';
+import type { Reopening } from '../contract/index.js';
 import { Archive } from './archive.js';
 import { display } from './display.js';
 import { Outbox } from './outbox.js';
@@ -13,11 +14,21 @@ export class Journal {
   /** The signals that this run has received. */
   signalCount = 0;
 
-  constructor(public task: Task) {
-    display(null, task);
+  constructor(
+    public task: Task,
+    reopenedBy?: Reopening,
+  ) {
+    if (reopenedBy) this.apply({ kind: 'reopened', decision: reopenedBy });
+    display(null, this.task);
   }
 
   record(input: Input): void {
+    const before = this.task;
+    this.apply(input);
+    display(before, this.task);
+  }
+
+  private apply(input: Input): void {
     const before = this.task;
     this.task = advance(before, input, Date.now());
     if (input.kind === 'signal') this.signalCount++;
@@ -26,7 +37,6 @@ export class Journal {
       this.outbox.add(event, this.task);
       this.archive.add(event);
     }
-    display(before, this.task);
   }
 
   async keepSending(): Promise<never> {

@@ -16,12 +16,13 @@ export function slow(summary: string): SlowActivities {
   return proxyActivities<SlowActivities>({ ...SURVIVE_WORKERS, summary, cancellationType });
 }
 
-export function quick(summary: string, { forever = false } = {}): QuickActivities {
+/** `mustEnd`: what came of it matters even if it is cancelled. */
+export function quick(summary: string, { forever = false, mustEnd = false } = {}): QuickActivities {
   return proxyActivities<QuickActivities>({
     ...SURVIVE_WORKERS,
     ...(forever && { retry: { maximumInterval: '1m' } }),
     summary,
     taskQueue: quickQueueOf(workflowInfo().taskQueue),
-    cancellationType: ActivityCancellationType.TRY_CANCEL,
+    cancellationType: ActivityCancellationType[mustEnd ? 'WAIT_CANCELLATION_COMPLETED' : 'TRY_CANCEL'],
   });
 }

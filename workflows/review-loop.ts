@@ -1,14 +1,8 @@
-import {
-  ApplicationFailure,
-  CancellationScope,
-  defineSignal,
-  setDefaultSignalHandler,
-  setHandler,
-  workflowInfo,
-} from '@temporalio/workflow';
+import { ApplicationFailure, CancellationScope, defineSignal, setHandler, workflowInfo } from '@temporalio/workflow';
 import {
   decisionSchemas,
   eventsQuery,
+  isReopening,
   receiptQuery,
   stateQuery,
   type TaskResult,
@@ -16,8 +10,9 @@ import {
 } from '../contract/index.js';
 import { describeIssues } from '../text/index.js';
 import { type Handover, handOverIfDue, takeOver } from './handover.js';
-import { bundleSignal } from './interceptors.js';
 import { Journal } from './journal.js';
+import { LandingLine, YOUR_TURN } from './landing-line.js';
+import { onEverySignal } from './listen.js';
 import { newTask } from './rules/new-task.js';
 import { receiptOf } from './rules/receipts.js';
 import type { Task } from './rules/task.js';
@@ -28,15 +23,16 @@ import { takeStep } from './steps.js';
 export async function runLoop(input: unknown, handover?: Handover): Promise<TaskResult> {
   // A schedule would give each of its runs the caller's arguments, as if they had been handed over.
   if (workflowInfo().cronSchedule) throw invalidInput('a task cannot have a cron schedule');
-  const journal = new Journal(takeOver(handover) ?? begin(input));
-  listen(journal);
+  const carried = takeOver(handover);
+  const [journal, line] = [new Journal(carried ?? begin(input), carried && handover?.decision), new LandingLine()];
+  listen(journal, line);
 
   // Cancellation is one more thing that happens to the task: the rules still have to end it in order.
   return await CancellationScope.nonCancellable(async () => {
     void journal.keepSending();
     while (journal.task.step.kind !== 'done') {
       await handOverIfDue(journal);
-      await takeStep(journal);
+      await takeStep(journal, line);
     }
     await journal.sent();
     return { ...stateOf(journal.task), events: [...journal.task.log.events] };
@@ -50,24 +46,21 @@ function begin(input: unknown): Task {
 }
 
 /** Any other kind of error would leave the workflow hanging. */
-function invalidInput(message: string): ApplicationFailure {
+export function invalidInput(message: string): ApplicationFailure {
   return ApplicationFailure.nonRetryable(message, 'InvalidInput');
 }
 
 /** Handlers are synchronous and set before the first await, so no signal is ever buffered for later. */
-function listen(journal: Journal): void {
+function listen(journal: Journal, line: LandingLine): void {
   setHandler(stateQuery, () => stateOf(journal.task));
   setHandler(eventsQuery, (afterSeq) => journal.task.log.events.filter((event) => event.seq > (afterSeq ?? 0)));
   setHandler(receiptQuery, (requestId) => receiptOf(journal.task, requestId));
 
-  const receive = (name: string, payload?: unknown): void => journal.record({ kind: 'signal', name, payload });
-  // Before the default handler, which would be given a bundle that came with the start.
-  setHandler(bundleSignal, (names, ...payloads) => {
-    for (const [index, name] of names.entries()) receive(name, payloads[index]);
-  });
-  setDefaultSignalHandler(receive);
+  const receive = (name: string, payload?: unknown): void =>
+    name === YOUR_TURN ? line.call() : journal.record({ kind: 'signal', name, payload });
+  onEverySignal(receive);
   // Named too, so that Temporal UI offers them.
-  for (const name of Object.keys(decisionSchemas)) {
+  for (const name of Object.keys(decisionSchemas).filter((each) => !isReopening(each))) {
     setHandler(defineSignal<[unknown]>(name), (payload) => receive(name, payload));
   }
   CancellationScope.current().cancelRequested.catch(() => journal.record({ kind: 'cancelled' }));

@@ -37,7 +37,11 @@ export function readWorkerReply(reply: unknown): WorkerReply {
       LIMITS.disputeBytes,
     ),
   );
+  const title = shape.title.safeParse(fields.title).data;
+  const description = shape.description.safeParse(fields.description).data?.trim();
   return {
+    title: title && oneLine(title, LIMITS.titleLength),
+    description: description && shorten(description, LIMITS.descriptionBytes),
     summary: shorten(shape.summary.safeParse(fields.summary).data ?? '', LIMITS.summaryBytes),
     blocked: blocked && shorten(blocked, LIMITS.causeBytes),
     disputes: disputes.map(({ id, reason }) => ({ id: id.slice(0, 20), reason: shorten(reason, share) })),
@@ -82,7 +86,8 @@ export function readReviewerReply(reply: unknown, reviewers: number): ReviewerRe
 }
 
 export function readArchitectReply(reply: unknown): ArchitectReply {
-  const { spec, rootCause, startOver } = parse(architectReplySchema, reply);
+  const { spec, rootCause, startOver, blocked } = parse(architectReplySchema, reply);
+  if (blocked) return { blocked: shorten(blocked, LIMITS.causeBytes) };
   // Shortening a spec could drop a requirement.
   if (jsonBytes(spec) > LIMITS.specBytes) throw new AgentError('bad_reply', `spec: ${sizeRule(LIMITS.specBytes)}`);
   return { spec, startOver, rootCause: rootCause && shorten(rootCause, LIMITS.causeBytes) };

@@ -1,6 +1,7 @@
 import type { Account } from '../../text/index.js';
 
-// Slack's limits on a header and on a section. An account has far fewer sections than its 50 blocks.
+// Slack's limits on a header and on a section. Each section takes two of its 50 blocks.
+const MOST_SECTIONS = 23;
 const HEADER_LENGTH = 150;
 const SECTION_LENGTH = 3000;
 
@@ -25,12 +26,13 @@ export function slackMessage({ title, sections, choices }: Account, footer: stri
     mrkdwn: false,
     blocks: [
       { type: 'header', text: plain(title, HEADER_LENGTH) },
-      ...[...sections, ...(commands.length > 0 ? [{ heading: 'Choices', items: commands }] : [])].flatMap(
-        ({ heading, items }) => [
-          { type: 'section', text: { type: 'mrkdwn', text: `*${heading}*` } },
-          { type: 'section', text: plain(items.join('\n')) },
-        ],
-      ),
+      ...[
+        ...sections.slice(0, MOST_SECTIONS),
+        ...(commands.length > 0 ? [{ heading: 'Choices', items: commands }] : []),
+      ].flatMap(({ heading, items }) => [
+        { type: 'section', text: { type: 'mrkdwn', text: `*${heading}*` } },
+        { type: 'section', text: plain(items.join('\n')) },
+      ]),
       { type: 'context', elements: [plain(footer)] },
     ],
   };

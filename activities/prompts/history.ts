@@ -18,6 +18,7 @@ const SOURCES: Record<Review['source'], string> = {
   checks: 'The checks failed',
   protect: 'A protected path was changed',
   left_out: 'Files were left out of the commit',
+  markers: 'Conflict markers were left in',
   stall: 'The round stalled',
 };
 

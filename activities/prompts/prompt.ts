@@ -4,6 +4,7 @@ import { readLessons } from '../../project/lessons.js';
 import type { Settings } from '../../project/settings.js';
 import { describeRound } from '../../text/index.js';
 import { baseFacts } from '../workspace/base-facts.js';
+import type { Merge } from '../workspace/branch/base.js';
 import { scratchDirOf } from '../workspace/checkout/agent-repository.js';
 import { fitPrompt } from './fit.js';
 import { ReviewHistory } from './history.js';
@@ -17,6 +18,8 @@ export interface Surroundings {
   setupFailure?: string;
   /** A folder with copies of the files that the last commit lacks. */
   keptFiles?: string;
+  /** The merge of the base branch that the worker's files come from. */
+  merge?: Merge;
 }
 
 /** What stays the same from round to round comes first, so that providers can cache it. */

@@ -1,6 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { ArchitectBrief, Brief, ReviewerBrief, RunResult, RunUsage, WorkerBrief } from '../../contract/index.js';
+import { scratchCommit } from '../../host/git/merge.js';
 import { withOwnFiles } from '../../project/config/own-files.js';
 import { RunLog } from '../../project/run-log.js';
 import type { Agent, Job } from '../../project/settings.js';
@@ -9,8 +10,11 @@ import type { Invocation } from '../agents/invoke.js';
 import { invoke } from '../agents/invoke.js';
 import { readArchitectReply, readReviewerReply } from '../agents/replies.js';
 import { promptFor } from '../prompts/prompt.js';
+import type { Merge } from './branch/base.js';
+import { keepMergeStart } from './branch/kept-commits.js';
 import type { Checkout } from './checkout/checkout.js';
 import { provisionForWorker } from './checks/check-commit.js';
+import type { Start } from './commit/commit-work.js';
 import { commitWork } from './commit/commit-work.js';
 import { offerKeptFiles } from './commit/kept-files.js';
 import { keepUnsaved } from './commit/stage.js';
@@ -45,19 +49,22 @@ export class AgentTry {
   }
 
   /** `tip` is the last published commit, which the worker's will follow. */
-  async work(given: WorkerBrief, tip: string | null): Promise<RunResult> {
+  async work(given: WorkerBrief, tip: string | null, merge?: Merge): Promise<RunResult> {
     const { job, checkout } = this;
     const position = { ...given.position, protect: withOwnFiles(given.position.protect, job.settings) };
     const brief = { ...given, position };
     const [head] = await checkout.store.lookUpOften(`${position.head.commit}^{commit}`);
     const parent = tip ?? position.base.commit;
-    const start = { parent, from: brief.startOver ? position.base.commit : (head ?? parent) };
+    const merged = merge && (await scratchCommit(checkout.store, merge.tree, [merge.ours, merge.theirs]));
+    if (merged) await keepMergeStart(checkout.store, position.taskId, merged);
+    const start = { parent, merge, from: merged ?? (brief.startOver ? position.base.commit : (head ?? parent)) };
 
     const finished = recallRun(checkout, brief);
-    const invocation = finished ?? (await this.runWorker(brief, start.from));
+    const invocation = finished ?? (await this.runWorker(brief, start));
     const workspace = { job, checkout, place: brief, log: this.log ?? { write: () => {} } };
     try {
       const work = await commitWork(workspace, brief, start, invocation);
+      if (merged) await keepMergeStart(checkout.store, position.taskId, null);
       return { kind: 'worked', usage: finished ? null : invocation.usage, ...work };
     } catch (error) {
       if (!(error instanceof AgentError)) rememberRun(checkout, brief, invocation);
@@ -65,12 +72,17 @@ export class AgentTry {
     }
   }
 
-  private async runWorker(brief: WorkerBrief, from: string): Promise<Invocation> {
+  private async runWorker(brief: WorkerBrief, { from, merge }: Start): Promise<Invocation> {
     const { job, checkout } = this;
     await keepUnsaved(job, checkout);
     const setupFailure = await this.provision(brief, from);
     const keptFiles = await offerKeptFiles(checkout, from);
-    const prompt = await promptFor(job.settings, checkout.store, brief, { dir: checkout.dir, setupFailure, keptFiles });
+    const prompt = await promptFor(job.settings, checkout.store, brief, {
+      dir: checkout.dir,
+      setupFailure,
+      keptFiles,
+      merge,
+    });
     const log = this.openLog(brief);
     const { ctimeMs: startedAtMs } = await stat(join(checkout.dir, '.git', 'HEAD'));
     await checkout.note({ unsaved: { from, patchFile: log.pathOf('leftovers'), startedAtMs } });

@@ -5,7 +5,9 @@ import { listed } from '../../text/index.js';
 import { readTexts } from './changes/blobs.js';
 import { checkInputsOf } from './changes/check-inputs.js';
 import { describeCheckChange } from './changes/checks.js';
+import type { Change } from './changes/list.js';
 import { listChanges, versionsOf } from './changes/list.js';
+import { filesWithMarkers } from './changes/markers.js';
 import { sizeOf } from './changes/size.js';
 import { concernsTests, describeTestChange } from './changes/tests.js';
 import { isManifest } from './changes/tool-settings.js';
@@ -24,7 +26,9 @@ export function protectMatcher(globs: string[]): (path: string) => boolean {
   return (path) => matches(path) || bare.some((top) => isWithin(path, top) || isWithin(top, path));
 }
 
-type Against = Pick<Position, 'base' | 'protect' | 'recipe'>;
+type Against = Pick<Position, 'base' | 'protect' | 'recipe' | 'stagePaths'> & {
+  lastMerge: Omit<NonNullable<Position['lastMerge']>, 'commit'> | null;
+};
 
 export async function snapshotOf(store: Store, against: Against, { commit, tree }: Revision): Promise<Snapshot> {
   return { commit, tree, ...(await differenceOf(store, against, tree)) };
@@ -33,26 +37,35 @@ export async function snapshotOf(store: Store, against: Against, { commit, tree 
 /** How `tree` differs from the base. It takes one call of git, unless tests, manifests or binary files have changed. */
 export async function differenceOf(
   store: Store,
-  { base, protect, recipe }: Against,
+  { base, protect, recipe, stagePaths, lastMerge }: Against,
   tree: string,
 ): Promise<Omit<Snapshot, keyof Revision>> {
   const changes = tree === base.tree ? [] : await listChanges(store, base.tree, tree);
   const toRead = versionsOf(changes.filter((change) => concernsTests(change) || isManifest(change.path)));
-  const [change, texts, inputs] = await Promise.all([
+  const [change, texts, inputs, markers] = await Promise.all([
     sizeOf(store, changes),
     readTexts(
       store,
       toRead.map(({ id }) => id),
     ),
     checkInputsOf(store, base.tree, recipe && changes.length > 0 ? linesOf(recipe) : []),
+    lastMerge ? filesWithMarkers(store, lastMerge, tree, changes) : [],
   ]);
   // Both names of a renamed file count: moving it away is deleting it.
   const paths = new Set(versionsOf(changes).map(({ path }) => path));
   const checks = await Promise.all(changes.map((each) => describeCheckChange(each, texts, inputs)));
   return {
     change,
+    files: listed(changes.map(describeFile)),
+    skippedStages: stagePaths.filter((each) => ![...paths].some(protectMatcher(each.paths))).map(({ stage }) => stage),
+    markers: listed(markers),
     protectedPaths: listed([...paths].filter(protectMatcher(protect))),
     touchedTests: listed(changes.flatMap((each) => describeTestChange(each, texts)).sort()),
     touchedChecks: listed(checks.flat()),
   };
+}
+
+function describeFile({ path, before, after }: Change): string {
+  if (!before || !after) return `${before ? 'D' : 'A'} ${path}`;
+  return before.path === path ? `M ${path}` : `R ${before.path} → ${path}`;
 }

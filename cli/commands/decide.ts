@@ -1,5 +1,6 @@
 import type { DecisionName, DecisionPayload, TaskHandle } from '../../client/index.js';
 import { refuseInsideAgent } from '../../client/task.js';
+import { isReopening, namesHold } from '../../contract/index.js';
 import { commandOf } from '../../text/index.js';
 import { describeTask } from '../account.js';
 import type { Action } from '../options.js';
@@ -13,11 +14,14 @@ interface DecideOptions {
   commit?: string;
   to?: string;
   merged?: boolean;
+  spec?: string;
 }
 
 const NEEDS_MESSAGE: Partial<Record<DecisionName, string>> = {
   requestChanges: 'what to change',
   rescope: 'the new request',
+  comment: 'what the agents should know',
+  reopen: 'what to change',
 };
 
 export function decide(signal: DecisionName): Action<DecideOptions> {
@@ -30,13 +34,16 @@ export function decide(signal: DecisionName): Action<DecideOptions> {
 
     await withLastword({ ...options, causesWork: true }, async (lastword) => {
       const task = lastword.task(id);
-      const hold = signal === 'close' ? undefined : (options.hold ?? (await confirmHold(task, command)));
+      const hold = namesHold(signal) ? (options.hold ?? (await holdToDecide(task, signal))) : undefined;
+      // A person at a terminal wants to see it through.
+      const before = isReopening(signal) && onTerminal() && !options.json ? await task.state() : undefined;
       const fields = {
         by: await whoAmI(options),
         hold,
         commit,
         to,
         merged,
+        spec: options.spec && (await import('../given-text.js')).specOf(options.spec),
         [signal === 'rescope' ? 'request' : 'comment']: message,
       };
       const given = Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
@@ -46,15 +53,19 @@ export function decide(signal: DecisionName): Action<DecideOptions> {
         notice(describeReceipt(receipt));
       }
       if (options.json || receipt.status !== 'refused') print(receipt, () => describeReceipt(receipt));
+      if (before && receipt.status === 'accepted') await (await import('./watch.js')).attend(task, options, before.seq);
     });
   };
 }
 
 /** Nobody decides a hold that they have not seen: it is either named, or shown and confirmed. */
-async function confirmHold(task: TaskHandle, command: string): Promise<number> {
+async function holdToDecide(task: TaskHandle, signal: DecisionName): Promise<number> {
+  const command = commandOf(signal);
   const state = await task.state();
   const { hold } = state;
   if (!hold) throw new Error(`Nothing is held: the task ${task.id} is ${state.status}`);
+  // Going on after a pause judges nothing.
+  if (signal === 'resume' && hold.reason === 'paused') return hold.number;
   if (!onTerminal())
     throw new Error(
       `--hold is required off a terminal. The open hold is ${hold.number}; see it with: lastword show ${task.id}`,

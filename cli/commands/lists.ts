@@ -1,8 +1,11 @@
+import pLimit from 'p-limit';
 import type { Page, Paging, TaskSummary } from '../../client/index.js';
+import type { Lastword } from '../../client/lastword.js';
 import { allPages } from '../../client/paging.js';
 import { describeDuration, oneLine } from '../../text/index.js';
 import { type FilterOptions, filterOf } from '../filters.js';
-import type { Action } from '../options.js';
+import { localViewOf } from '../local-view.js';
+import type { Action, CommonOptions } from '../options.js';
 import { notice, print } from '../output.js';
 import { whoAmI, withLastword } from '../session.js';
 import { table } from '../table.js';
@@ -35,12 +38,32 @@ export const inbox: Action<PagingOptions> = (options) =>
     );
   });
 
+/** Only git knows whether someone has merged approved work since its task ended. */
+async function withReach(
+  lastword: Lastword,
+  options: CommonOptions,
+  tasks: TaskSummary[],
+): Promise<(TaskSummary & { reachedBase: boolean | null })[]> {
+  const view = tasks.some(({ status }) => status === 'approved') ? await localViewOf(options, true) : undefined;
+  const reach = async ({ id, status, work }: TaskSummary): Promise<boolean | null> => {
+    if (status !== 'approved' || !view) return status === 'merged' || null;
+    const known = work ?? (await lastword.task(id).state());
+    return known.commit === known.baseCommit ? null : await view.hasReachedBase(known);
+  };
+  return await pLimit(4).map(tasks, async (task) => ({ ...task, reachedBase: await reach(task) }));
+}
+
 export const list: Action<PagingOptions & FilterOptions> = (options) =>
   withLastword(options, async (lastword) => {
-    const tasks = await collect(options, (paging) => lastword.list({ ...filterOf(options), ...paging }));
-    const rows = tasks.map(({ id, status, hold, phase, round, startedAt, usage, title }) => [
+    const found = await collect(options, (paging) => lastword.list({ ...filterOf(options), ...paging }));
+    const tasks = await withReach(lastword, options, found);
+    const rows = tasks.map(({ id, status, hold, phase, round, startedAt, usage, title, reachedBase }) => [
       id,
-      hold ? `${status} (${hold.reason})` : status,
+      hold
+        ? `${status} (${hold.reason})`
+        : status === 'approved' && reachedBase !== null
+          ? `approved (${reachedBase ? 'merged' : 'unmerged'})`
+          : status,
       `${round} ${phase}`,
       age(startedAt),
       usage.usd === null ? '-' : `$${usage.usd.toFixed(2)}`,

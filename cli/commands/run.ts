@@ -11,18 +11,19 @@ import {
 } from '../../client/index.js';
 import { checkStart, newTaskId } from '../../client/lastword.js';
 import { branchOf, type Policy } from '../../contract/index.js';
-import { decodeText, readTextFile } from '../../host/text-file.js';
+import { decodeText } from '../../host/text-file.js';
 import { findProject, type Project } from '../../project/project.js';
 import { checkedOutAt, configSetAside, linkedWorktreeHere } from '../../project/worktrees.js';
 import { describeEvent } from '../describe-event.js';
+import { readGivenFile, specOf } from '../given-text.js';
 import type { Action, CommonOptions } from '../options.js';
 import { notice, print, progressStream } from '../output.js';
 import { linkTo, whoAmI, withLastword } from '../session.js';
 import { attend } from './watch.js';
 
 interface RunOptions
-  extends Pick<StartOptions, 'id' | 'spec' | 'plan' | 'base' | 'branch'>,
-    Partial<Pick<Policy, 'strategy' | 'maxFixRounds' | 'maxReviewRounds'>> {
+  extends Pick<StartOptions, 'id' | 'spec' | 'plan' | 'base' | 'branch' | 'after'>,
+    Partial<Pick<Policy, 'strategy' | 'maxFixRounds' | 'maxReviewRounds' | 'approvePlan' | 'land'>> {
   file?: string;
   respec: boolean;
   responsible?: string;
@@ -34,7 +35,10 @@ export const run: Action<RunOptions> = async (options, request) => {
   const given = checkStart(await inputOf(options, request));
   const project = findProject(options.config);
   const worktree = linkedWorktreeHere(project);
-  const input = { ...given, base: given.base ?? (worktree && (await checkedOutAt(worktree))) };
+  const input = {
+    ...given,
+    base: given.base ?? (given.after ? undefined : worktree && (await checkedOutAt(worktree))),
+  };
   const id = input.id ?? (await newTaskId(input.request));
   const [objection, dirty] = await Promise.all([
     objectionTo(project, id, input),
@@ -45,6 +49,8 @@ export const run: Action<RunOptions> = async (options, request) => {
 
   await withLastword({ ...options, causesWork: true }, async (lastword, endpoint) => {
     if (objection && !(await exists(lastword, id))) throw objection;
+    if (input.after && !(await exists(lastword, input.after)))
+      throw new Error(`--after: there is no task "${input.after}"`);
     const task = await lastword.start({ ...input, id });
     if (dirty) notice('Your uncommitted changes are left out: a task starts from what is committed.');
     const unused = !options.config && configSetAside(project);
@@ -95,23 +101,28 @@ async function inputOf(options: RunOptions & CommonOptions, request: string | un
   if ((request === undefined) === (file === undefined))
     throw new Error('Give the request either as one quoted argument or with --file');
   if (unattended && responsible) throw new Error('--unattended has no person, so it cannot go with --responsible');
+  if (unattended && options.approvePlan)
+    throw new Error('--unattended has no person, so it cannot go with --approve-plan');
   return {
     id,
     request:
       file === '-'
         ? decodeText(await buffer(process.stdin), 'Standard input')
-        : (request ?? readFile('--file', file ?? '')),
-    spec: spec !== undefined && (existsSync(spec) || /^\S+\.(md|txt)$/i.test(spec)) ? readFile('--spec', spec) : spec,
+        : (request ?? readGivenFile('--file', file ?? '')),
+    spec: specOf(spec),
     plan,
     base,
     branch,
-    policy: { strategy, maxFixRounds, maxReviewRounds, respec: options.respec ? undefined : false },
+    after: options.after,
+    policy: {
+      approvePlan: options.approvePlan,
+      land: options.land,
+      strategy,
+      maxFixRounds,
+      maxReviewRounds,
+      respec: options.respec ? undefined : false,
+    },
     responsibleUserId: responsible,
     createdByUserId: unattended ? undefined : await whoAmI(options),
   };
-}
-
-function readFile(flag: string, path: string): string {
-  if (!existsSync(path)) throw new Error(`${flag}: ${path} does not exist`);
-  return readTextFile(path);
 }

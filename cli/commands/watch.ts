@@ -21,12 +21,12 @@ const EXIT_STATUS: Record<Status, number> = {
 export const watch: Action = (options, id) => withLastword(options, (lastword) => attend(lastword.task(id), options));
 
 /** Follows a task and, on a terminal, asks its assignee for each decision. */
-export async function attend(task: TaskHandle, options: CommonOptions): Promise<void> {
+export async function attend(task: TaskHandle, options: CommonOptions, afterSeq = 0): Promise<void> {
   // Status 0 means approved, so a command that is cut short must not exit with it.
   process.exitCode = EXIT_STATUS.running;
   const by = await whoAmI(options);
   const out = progressStream();
-  let state = await follow(task, 0);
+  let state = await follow(task, afterSeq);
   let told = 0;
   while (onTerminal() && state.hold?.assignees.some((user) => sameUser(user, by))) {
     const { hold } = state;

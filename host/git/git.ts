@@ -48,6 +48,8 @@ export interface GitOptions {
   timeoutMs?: number;
   /** For the user's own working tree, which only their own settings read rightly. Default: false. */
   asUser?: boolean;
+  /** It is not ended with this process, or when its time is up. Default: false. */
+  mustEnd?: boolean;
 }
 
 export interface GitResult {
@@ -71,9 +73,9 @@ export function gitCall(
 
 /** The one way to run git. A failure is a `GitError`. */
 export async function runGit(args: readonly string[], options: GitOptions): Promise<GitResult> {
-  const { cwd, input, allow, signal, timeoutMs = TIMEOUT_MS } = options;
+  const { cwd, input, allow, signal, mustEnd, timeoutMs = TIMEOUT_MS } = options;
   const { command, env } = gitCall(args, options);
-  const result = await capture(command, { cwd, env, input, signal, timeoutMs }).catch((cause: Error) => {
+  const result = await capture(command, { cwd, env, input, signal, mustEnd, timeoutMs }).catch((cause: Error) => {
     signal?.throwIfAborted();
     throw new GitError(subcommandOf(args), cause.message, { cause });
   });

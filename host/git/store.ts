@@ -91,6 +91,10 @@ export class Store {
     return found && /^worktree (.*)/.exec(found)?.[1];
   }
 
+  async isAncestor(older: string, newer: string): Promise<boolean> {
+    return (await this.run(['merge-base', '--is-ancestor', older, newer], { allow: [1, 128] })).code === 0;
+  }
+
   async mergeBase(a: string, b: string): Promise<string | undefined> {
     return (await this.git(['merge-base', a, b], { allow: [1] })) || undefined;
   }

@@ -10,6 +10,8 @@ import { markPrefix } from './table.js';
 export interface CaptureOptions extends Omit<Call, 'command'> {
   timeoutMs: number;
   signal?: AbortSignal;
+  /** It does harm if it is cut short, so it runs to its end even if this process is killed. Default: false. */
+  mustEnd?: boolean;
 }
 
 /**
@@ -18,11 +20,16 @@ export interface CaptureOptions extends Omit<Call, 'command'> {
  * stays, such as the connection that ssh shares.
  */
 export function capture(command: readonly string[], options: CaptureOptions): Promise<Collected> {
-  const { cwd, env = { ...process.env }, input, signal = NEVER, timeoutMs } = options;
+  const { cwd, env = { ...process.env }, input, signal = NEVER, timeoutMs, mustEnd } = options;
   return withTimeout(signal, timeoutMs, (limited) =>
     withMark(async (mark) => {
       limited.throwIfAborted();
-      const running = runErrand('collect', { command: [...markPrefix(mark), ...command], cwd, env, input });
+      const running = runErrand('collect', {
+        command: [...(mustEnd ? [] : markPrefix(mark)), ...command],
+        cwd,
+        env,
+        input,
+      });
       try {
         const { stdout, ...rest } = await untilAborted(limited, running);
         // A Buffer that has been through the spawner is a bare Uint8Array.

@@ -86,6 +86,7 @@ export function resolveSettings(
       Object.entries(config.agents).flatMap(([name, { sandbox }]) => (sandbox === undefined ? [] : [[name, sandbox]])),
     ),
     protect: config.protect,
+    commit: config.commit,
     agents,
     policy: config.policy,
     notify,

@@ -104,6 +104,20 @@ const sizeSchema = z
   .transform((text) => bytes.parse(text.replace(/i/i, '')) ?? 0)
   .refine((size) => size > 0, SIZE_RULE);
 
+const commitSchema = z.strictObject({
+  author: line
+    .pipe(
+      z.string().regex(/^[^<>\n]+<[^<>\s]+>$/, 'must be a name and an address, such as "Shop Bot <bot@example.com>"'),
+    )
+    .transform((text) => ({
+      name: text.slice(0, text.indexOf('<')).trim(),
+      email: text.slice(text.indexOf('<') + 1, -1),
+    }))
+    .optional(),
+  signOff: z.boolean().default(false),
+  sign: z.boolean().default(false),
+});
+
 export const configSchema = z.strictObject(
   {
     repo: line.default('.'),
@@ -125,6 +139,7 @@ export const configSchema = z.strictObject(
       )
       .max(100)
       .default([]),
+    commit: commitSchema.prefault({}),
     agents: z.record(agentNameSchema, agentSchema).default({}),
     policy: policyOverridesSchema.default({}),
     notify: z.array(targetSchema).max(20).default([]),
@@ -143,6 +158,7 @@ export const CONFIG_KEYS = [
   configSchema,
   checkLineSchema,
   sandboxListsSchema,
+  commitSchema,
   agentSchema,
   targetSchema,
   policyOverridesSchema,

@@ -1,10 +1,14 @@
+import type { Reopening } from '../../contract/index.js';
 import { afterWaiting } from './agents.js';
 import { afterAbandonedAgent, afterAgent } from './answers.js';
-import { afterFinishing, afterOpening, afterReminding } from './branch.js';
+import { afterFinishing, afterLooking, afterOpening, afterReminding } from './branch.js';
 import { afterChecks } from './checks.js';
 import { goTo, unreachable } from './flow.js';
+import { afterFollowing } from './following.js';
+import { afterAbandonedLanding, afterLanding } from './landing.js';
 import { afterPreparing } from './new-task.js';
 import { afterRefreshing } from './recipe.js';
+import { reopen } from './reopening.js';
 import { afterVerifying, close, receiveSignal } from './signals.js';
 import type { Outcomes, StepOf, StepResult } from './step.js';
 import type { Task } from './task.js';
@@ -14,15 +18,20 @@ import { update } from './task.js';
 export type Input =
   | ({ kind: 'outcome'; turn: number } & StepResult)
   | { kind: 'signal'; name: string; payload: unknown }
+  /** The first thing to happen in a new run of a finished task. */
+  | { kind: 'reopened'; decision: Reopening }
   | { kind: 'cancelled' }
   | { kind: 'archived'; count: number };
 
 const AFTER_STEP: { [Kind in keyof Outcomes]: (task: Task, step: StepOf<Kind>, outcome: Outcomes[Kind]) => Task } = {
   prepare: afterPreparing,
+  follow: afterFollowing,
   refresh: afterRefreshing,
   agents: afterAgent,
   wait: afterWaiting,
   check: afterChecks,
+  judge: afterLooking,
+  land: afterLanding,
   open: afterOpening,
   hold: (task) => goTo(task, { kind: 'remind' }),
   remind: afterReminding,
@@ -34,11 +43,13 @@ const AFTER_STEP: { [Kind in keyof Outcomes]: (task: Task, step: StepOf<Kind>, o
 export function advance(before: Task, input: Input, nowMs: number): Task {
   const task = { ...before, nowMs };
   if (input.kind === 'archived') return update(task, { log: { events: task.log.events.slice(input.count) } });
+  if (input.kind === 'reopened') return reopen(task, input.decision);
   // `task.ended` is the last event, whatever else arrives before the workflow returns.
   if (task.step.kind === 'done') return task;
   switch (input.kind) {
     case 'outcome':
       if (input.turn === task.turn) return afterStep(task, input);
+      if (input.step === 'land') return afterAbandonedLanding(task, input.outcome);
       return input.step === 'agents' ? afterAbandonedAgent(task, input.outcome) : task;
     case 'signal':
       return receiveSignal(task, input.name, input.payload);

@@ -1,8 +1,8 @@
 import type { Role } from '../../contract/index.js';
 import { addUsage, usageOfRun } from '../../contract/index.js';
 import { describeUsage } from '../../text/index.js';
-import { emit, goTo, isoTime } from './flow.js';
-import { hold } from './holds.js';
+import { emit, goTo, isoTime, roundOf } from './flow.js';
+import { hold, holdPaused } from './holds.js';
 import { newSlot } from './retries.js';
 import type { AgentOutcome, AgentSlot, Agents, Step, StepOf } from './step.js';
 import type { Task } from './task.js';
@@ -27,8 +27,9 @@ export function isRunning({ slots }: Agents): boolean {
 
 const dueAtMs = ({ state }: AgentSlot): number => (state.kind === 'due' ? state.atMs : Number.POSITIVE_INFINITY);
 
-/** Starts every try that is due, or waits for the first. All agent runs begin here, so the budget is looked at here. */
+/** Starts every try that is due, or waits for the first. All agent runs begin here, so a pause and the budget are looked at here. */
 export function runAgents(task: Task, { role, slots }: Agents): Task {
+  if (task.holds.pause) return holdPaused(task, { kind: 'agents', role, slots });
   const overrun = budgetOverrun(task);
   if (overrun) return hold(task, { reason: 'budget', detail: overrun, retry: { kind: 'agents', role, slots } });
 
@@ -44,11 +45,10 @@ export function runAgents(task: Task, { role, slots }: Agents): Task {
   const started = slots.map((slot): AgentSlot => {
     if (dueAtMs(slot) > task.nowMs) return slot;
     const { agent } = slot;
-    const { round, phase } = task.ladder;
-    if (role === 'worker' && slot.run === 0) next = emit(next, { type: 'phase', round, phase, agent });
+    if (role === 'worker' && slot.run === 0) next = emit(next, { type: 'phase', ...roundOf(task), agent });
     const run = next.spending.tries + 1;
     next = emit(update(next, { spending: { tries: run } }), { type: 'run.started', run, role, agent });
-    return { ...slot, run, state: { kind: 'running' } };
+    return { ...slot, run, heard: task.notes.commentCount, state: { kind: 'running' } };
   });
   return goTo(next, { kind: 'agents', role, slots: started });
 }

@@ -3,12 +3,13 @@ import { accountForRun, budgetOverrun, isRunning, runAgents } from './agents.js'
 import { afterBranchChange } from './branch.js';
 import { check } from './checks.js';
 import { isEmpty, recordWork } from './commits.js';
+import { afterBaseChange, noteBase } from './conflicts.js';
 import { takeDisputes, takePartialFindings, withoutOverruled } from './findings.js';
 import { emit, unreachable } from './flow.js';
 import { assigneesOf, block, hold } from './holds.js';
 import { afterReview, judge } from './judging.js';
 import { didNothing, filesKey, stallReport } from './reports.js';
-import { afterFailure } from './retries.js';
+import { afterFailure, newSlot } from './retries.js';
 import { reject, startWorker } from './rounds.js';
 import type { AgentSlot, HoldCause, Outcomes, StepOf } from './step.js';
 import type { Task } from './task.js';
@@ -16,16 +17,19 @@ import { update } from './task.js';
 
 /** What follows from one agent's try. */
 export function afterAgent(before: Task, step: StepOf<'agents'>, outcome: Outcomes['agents']): Task {
+  if (outcome.kind === 'base') return afterBaseChange(before, outcome);
   if (outcome.kind !== 'ran') return afterBranchChange(before, outcome);
-  const task = accountForRun(before, outcome);
   const { by, result } = outcome;
+  const task = noteBase(accountForRun(before, outcome), result);
   const slot = step.slots.find(({ run }) => run === by.run);
   if (!slot) return task;
   switch (result.kind) {
     case 'worked':
       return afterWork(task, result.reply, result);
     case 'designed':
-      return afterSpec(task, result.reply);
+      return result.reply.blocked
+        ? block(task, `The architect asks for a person: ${result.reply.blocked}`)
+        : afterSpec(task, result.reply);
     case 'failed':
       return settleSlot(task, step, afterFailure(slot, result.failure, result.retry, task.nowMs));
     case 'reviewed':
@@ -40,7 +44,7 @@ export function afterAbandonedAgent(before: Task, outcome: Outcomes['agents']): 
   if (outcome.kind !== 'ran') return before;
   const task = accountForRun(before, outcome);
   const { result } = outcome;
-  return result.kind === 'worked' ? recordWork(task, result, result.reply.summary) : task;
+  return result.kind === 'worked' ? recordWork(task, result, result.reply) : task;
 }
 
 function withReview(slot: AgentSlot, reply: ReviewerReply): AgentSlot {
@@ -58,7 +62,13 @@ function settleSlot(task: Task, before: StepOf<'agents'>, settled: AgentSlot): T
   const opinions = step.slots.flatMap(({ agent, state }) =>
     'reply' in state && state.reply ? [{ reviewer: agent, reply: state.reply }] : [],
   );
-  if (states.every((state) => state.kind === 'answered')) return afterReview(task, opinions);
+  if (states.every((state) => state.kind === 'answered')) {
+    // A rejection stands, and the worker hears the comment. An approval that has not heard it does not.
+    const isStale = ({ heard = 0 }: AgentSlot): boolean => heard < task.notes.commentCount;
+    if (!step.slots.some(isStale) || opinions.some(({ reply }) => reply.verdict !== 'approved'))
+      return afterReview(task, opinions);
+    return runAgents(task, { ...step, slots: step.slots.map((slot) => (isStale(slot) ? newSlot(slot.name) : slot)) });
+  }
 
   const stopped = states.filter((state) => state.kind === 'stopped');
   if (stopped.length === 0) return runAgents(budgetOverrun(task) ? takePartialFindings(task, opinions) : task, step);
@@ -69,7 +79,7 @@ function settleSlot(task: Task, before: StepOf<'agents'>, settled: AgentSlot): T
 
 function afterWork(before: Task, reply: WorkerReply, work: Work): Task {
   const counted = update(before, { spending: { workerRuns: before.spending.workerRuns + 1 } });
-  const [task, disputes] = takeDisputes(recordWork(counted, work, reply.summary), reply);
+  const [task, disputes] = takeDisputes(recordWork(counted, work, reply), reply);
   if (reply.blocked) return block(task, `The worker asks for a person: ${reply.blocked}`);
 
   const dispute: HoldCause | undefined =
@@ -90,7 +100,13 @@ function afterSpec(before: Task, reply: ArchitectReply): Task {
   const rewritten = before.ladder.phase === 'respec';
   const startOver = rewritten && reply.startOver === true;
   const rootCause = (rewritten && reply.rootCause) || null;
-  const task = emit(update(before, { spec: { text: reply.spec, rootCause } }), { type: 'spec', rootCause, startOver });
+  const task = emit(update(before, { spec: { text: reply.spec ?? null, rootCause } }), {
+    type: 'spec',
+    rootCause,
+    startOver,
+  });
+  if (task.spec.needsApproval)
+    return hold(task, { reason: 'plan', detail: 'The plan needs approval before any work begins.' });
   if (!rewritten) return beginWork(task);
   const { seen, attempts } = task.review;
   return startWorker(
@@ -109,6 +125,10 @@ function afterSpec(before: Task, reply: ArchitectReply): Task {
 }
 
 /** Existing work is judged as it is; otherwise the worker makes the first attempt. */
+export function hasWorkToJudge(task: Task): boolean {
+  return !isEmpty(task) && task.spending.workerRuns === 0;
+}
+
 export function beginWork(task: Task): Task {
-  return isEmpty(task) ? startWorker(task) : judge(task);
+  return hasWorkToJudge(task) ? judge(task) : startWorker(task);
 }

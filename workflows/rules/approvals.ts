@@ -5,7 +5,7 @@ import { adoptCommit, endAsMerged, isEmpty } from './commits.js';
 import { overruleFindings } from './findings.js';
 import { judge } from './judging.js';
 import { takeUpConfiguration } from './recipe.js';
-import { passStage, stageName } from './stages.js';
+import { passStage, pendingStage } from './stages.js';
 import type { Task } from './task.js';
 import { update } from './task.js';
 
@@ -25,11 +25,13 @@ export function objectionToApproval(
 ): string | undefined {
   if (branch.kind === 'stuck') return branch.detail;
   if (branch.kind === 'merged') return undefined;
+  if (branch.kind === 'overtaken') return 'the work that the task started from has reached the base branch';
   const { head, base } = branch.kind === 'current' ? position : branch;
   const tip = shortCommit(head.commit);
   if (approval.commit === undefined && branch.kind !== 'current')
     return `the branch has moved to ${tip} since the hold opened; to approve that, name it as the commit (--commit ${tip})`;
   if (!names(approval, head)) return `the branch is at ${tip}, not at ${approval.commit}`;
+  if (head.markers.length > 0) return `conflict markers are left in ${head.markers.join(', ')}`;
   if (head.tree === base.tree && !approval.comment) return 'the commit changes nothing; approving that needs a comment';
   return undefined;
 }
@@ -42,21 +44,22 @@ export function approve(before: Task, approval: { by: string; reason: HoldReason
   const current = configured ? takeUpConfiguration(before, configured) : before;
   const task = update(moved ? adoptCommit(current, branch) : current, {
     position: { withheld: false },
-    ladder: { decidingStage: stageName(before) },
+    ladder: { decidingStage: pendingStage(before)?.name ?? null },
   });
   const passIsStale = ['passed', 'none'].includes(checksStatus(before)) && checksStatus(task) === 'not_run';
   return moved || passIsStale ? check(task, { kind: 'check', approval }) : approveAsPerson(task, approval.by);
 }
 
 export function approveAsPerson(before: Task, by: string): Task {
-  const stage = stageName(before);
+  // There is none if every stage had passed, as when a landing is held. Later commits then face them all.
+  const stage = before.ladder.decidingStage;
   // With no change there is nothing for an agent to review.
   const skipped = before.terms.policy.stages.filter(
     ({ name, reviewers }) => reviewers && name !== stage && isEmpty(before),
   );
-  const task = [stage, ...skipped.map(({ name }) => name)].reduce(
+  const task = [...(stage ? [stage] : []), ...skipped.map(({ name }) => name)].reduce(
     (passed, name) => passStage(passed, { stage: name, kind: 'person', by: [by] }),
-    overruleFindings(before, stage),
+    stage ? overruleFindings(before, stage) : before,
   );
   const { head, approvedCommit } = task.position;
   return judge(

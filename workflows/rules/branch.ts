@@ -1,6 +1,7 @@
 import type { BranchChange, BranchStatus, Synced } from '../../contract/index.js';
 import { shortCommit } from '../../text/index.js';
 import { adoptCommit, endAsMerged, mergedEnding } from './commits.js';
+import { afterOvertaking, noteBase } from './conflicts.js';
 import { emit, goTo, unreachable } from './flow.js';
 import { awaitDecision, block, openHold, remind } from './holds.js';
 import { judge } from './judging.js';
@@ -15,6 +16,8 @@ export function afterBranchChange(task: Task, change: BranchChange): Task {
   switch (change.kind) {
     case 'merged':
       return endAsMerged(task, change.commit);
+    case 'overtaken':
+      return afterOvertaking(task, change);
     case 'moved': {
       // The worker and the architect go on from the person's commit. Judging starts again on it.
       const [{ step }, adopted] = [task, adoptCommit(task, change)];
@@ -29,18 +32,25 @@ export function afterBranchChange(task: Task, change: BranchChange): Task {
 }
 
 /** A held task follows an edit of `notify`. */
-export function noteSync(task: Task, { branch, configured }: Synced): Task {
-  return update(task, {
+export function noteSync(task: Task, synced: Synced): Task {
+  const { branch, configured } = synced;
+  return update(noteBase(task, synced), {
+    upstream: { branchTip: branch.kind === 'moved' || branch.kind === 'diverged' ? branch.head.commit : null },
     terms: { notifyOn: configured?.notifyOn ?? task.terms.notifyOn },
     position: { seenTip: branch.kind === 'current' ? branch.tip : task.position.seenTip },
   });
+}
+
+export function afterLooking(before: Task, _: StepOf<'judge'>, synced: Synced): Task {
+  const task = noteSync(before, synced);
+  return synced.branch.kind === 'current' ? judge(task) : afterBranchChange(task, synced.branch);
 }
 
 export function afterOpening(before: Task, step: StepOf<'open'>, synced: Synced): Task {
   const task = noteSync(before, synced);
   const [{ cause }, { branch }] = [step, synced];
   if (branch.kind === 'current') return openHold(task, cause);
-  if (branch.kind === 'merged') return endAsMerged(task, branch.commit);
+  if (branch.kind === 'merged' || branch.kind === 'overtaken') return afterBranchChange(task, branch);
   if (branch.kind === 'moved')
     return cause.reason === 'approval' ? judge(adoptCommit(task, branch)) : openHold(task, cause);
   if (cause.reason === 'budget' || cause.reason === 'agent_failed' || cause.reason === 'approval') {
@@ -52,13 +62,17 @@ export function afterOpening(before: Task, step: StepOf<'open'>, synced: Synced)
 
 export function afterReminding(before: Task, _: StepOf<'remind'>, synced: Synced): Task {
   const task = noteSync(before, synced);
-  return synced.branch.kind === 'merged' ? endAsMerged(task, synced.branch.commit) : awaitDecision(remind(task));
+  const { branch } = synced;
+  return branch.kind === 'merged' || branch.kind === 'overtaken'
+    ? afterBranchChange(task, branch)
+    : awaitDecision(remind(task));
 }
 
 export function afterFinishing(before: Task, step: StepOf<'finish'>, synced: Synced): Task {
   const task = noteSync(before, synced);
   const ending = finalEnding(task, step, synced.branch);
-  return goTo(emit(task, { type: 'task.ended', ...ending }), { kind: 'done', endedAtMs: task.nowMs, ...ending });
+  const done = { kind: 'done', endedAtMs: task.nowMs, mergeCommit: step.mergeCommit, ...ending } as const;
+  return goTo(emit(task, { type: 'task.ended', ...ending }), done);
 }
 
 /** The last look at the branch may have something to add. */

@@ -1,14 +1,15 @@
 import type { Attempt, Brief, Place, ReviewerBrief, Role } from '../../contract/index.js';
 import { checksStatus } from './checks.js';
+import { mergeForWorker } from './conflicts.js';
 import { overruledFindings } from './findings.js';
+import { roundOf } from './flow.js';
 import { lastSeen, pendingStage, stageName } from './stages.js';
 import type { AgentSlot } from './step.js';
 import { summariesForStage } from './summaries.js';
 import type { Task } from './task.js';
 
 export function placeOf(task: Task): Place {
-  const { phase, round } = task.ladder;
-  return { position: task.position, stage: stageName(task), phase, round, decidedAtMs: task.unattended.sinceMs };
+  return { position: task.position, stage: stageName(task), ...roundOf(task), decidedAtMs: task.unattended.sinceMs };
 }
 
 /** Exactly the context that a role is given in the task's phase. */
@@ -31,13 +32,22 @@ export function briefFor(task: Task, role: Role, { run, agent, complaint }: Agen
       // A report from the checks or a gate stands alone as its round's review.
       const source = attempts.at(-1)?.review.source ?? 'reviewers';
       const alone = ladder.phase !== 'deep' && ladder.round > 0 && source !== 'reviewers' && source !== 'stall';
-      return { ...common, role, attempts, findings: alone ? [] : review.findings, startOver: ladder.startOver };
+      return {
+        ...common,
+        role,
+        attempts,
+        findings: alone ? [] : review.findings,
+        startOver: ladder.startOver,
+        merge: mergeForWorker(task),
+        wording: task.spec.wording,
+      };
     }
     case 'reviewer': {
       const overruled = overruledFindings(task);
       return {
         ...common,
         role,
+        instructions: pendingStage(task)?.instructions ?? null,
         seen: lastSeen(task),
         summaries: summariesForStage(task),
         checks: checksOf(task),
@@ -53,6 +63,7 @@ export function briefFor(task: Task, role: Role, { run, agent, complaint }: Agen
 }
 
 function attemptsForWorker({ ladder, review }: Task): readonly Attempt[] {
+  if (ladder.merging) return [];
   if (ladder.phase === 'deep') return review.attempts.filter((attempt) => !attempt.outdated);
   return review.unanswered ? review.attempts.slice(-1) : [];
 }

@@ -3,8 +3,9 @@ import { shortCommit } from '../../text/index.js';
 import { takeAgain } from './agents.js';
 import { approveAsPerson } from './approvals.js';
 import { afterBranchChange } from './branch.js';
+import { noteBase } from './conflicts.js';
 import { emit, goTo } from './flow.js';
-import { hold } from './holds.js';
+import { hold, holdPaused } from './holds.js';
 import { judge } from './judging.js';
 import { stallReport } from './reports.js';
 import { reject } from './rounds.js';
@@ -27,6 +28,7 @@ export function owesChecks(task: Task): boolean {
 
 /** Takes the step, unless the recipe has no checks. */
 export function check(task: Task, step: StepOf<'check'>): Task {
+  if (task.holds.pause) return holdPaused(task, step);
   return task.checks.configured ? goTo(task, step) : goOn(task, step);
 }
 
@@ -41,7 +43,7 @@ export function afterChecks(before: Task, step: StepOf<'check'>, outcome: Outcom
   if (outcome.kind !== 'checked') return afterBranchChange(before, outcome);
 
   const { report, output } = outcome;
-  const task = emit(update(before, { checks: { report } }), { type: 'checks', ...report });
+  const task = emit(update(noteBase(before, outcome), { checks: { report } }), { type: 'checks', ...report });
   if (report.passed) return goOn(task, step);
   if (step.approval) {
     const { by, reason } = step.approval;

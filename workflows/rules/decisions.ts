@@ -1,14 +1,17 @@
 import type { Decision } from '../../contract/index.js';
 import { oneLine } from '../../text/index.js';
-import { renewAgents } from './agents.js';
+import { agentsStep, renewAgents } from './agents.js';
+import { hasWorkToJudge } from './answers.js';
+import { beginMerge } from './conflicts.js';
 import { end, goTo, leaveHold, unreachable } from './flow.js';
 import { remind } from './holds.js';
 import { accept, refuse } from './receipts.js';
 import { beginRound, workerStep } from './rounds.js';
+import type { Step } from './step.js';
 import type { OpenHold, Task } from './task.js';
 import { newLadder, newReview, newSpec, newUnattended, update } from './task.js';
 
-export type HoldDecision = Exclude<Decision, { signal: 'close' }>;
+export type HoldDecision = Extract<Decision, { hold: number }>;
 
 export function withComment(what: string, { by, comment }: Decision): string {
   return `${what} by ${by}${comment ? `: ${oneLine(comment, 500)}` : '.'}`;
@@ -19,24 +22,41 @@ export function release(task: Task, decision: Decision): Task {
   return { ...leaveHold(accept(task, decision)), unattended: newUnattended(task.nowMs) };
 }
 
+/** Until the plan is approved, it is the architect that works on it. */
+export function nextAgents(task: Task): Step {
+  return task.spec.needsApproval ? agentsStep('architect', [task.terms.policy.architect]) : workerStep(task);
+}
+
 function sendBack(task: Task): Task {
-  return goTo(beginRound(task), { kind: 'refresh', next: workerStep(task) });
+  return goTo(beginRound(task), { kind: 'refresh', next: nextAgents(task) });
+}
+
+/** A fresh ladder for what a person has asked for. */
+export function askForChanges(task: Task): Task {
+  if (task.spec.needsApproval) return sendBack(task);
+  return sendBack({ ...task, ladder: newLadder('standard', task.position.head.tree) });
+}
+
+function approvePlan(before: Task, { spec }: Decision<'approve'>): Task {
+  const task = update(before, { spec: { needsApproval: false, text: spec ?? before.spec.text } });
+  return hasWorkToJudge(task) ? goTo(task, { kind: 'refresh', next: { kind: 'judge' } }) : sendBack(task);
 }
 
 export function carryOut(task: Task, open: OpenHold, decision: HoldDecision): Task {
   switch (decision.signal) {
     case 'approve': {
+      if (open.hold.reason === 'plan') return approvePlan(release(task, decision), decision);
       const remindAtMs = task.step.kind === 'hold' ? task.step.remindAtMs : task.nowMs;
       return goTo(task, { kind: 'verify', approval: decision, queue: [], remindAtMs });
     }
     case 'reject':
       return end(release(task, decision), 'rejected', withComment('Rejected', decision));
     case 'requestChanges':
-      return sendBack({ ...release(task, decision), ladder: newLadder('standard', task.position.head.tree) });
+      return askForChanges(release(task, decision));
     case 'rescope':
       return sendBack({
         ...release(task, decision),
-        spec: newSpec(decision.request),
+        spec: { ...newSpec(decision.request), needsApproval: task.terms.policy.approvePlan },
         review: newReview(),
         ladder: newLadder('initial'),
       });
@@ -44,7 +64,8 @@ export function carryOut(task: Task, open: OpenHold, decision: HoldDecision): Ta
       const { retry } = open;
       if (!retry) return refuse(task, decision, 'this hold has no step to resume');
       const next = retry.kind === 'agents' ? renewAgents(retry) : retry;
-      return goTo(release(task, decision), { kind: 'refresh', next });
+      const released = release(task, decision);
+      return goTo(open.hold.reason === 'conflict' ? beginMerge(released) : released, { kind: 'refresh', next });
     }
     case 'reassign':
       return remind(

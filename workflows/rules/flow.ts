@@ -1,4 +1,5 @@
-import type { EndStatus, TaskEvent } from '../../contract/index.js';
+import type { EndStatus, Phase, TaskEvent } from '../../contract/index.js';
+import { historyAfter } from './history.js';
 import type { Step } from './step.js';
 import type { Task } from './task.js';
 import { update } from './task.js';
@@ -11,7 +12,15 @@ export function isoTime(ms: number): string {
 
 export function emit(task: Task, event: Unstamped<TaskEvent>): Task {
   const seq = task.log.seq + 1;
-  return update(task, { log: { seq, events: [...task.log.events, { seq, at: isoTime(task.nowMs), ...event }] } });
+  const stamped = { seq, at: isoTime(task.nowMs), ...event };
+  return update(task, {
+    log: { seq, events: [...task.log.events, stamped], history: historyAfter(task.log.history, stamped) },
+  });
+}
+
+/** The round as people and agents are told of it. */
+export function roundOf({ ladder: { round, phase, merging } }: Task): { round: number; phase: Phase } {
+  return { round, phase: merging ? 'merge' : phase };
 }
 
 export function goTo(task: Task, step: Step): Task {

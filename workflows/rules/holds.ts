@@ -1,21 +1,28 @@
-import type { Hold } from '../../contract/index.js';
+import type { Hold, HoldReason } from '../../contract/index.js';
 import { durationMs, LIMITS } from '../../contract/index.js';
 import { shorten } from '../../text/index.js';
 import { emit, end, goTo, isoTime } from './flow.js';
 import { pendingStage } from './stages.js';
-import type { HoldCause } from './step.js';
+import type { HoldCause, Step } from './step.js';
 import type { Task } from './task.js';
 import { update } from './task.js';
 
-export function assigneesOf(task: Task): string[] {
-  const person = task.terms.responsibleUserId ?? task.terms.createdByUserId;
+export function assigneesOf(task: Task, reason?: HoldReason): string[] {
+  const { responsibleUserId, createdByUserId } = task.terms;
+  const person = responsibleUserId ?? createdByUserId ?? (reason === 'paused' ? task.holds.pause?.by : undefined);
+  // Approving the plan passes no stage.
+  if (reason === 'plan' && person) return [person];
   return pendingStage(task)?.approvers ?? (person ? [person] : []);
 }
 
 /** Stops for a person or, with nobody to ask, ends the task. */
 export function hold(task: Task, cause: HoldCause): Task {
-  if (assigneesOf(task).length > 0) return goTo(task, { kind: 'open', cause });
+  if (assigneesOf(task, cause.reason).length > 0) return goTo(task, { kind: 'open', cause });
   return end(task, cause.reason === 'agent_failed' ? 'failed' : 'needs_work', cause.detail);
+}
+
+export function holdPaused(task: Task, retry: Step): Task {
+  return hold(task, { reason: 'paused', detail: task.holds.pause?.detail ?? '', retry });
 }
 
 /** Holds as `blocked`, to take the current step again on `resume`. */
@@ -28,11 +35,12 @@ export function openHold(task: Task, { reason, detail, retry }: HoldCause): Task
     number: task.holds.count + 1,
     reason,
     detail: shorten(detail, 2 * LIMITS.causeBytes),
-    assignees: assigneesOf(task),
+    assignees: assigneesOf(task, reason),
     commit: task.position.head.commit,
     since: isoTime(task.nowMs),
   };
-  const held = update(task, { holds: { count: opened.number, open: { hold: opened, retry } } });
+  // Any hold is the pause that was asked for.
+  const held = update(task, { holds: { count: opened.number, pause: null, open: { hold: opened, retry } } });
   return awaitDecision(emit(held, { type: 'hold.opened', hold: opened }));
 }
 

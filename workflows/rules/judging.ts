@@ -2,33 +2,40 @@ import { plural, shortCommit } from '../../text/index.js';
 import { startAgents } from './agents.js';
 import { checksStatus, owesChecks } from './checks.js';
 import { isEmpty } from './commits.js';
+import { conflictsOf, resolveConflict } from './conflicts.js';
 import type { Opinion } from './findings.js';
 import { remarkOf, takeFindings } from './findings.js';
 import { emit, end, goTo } from './flow.js';
-import { hold } from './holds.js';
+import { hold, holdPaused } from './holds.js';
+import { beginLanding } from './landing.js';
 import type { Report } from './reports.js';
 import { didNothing, gateReport, stallReport } from './reports.js';
 import { reject, reviewOf } from './rounds.js';
-import { passStage, pendingStage, stageName } from './stages.js';
 import { markSummariesHeard } from './summaries.js';
+import { passStage, pendingStage, skipStages, stageName } from './stages.js';
 import type { Task } from './task.js';
 import { update } from './task.js';
 
 /** Takes the head commit to whatever has yet to pass it, cheapest first. The only way to `approved` is through here. */
-export function judge(task: Task): Task {
-  if (task.ladder.waived?.commit !== task.position.head.commit) {
-    const objection = didNothing(task) ? stallReport(task) : gateReport(task);
-    if (objection) return reject(task, objection);
+export function judge(before: Task): Task {
+  if (before.holds.pause) return holdPaused(before, { kind: 'judge' });
+  if (before.ladder.waived?.commit !== before.position.head.commit) {
+    const objection = didNothing(before) ? stallReport(before) : gateReport(before);
+    if (objection) return reject(before, objection);
   }
-  if (owesChecks(task)) return goTo(task, { kind: 'check' });
+  // If they fail, the fix round resolves any conflict too.
+  if (owesChecks(before)) return goTo(before, { kind: 'check' });
+  if (conflictsOf(before).length > 0) return resolveConflict(before);
+
+  const task = skipStages(before);
   const stage = pendingStage(task);
-  if (!stage) return end(task, 'approved', describeApproval(task));
-  if (stage.reviewers) return startAgents(task, 'reviewer', stage.reviewers);
-  return hold(task, { reason: 'approval', detail: `The stage "${stage.name}" needs a person's approval.` });
+  if (stage?.reviewers) return startAgents(task, 'reviewer', stage.reviewers);
+  if (stage) return hold(task, { reason: 'approval', detail: `The stage "${stage.name}" needs a person's approval.` });
+  return task.terms.lands && !isEmpty(task) ? beginLanding(task) : end(task, 'approved', describeApproval(task));
 }
 
-function describeApproval(task: Task): string {
-  const { commit, protectedPaths } = task.position.head;
+export function describeApproval(task: Task): string {
+  const { commit, protectedPaths, skippedStages } = task.position.head;
   if (isEmpty(task)) return 'Approved as nothing to change.';
   const caveats = [
     checksStatus(task) === 'failed' && 'its checks failed',
@@ -36,7 +43,8 @@ function describeApproval(task: Task): string {
     protectedPaths.length > 0 && `it changes ${plural(protectedPaths.length, 'protected path')}`,
     task.lastRun.leftOut.length > 0 && "some of the worker's files were left out of it",
   ].filter(Boolean);
-  return `Approved at ${shortCommit(commit)}${caveats.length > 0 ? `, although ${caveats.join(' and ')}` : ''}.`;
+  const skipped = skippedStages.map((stage) => ` The stage "${stage}" was skipped: none of its paths is changed.`);
+  return `Approved at ${shortCommit(commit)}${caveats.length > 0 ? `, although ${caveats.join(' and ')}` : ''}.${skipped.join('')}`;
 }
 
 export function afterReview(before: Task, opinions: readonly Opinion[]): Task {

@@ -1,8 +1,9 @@
-import type { Phase, Policy } from '../../contract/index.js';
+import type { LadderPhase, Policy } from '../../contract/index.js';
+import { LIMITS } from '../../contract/index.js';
 
 export interface PlannedRound {
   round: number;
-  phase: Phase;
+  phase: LadderPhase;
 }
 
 const HANDOFF_CAP = 3;
@@ -16,8 +17,8 @@ export function ladderOf(policy: Policy): PlannedRound[] {
   return phasesOf(policy).map((phase, index) => ({ round: index + 1, phase }));
 }
 
-function phasesOf(policy: Policy): Phase[] {
-  const times = (count: number, phase: Phase): Phase[] => Array<Phase>(count).fill(phase);
+function phasesOf(policy: Policy): LadderPhase[] {
+  const times = (count: number, phase: LadderPhase): LadderPhase[] => Array<LadderPhase>(count).fill(phase);
   const rounds = policy.maxFixRounds;
   switch (policy.strategy) {
     case 'escalate':
@@ -48,5 +49,6 @@ export function maxAgentRuns(policy: Policy, start: { plan: boolean; fromBranch:
   const ladder = ladderOf(policy);
   const reviewers = policy.stages.flatMap((stage) => stage.reviewers ?? []).length;
   const rewrite = ladder.some((planned) => planned.phase === 'respec');
-  return (ladder.length + 1) * (1 + reviewers) + Number(rewrite) + Number(start.plan) - Number(start.fromBranch);
+  const rounds = ladder.length + 1 + (policy.update ? LIMITS.mergeRounds : 0);
+  return rounds * (1 + reviewers) + Number(rewrite) + Number(start.plan) - Number(start.fromBranch);
 }

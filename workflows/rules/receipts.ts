@@ -1,5 +1,5 @@
 import { type Decision, foldUser, LIMITS, type Receipt } from '../../contract/index.js';
-import { keepWithin, oneLine, shorten } from '../../text/index.js';
+import { commentsAfter, oneLine } from '../../text/index.js';
 import { emit } from './flow.js';
 import type { StoredReceipt, Task } from './task.js';
 import { update } from './task.js';
@@ -54,18 +54,9 @@ export function refuse(task: Task, envelope: Envelope, why: string): Task {
 }
 
 export function accept(task: Task, decision: Decision): Task {
-  const { signal, by, requestId, comment } = decision;
-  // The next agent starts with a fresh context, and would have the answer without the question.
-  const hold = task.holds.open?.hold;
-  const question = hold?.reason === 'blocked' ? shorten(hold.detail, LIMITS.causeBytes) : undefined;
-  const comments = comment
-    ? keepWithin([...task.notes.comments, { by, signal, text: comment, question }], LIMITS.keptCommentBytes, (old) => ({
-        ...old,
-        text: shorten(old.text, 500),
-        question: old.question && shorten(old.question, 500),
-      }))
-    : task.notes.comments;
+  const { signal, by, hold, requestId }: Envelope = decision;
+  const comments = commentsAfter(task.notes.comments, decision, task.holds.open?.hold);
   const to = decision.signal === 'reassign' ? decision.to : undefined;
   const filed = storeReceipt(update(task, { notes: { comments } }), decision, null);
-  return emit(filed, { type: 'decision.accepted', signal, by, hold: decision.hold, requestId, comment, to });
+  return emit(filed, { type: 'decision.accepted', signal, by, hold, requestId, comment: decision.comment, to });
 }

@@ -26,12 +26,14 @@ export function stallReport(task: Task, ...details: string[]): Report {
 
 /** What keeps the work from being published as the worker left it, if anything does. */
 export function gateReport({ position, lastRun: { leftOut } }: Task): Report | undefined {
-  const { protectedPaths } = position.head;
+  const { protectedPaths, markers } = position.head;
   const listing = (heading: string, lines: readonly string[]): string[] =>
     lines.length > 0 ? [[heading, ...lines].join('\n')] : [];
   const summary = [
     ...listing('These may not be committed, and were left out:', leftOut.map(describeLeftOut)),
     ...listing('These paths are protected, and must be as they are in the base:', protectedPaths),
+    ...listing('Conflict markers are left in these files:', markers),
   ].join('\n\n');
-  return summary ? { source: leftOut.length > 0 ? 'left_out' : 'protect', summary, findings: [] } : undefined;
+  const source = leftOut.length > 0 ? 'left_out' : protectedPaths.length > 0 ? 'protect' : 'markers';
+  return summary ? { source, summary, findings: [] } : undefined;
 }

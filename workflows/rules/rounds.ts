@@ -3,7 +3,7 @@ import { LIMITS } from '../../contract/index.js';
 import { keepWithin, plural, shorten } from '../../text/index.js';
 import { agentsStep, runAgents, startAgents } from './agents.js';
 import { condenseRemark, standOnceMore } from './findings.js';
-import { emit } from './flow.js';
+import { emit, roundOf } from './flow.js';
 import { assigneesOf, hold } from './holds.js';
 import type { PlannedRound } from './ladder.js';
 import { capOf, nextRound } from './ladder.js';
@@ -15,12 +15,11 @@ import type { Task } from './task.js';
 import { update } from './task.js';
 
 export function reviewOf(task: Task, verdict: Review['verdict'], report: Report): Review {
-  const { phase, round } = task.ladder;
-  return { ...report, verdict, stage: stageName(task), phase, round, commit: task.position.head.commit };
+  return { ...report, verdict, stage: stageName(task), ...roundOf(task), commit: task.position.head.commit };
 }
 
 function startRound(task: Task, next: PlannedRound): Task {
-  const started = update(task, { ladder: next });
+  const started = update(task, { ladder: { ...next, merging: false } });
   const rewrites = next.phase === 'respec' && task.ladder.phase !== 'respec';
   return rewrites ? startAgents(started, 'architect', [task.terms.policy.architect]) : startWorker(started);
 }

@@ -5,14 +5,18 @@ import {
   type Hold,
   isDecisionName,
   isResumable,
+  ownersOf,
   sameUser,
 } from '../../contract/index.js';
 import { describeIssues, oneLine } from '../../text/index.js';
 import { approve, objectionToApproval } from './approvals.js';
 import { noteSync } from './branch.js';
+import { afterOvertaking } from './conflicts.js';
 import { carryOut, type HoldDecision, release, withComment } from './decisions.js';
 import { end, goTo } from './flow.js';
 import { accept, type Envelope, isRepeat, refuse, unjudged } from './receipts.js';
+import { reopen } from './reopening.js';
+import { steer } from './steering.js';
 import type { StepOf } from './step.js';
 import type { Task } from './task.js';
 
@@ -43,8 +47,10 @@ function decide(task: Task, decision: Decision): Task {
   const { step } = task;
   const { open } = task.holds;
   if (isRepeat(task, decision)) return task;
+  if (decision.signal === 'reopen' || decision.signal === 'land') return reopen(task, decision);
   if (step.kind === 'finish' || step.kind === 'done')
     return refuse(task, decision, `the task has ended as ${step.status}`);
+  if (decision.signal === 'comment' || decision.signal === 'pause') return steer(task, decision);
   if (decision.signal === 'close') {
     const outcome = withComment(`Closed${decision.merged ? ' as merged' : ''}`, decision);
     return close(accept(task, decision), decision.merged ? 'merged' : 'closed', outcome);
@@ -66,12 +72,19 @@ function describeHoldNumber(task: Task, number: number): string {
   return `hold ${number} ${number <= task.holds.count ? 'has already been decided' : 'has not opened'}`;
 }
 
-function objectionTo(task: Task, hold: Hold, { signal, by, hold: number }: HoldDecision): string | undefined {
+function objectionTo(task: Task, hold: Hold, decision: HoldDecision): string | undefined {
+  const { signal, by, hold: number } = decision;
   if (number !== hold.number) return `${describeHoldNumber(task, number)}; the open hold is ${hold.number}`;
-  const allowed = signal === 'reassign' ? [...hold.assignees, ...task.terms.policy.admins] : hold.assignees;
+  const allowed = [
+    ...hold.assignees,
+    ...(signal === 'reassign' ? task.terms.policy.admins : []),
+    ...(signal === 'resume' && hold.reason === 'paused' ? ownersOf(task.terms) : []),
+  ];
   if (!allowed.some((user) => sameUser(user, by)))
     return `${by} is not an assignee; the hold waits for ${hold.assignees.join(' or ')}`;
   if (signal === 'resume' && !isResumable(hold.reason)) return `a hold for ${hold.reason} has no step to resume`;
+  if (signal === 'approve' && decision.spec !== undefined && hold.reason !== 'plan')
+    return 'only the approval of a plan takes a spec';
   return undefined;
 }
 
@@ -80,8 +93,11 @@ export function afterVerifying(before: Task, { approval, queue, remindAtMs }: St
   const task = noteSync(before, synced);
   const objection = objectionToApproval(task, approval, synced.branch);
   const reason = task.holds.open?.hold.reason ?? 'approval';
-  const judged = objection
-    ? goTo(refuse(task, approval, objection), { kind: 'hold', remindAtMs })
-    : approve(release(task, approval), { by: approval.by, reason }, synced);
-  return queue.reduce(decide, judged);
+  if (!objection) return queue.reduce(decide, approve(release(task, approval), { by: approval.by, reason }, synced));
+  const refused = refuse(task, approval, objection);
+  const { branch } = synced;
+  return queue.reduce(
+    decide,
+    branch.kind === 'overtaken' ? afterOvertaking(refused, branch) : goTo(refused, { kind: 'hold', remindAtMs }),
+  );
 }

@@ -1,11 +1,15 @@
 import type {
+  BaseChange,
+  BaseNews,
   BranchChange,
   Brief,
   CheckResult,
   Configured,
   Decision,
   EndStatus,
+  FollowingResult,
   HoldReason,
+  LandingResult,
   Prepared,
   ReviewerReply,
   Role,
@@ -17,7 +21,9 @@ import type {
 
 /** What a task does next. Each kind has its own outcome. */
 export type Step =
-  | { kind: 'prepare'; input: Pick<TaskInput, 'base' | 'branch' | 'policy'>; plan: boolean }
+  | { kind: 'prepare'; input: Pick<TaskInput, 'base' | 'branch' | 'after' | 'policy'>; plan: boolean }
+  /** Asks after the task that this one comes after, at `atMs`. */
+  | ({ kind: 'follow'; sinceMs: number; atMs: number } & Purpose)
   /** Reads the configuration, since a person's decision takes up the current recipe. */
   | { kind: 'refresh'; next: Step }
   | ({ kind: 'agents' } & Agents)
@@ -31,23 +37,36 @@ export type Step =
       /** The review that was under way when the recipe changed, and goes on if they pass. */
       review?: Step;
     }
+  /** Looks at the branch and the base again, before the head commit is judged. */
+  | { kind: 'judge' }
+  /** Waits its turn, and puts the approved work on the base branch. */
+  | { kind: 'land' }
   /** Brings the branch up to date, so that it is there when the person looks. */
   | { kind: 'open'; cause: HoldCause }
   | { kind: 'hold'; remindAtMs: number }
   | { kind: 'remind' }
   /** Looks whether the branch moved before an approval counts. Other decisions wait their turn. */
   | { kind: 'verify'; approval: Decision<'approve'>; queue: Decision[]; remindAtMs: number }
-  | ({ kind: 'finish' } & Ending)
+  | ({ kind: 'finish'; removeBranch?: boolean } & Ending)
   | ({ kind: 'done'; endedAtMs: number } & Ending);
+
+/** Why a task waits for another. `anyway`: a person has heard that the other ended badly. */
+export type Purpose = { anyway?: boolean } & (
+  | { until: 'approved'; plan: boolean; hasOwnBase: boolean }
+  | { until: 'merged' }
+);
 
 export type StepOf<Kind extends Step['kind']> = Extract<Step, { kind: Kind }>;
 
 export interface Outcomes {
   prepare: Prepared | Stuck;
+  follow: FollowingResult;
   refresh: Configured | Stuck;
-  agents: AgentOutcome | BranchChange;
+  agents: AgentOutcome | BaseChange | BranchChange;
   wait: null;
-  check: CheckResult | BranchChange;
+  check: (CheckResult & BaseNews) | BranchChange;
+  judge: Synced;
+  land: LandingResult;
   open: Synced;
   hold: null;
   remind: Synced;
@@ -63,12 +82,13 @@ export type StepResult<Kind extends keyof Outcomes = keyof Outcomes> = {
 export interface AgentOutcome {
   kind: 'ran';
   by: Pick<Brief, 'run' | 'role' | 'agent'>;
-  result: RunResult;
+  result: RunResult & BaseNews;
 }
 
 export interface Ending {
   status: EndStatus;
   outcome: string;
+  mergeCommit?: string;
 }
 
 /** Who runs in one step: the worker, the architect, or a stage's reviewers. */
@@ -84,6 +104,8 @@ export interface AgentSlot {
   agent: string;
   /** The number of its latest try; 0 before the first. */
   run: number;
+  /** How many `comment` signals there had been when that try began. */
+  heard?: number;
   failures: number;
   rateLimits: number;
   rateLimitWaitMs: number;

@@ -1,19 +1,22 @@
 import type {
   Attempt,
+  BaseStatus,
   CheckReport,
   Comment,
   EventType,
   Finding,
   Hold,
+  LadderPhase,
   LeftOut,
   Pass,
-  Phase,
   Policy,
   Position,
   Remark,
   Review,
+  RoundLine,
   TaskEvent,
   Usage,
+  Wording,
 } from '../../contract/index.js';
 import { NO_USAGE } from '../../contract/index.js';
 import type { Step } from './step.js';
@@ -34,6 +37,7 @@ export interface Task extends Groups {
 interface Groups {
   readonly terms: Terms;
   readonly position: Readonly<Position>;
+  readonly upstream: Upstream;
   readonly spec: Spec;
   readonly review: ReviewState;
   readonly ladder: Ladder;
@@ -46,22 +50,44 @@ interface Groups {
   readonly log: Log;
 }
 
-/** Settled at the start, but for the two that follow `reassign` and the configuration. */
+/** Settled at the start, but for the last three, which follow `land`, `reassign` and the configuration. */
 type Terms = Readonly<{
   startedAtMs: number;
   metadata: Record<string, unknown>;
   createdByUserId: string | null;
   policy: Policy;
   maxAgentRuns: number;
+  after: string | null;
+  lands: boolean;
   responsibleUserId: string | null;
   notifyOn: readonly EventType[];
 }>;
 
+/** What was last seen of the branch and the base branch. Lasts until the next commit. */
+type Upstream = Readonly<{
+  baseStatus: BaseStatus | null;
+  /** A person's commit on the branch. */
+  branchTip: string | null;
+  /** The worker's next run begins from a merge of the base branch, even a clean one. */
+  mustMerge: boolean;
+}>;
+
+export function newUpstream(): Upstream {
+  return { baseStatus: null, branchTip: null, mustMerge: false };
+}
+
 /** What is to be built. Lasts until `rescope`. */
-type Spec = Readonly<{ request: string; text: string | null; rootCause: string | null }>;
+type Spec = Readonly<{
+  request: string;
+  text: string | null;
+  rootCause: string | null;
+  /** No worker runs until a person has approved it. */
+  needsApproval: boolean;
+  wording: Wording;
+}>;
 
 export function newSpec(request: string, text: string | null = null): Spec {
-  return { request, text, rootCause: null };
+  return { request, text, rootCause: null, needsApproval: false, wording: { title: null, description: null } };
 }
 
 /** What the stages have made of the work. Lasts until `rescope`. */
@@ -100,8 +126,10 @@ export function newReview(): ReviewState {
 
 /** One climb. Lasts until `requestChanges` or `rescope`. */
 type Ladder = Readonly<{
-  phase: Phase;
+  phase: LadderPhase;
   round: number;
+  /** A merge round has followed that one. */
+  merging: boolean;
   /** The commit that this round began from. */
   roundStart: string;
   /** The next attempt begins from the base's files. */
@@ -112,14 +140,15 @@ type Ladder = Readonly<{
   unchangedSinceRequest: boolean;
   /** A commit that a person approved, which no gate holds up any more. Nor do the checks, if it had not passed them then. */
   waived: { commit: string; checks: boolean } | null;
-  /** The stage that a person has approved. It stays the current one while the checks have their say. */
+  /** The stage that stays the current one: while the checks judge what a person approved, or after a comment. */
   decidingStage: string | null;
 }>;
 
-export function newLadder(phase: Phase, changesAskedAt: string | null = null): Ladder {
+export function newLadder(phase: LadderPhase, changesAskedAt: string | null = null): Ladder {
   return {
     phase,
     round: 0,
+    merging: false,
     roundStart: '',
     startOver: false,
     rejectionsInARow: 0,
@@ -137,12 +166,13 @@ type Unattended = Readonly<{
   /** What counts against the budget. */
   usage: Usage;
   stallsInARow: number;
+  mergeRounds: number;
   /** The files that were rejected, and whether by nothing but the checks. */
   rejected: Readonly<Record<string, 'checks' | 'other'>>;
 }>;
 
 export function newUnattended(sinceMs = 0): Unattended {
-  return { sinceMs, usage: NO_USAGE, stallsInARow: 0, rejected: {} };
+  return { sinceMs, usage: NO_USAGE, stallsInARow: 0, mergeRounds: 0, rejected: {} };
 }
 
 /** The worker's last run. */
@@ -156,9 +186,21 @@ type Checks = Readonly<{ configured: boolean; report: CheckReport | null }>;
 
 // The rest lasts as long as the task.
 
-type Notes = Readonly<{ comments: readonly Comment[]; followUps: readonly Remark[]; findingCount: number }>;
+type Notes = Readonly<{
+  comments: readonly Comment[];
+  /** Counts the `comment` signals, so that a review can tell that it has missed one. */
+  commentCount: number;
+  followUps: readonly Remark[];
+  findingCount: number;
+}>;
 
-type Holds = Readonly<{ open: OpenHold | null; count: number; waitedMs: number }>;
+type Holds = Readonly<{
+  open: OpenHold | null;
+  count: number;
+  waitedMs: number;
+  /** What the hold will say that a person has asked for. */
+  pause: { by: string; detail: string } | null;
+}>;
 
 export interface OpenHold {
   hold: Hold;
@@ -179,6 +221,7 @@ type Log = Readonly<{
   /** The recent events. Older ones have been archived in the history. */
   events: readonly TaskEvent[];
   receipts: readonly StoredReceipt[];
+  history: readonly RoundLine[];
 }>;
 
 export interface StoredReceipt {

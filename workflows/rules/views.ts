@@ -1,7 +1,9 @@
 import { branchOf, type Status, sandboxesOff, type TaskState, type TaskSummary } from '../../contract/index.js';
-import { oneLine } from '../../text/index.js';
+import { oneLine, titleOf } from '../../text/index.js';
 import { checksStatus } from './checks.js';
-import { isoTime } from './flow.js';
+import { baseStatusOf, conflictsOf } from './conflicts.js';
+import { describeStep } from './describe-step.js';
+import { isoTime, roundOf } from './flow.js';
 import { stageName } from './stages.js';
 import type { Ending } from './step.js';
 import type { Task } from './task.js';
@@ -24,15 +26,17 @@ export function stateOf(task: Task): TaskState {
     id: position.taskId,
     status: statusOf(task),
     outcome: endingOf(task)?.outcome ?? null,
+    now: describeStep(task),
     request: spec.request,
     spec: spec.text,
+    ...spec.wording,
+    after: terms.after,
     policy: terms.policy,
     responsibleUserId: terms.responsibleUserId,
     createdByUserId: terms.createdByUserId,
     metadata: terms.metadata,
     stage: stageName(task),
-    phase: ladder.phase,
-    round: ladder.round,
+    ...roundOf(task),
     changesRequestedCount: ladder.rejectionsInARow,
     maxAgentRuns: terms.maxAgentRuns,
     branch: branchOf(position.taskId),
@@ -40,6 +44,10 @@ export function stateOf(task: Task): TaskState {
     baseCommit: position.base.commit || null,
     baseBranch: position.baseBranch,
     change: position.head.change,
+    files: position.head.files,
+    moved: { branch: task.upstream.branchTip, base: baseStatusOf(task)?.tip ?? null, conflicts: conflictsOf(task) },
+    mergeCommit: endingOf(task)?.mergeCommit ?? null,
+    history: [...task.log.history],
     onBranch: !position.withheld,
     protectedPaths: position.head.protectedPaths,
     touchedTests: position.head.touchedTests,
@@ -57,6 +65,7 @@ export function stateOf(task: Task): TaskState {
     checks: {
       status: checks,
       results: checks === 'passed' || checks === 'failed' ? (task.checks.report?.results ?? []) : [],
+      recipe: position.recipe?.id,
     },
     passes: [...review.passes],
     usage: task.spending.usage,
@@ -68,7 +77,8 @@ export function stateOf(task: Task): TaskState {
 }
 
 export function summaryOf(task: Task): TaskSummary {
-  const { id, status, phase, round, usage, startedAt, endedAt, waitedMs, request, hold } = stateOf(task);
+  const state = stateOf(task);
+  const { id, status, phase, round, usage, startedAt, endedAt, waitedMs, hold, commit, baseCommit, baseBranch } = state;
   const brief = hold && { ...hold, detail: oneLine(hold.detail, 200) };
   return {
     id,
@@ -79,8 +89,10 @@ export function summaryOf(task: Task): TaskSummary {
     startedAt,
     endedAt,
     waitedMs,
-    title: oneLine(request),
+    title: titleOf(state.request),
     rounds: task.spending.workerRuns,
     hold: brief,
+    hasLanded: state.mergeCommit !== null,
+    work: { commit, baseCommit, baseBranch },
   };
 }

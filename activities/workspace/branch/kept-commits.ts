@@ -1,4 +1,5 @@
-import type { Position } from '../../../contract/index.js';
+import type { BranchStatus, Position } from '../../../contract/index.js';
+import { branchOf } from '../../../contract/index.js';
 import type { Store } from '../../../host/git/store.js';
 import { uploadLfsObjects } from './lfs.js';
 
@@ -24,8 +25,50 @@ export async function shareCommit(store: Store, { taskId, base }: Position, comm
 /** Lets go of the kept commits that the branch now has. */
 export async function releaseCommits(store: Store, taskId: string, tip: string): Promise<void> {
   const refsUnder = async (prefix: string): Promise<string[]> =>
-    (await store.git(['for-each-ref', '--format=%(refname)', `--merged=${tip}`, prefix])).split('\n').filter(Boolean);
+    (await store.git(['for-each-ref', '--format=%(refname)', `--merged=${tip}`, `${prefix}*`]))
+      .split('\n')
+      .filter(Boolean);
   const input = (await refsUnder(ownRef(store, taskId))).map((ref) => `delete ${ref}\n`).join('');
   if (input) await store.git(['update-ref', '--stdin'], { input });
   if (store.url) for (const ref of await refsUnder(sharedRef(taskId))) await store.moveRef(ref, null);
+}
+
+/** Holds the files with their markers while the worker resolves them. */
+export function keepMergeStart(store: Store, taskId: string, commit: string | null): Promise<string> {
+  const ref = ownRef(store, taskId, 'merging');
+  return store.git(['update-ref', ...(commit ? [ref, commit] : ['-d', ref])]);
+}
+
+/** Set before the base branch is moved to `commit`, so that whoever takes the step again can tell that it was. */
+export const landingRef = (taskId: string, commit = ''): string => sharedRef(taskId, `landing/${commit}`);
+
+/** The commit that lastword put on the base branch for that task, if it did. */
+export async function landedCommit(store: Store, taskId: string, baseTip: string): Promise<string | undefined> {
+  return (
+    (await store.git([
+      'for-each-ref',
+      '--count=1',
+      '--format=%(objectname)',
+      `--merged=${baseTip}`,
+      landingRef(taskId),
+    ])) || undefined
+  );
+}
+
+/** Removes the branch of work that has landed, and keeps its rounds. One that a person is using stays. */
+export async function removeBranch(store: Store, position: Position): Promise<BranchStatus> {
+  const { taskId, head } = position;
+  const [branch, ref] = [branchOf(taskId), `refs/heads/${branchOf(taskId)}`];
+  await store.fetch();
+  const [[tip], worktree] = await Promise.all([
+    store.lookUpOften(ref),
+    store.checkedOutIn(ref),
+    shareCommit(store, position, head.commit),
+  ]);
+  if (tip && (tip !== head.commit || worktree)) {
+    const why = worktree ? `it is checked out in ${worktree}` : 'it has been moved';
+    return { kind: 'stuck', detail: `The branch ${branch} stays, since ${why}.` };
+  }
+  if (tip) await store.moveRef(ref, null, tip);
+  return { kind: 'current', tip: null };
 }

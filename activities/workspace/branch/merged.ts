@@ -1,24 +1,19 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import QuickLRU from 'quick-lru';
-import type { Position } from '../../../contract/index.js';
+import type { Position, Revision } from '../../../contract/index.js';
+import { mergeTrees } from '../../../host/git/merge.js';
 import type { Store } from '../../../host/git/store.js';
 import { patchArgs } from '../diff.js';
+import { once } from './once.js';
 
-/** Commits never change, so each question about them is put to git once. */
-const answers = new QuickLRU<string, unknown>({ maxSize: 2000 });
-
-async function once<T>(store: Store, question: string, ask: () => Promise<T>): Promise<T> {
-  const key = `${store.commonDir} ${question}`;
-  if (!answers.has(key)) answers.set(key, await ask());
-  return answers.get(key) as T;
-}
-
-/** The latest commit of the task that has reached `baseTip`, by merge or by squash. An empty change never has. */
+/**
+ * The latest commit of the task that has reached `baseTip`, by merge or by squash, and has not been reverted. An empty
+ * change never has.
+ */
 export async function mergedCommit(
   store: Store,
-  { base, commits }: Pick<Position, 'base' | 'commits'>,
+  { base, commits }: Pick<Position, 'commits'> & { base: Pick<Revision, 'commit'> },
   baseTip: string,
 ): Promise<string | undefined> {
   if (baseTip === base.commit || commits.length === 0) return undefined;
@@ -28,21 +23,44 @@ export async function mergedCommit(
     return { ids, outlines: await outlinesOf(store, ids) };
   });
   if (arrived.ids.length === 0) return undefined;
+  const shapedLike = (outline?: string): string[] =>
+    [...arrived.outlines].flatMap(([id, other]) => (other === outline ? id : []));
 
   for (const commit of commits.toReversed()) {
-    if (arrived.ids.includes(commit)) return commit;
     // One that the remote refused is only on the host that made it.
     if (store.url && !(await store.lookUpOften(`${commit}^{commit}`))[0]) continue;
     const { fork, outline } = await once(store, `${commit} on ${base.commit}`, async () => {
-      // The base moves when a person merges it in, and earlier commits still begin where it was.
+      // The base moves when it is merged in, and earlier commits still begin where it was.
       const fork = (await store.mergeBase(commit, base.commit)) ?? base.commit;
       return { fork, outline: (await outlinesOf(store, [`${commit} ${fork}`])).get(commit) };
     });
-    for (const [squash] of [...arrived.outlines].filter(([, other]) => other === outline)) {
-      if (await once(store, `${commit} as ${squash}`, () => isSquash(store, squash, fork, commit))) return commit;
-    }
+    const hasReached =
+      arrived.ids.includes(commit) ||
+      (await someOf(shapedLike(outline), (squash) =>
+        once(store, `${commit} as ${squash}`, () => isSquash(store, squash, fork, commit)),
+      ));
+    if (!hasReached) continue;
+    // Later work may have changed the same lines, so a revert is also looked for where it was made.
+    const reverts = [baseTip, ...shapedLike(outline?.replace(/^(\S+)\t(\S+)/gm, '$2\t$1'))];
+    const isReverted =
+      !(await hasChange(store, baseTip, fork, commit)) &&
+      (await someOf(reverts, (revert) => hasChange(store, revert, commit, fork)));
+    return isReverted ? undefined : commit;
   }
   return undefined;
+}
+
+async function someOf<T>(items: T[], test: (item: T) => Promise<boolean>): Promise<boolean> {
+  for (const item of items) if (await test(item)) return true;
+  return false;
+}
+
+/** Whether making that change to `theirs` would change nothing. */
+function hasChange(store: Store, theirs: string, from: string, ours: string): Promise<boolean> {
+  return once(store, `${from} to ${ours} in ${theirs}`, async () => {
+    const { tree, conflicts } = await mergeTrees(store, { from, ours, theirs });
+    return conflicts.length === 0 && tree === (await store.resolve(theirs))?.tree;
+  });
 }
 
 /** The paths and line counts of each commit that changes anything. A line is a commit, then perhaps its parent. */

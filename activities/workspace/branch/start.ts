@@ -1,20 +1,21 @@
 import { dirname } from 'node:path';
+import type { Policy } from '../../../contract/index.js';
 import { branchOf, type Position, type Revision, type TaskInput } from '../../../contract/index.js';
 import { findBase } from '../../../host/git/base.js';
 import type { Store } from '../../../host/git/store.js';
+import { withOwnFiles } from '../../../project/config/own-files.js';
+import { recordedRecipe } from '../../../project/recipes.js';
+import type { Job } from '../../../project/settings.js';
+import { shortCommit } from '../../../text/index.js';
 import { snapshotOf } from '../snapshot.js';
 
 /** Finds where a task starts, or throws an error that says why it cannot. Changes nothing. */
 export async function startingPosition(
   store: Store,
-  {
-    taskId,
-    protect,
-    recipe,
-    base: givenBase,
-    branch,
-  }: Pick<TaskInput, 'base' | 'branch'> & Pick<Position, 'taskId' | 'protect' | 'recipe'>,
+  rules: TaskRules,
+  { base: givenBase, branch }: Pick<TaskInput, 'base' | 'branch'>,
 ): Promise<Position> {
+  const { taskId } = rules;
   const { branch: baseBranch, tip: baseTip } = await findBase(store, givenBase);
   const own = branchOf(taskId);
   const [existing, [ownTip, folderTip], lookAlike] = await Promise.all([
@@ -33,16 +34,47 @@ export async function startingPosition(
     throw new Error(`id: the existing branch ${taken} is in the way of ${own}. Rename it, or choose another id.`);
   }
   const base = existing ? await forkPoint(store, baseTip, existing, `branch: "${branch}"`) : baseTip;
+  return { ...(await positionAt(store, rules, baseBranch, base, start)), inherited: existing ? [existing.commit] : [] };
+}
+
+/** The part of a position that the policy and the configuration settle. */
+export type TaskRules = Pick<Position, 'taskId' | 'protect' | 'recipe' | 'update' | 'stagePaths'>;
+
+export function taskRulesOf(
+  job: Job,
+  taskId: string,
+  { update, stages }: Pick<Policy, 'update' | 'stages'>,
+): TaskRules {
   return {
     taskId,
+    protect: withOwnFiles(job.settings.protect, job.settings),
+    recipe: recordedRecipe(job),
+    update,
+    stagePaths: stages.flatMap(({ name, paths }) => (paths ? { stage: name, paths } : [])),
+  };
+}
+
+export async function positionAt(
+  store: Store,
+  rules: TaskRules,
+  baseBranch: string | null,
+  base: Revision,
+  head: Revision,
+): Promise<Position> {
+  const position = {
+    ...rules,
     baseBranch,
     base,
-    head: await snapshotOf(store, { base, protect, recipe }, start),
-    commits: existing ? [existing.commit] : [],
+    inherited: [],
+    foundation: null,
+    lastMerge: null,
     withheld: false,
     seenTip: null,
-    protect,
-    recipe,
+  };
+  return {
+    ...position,
+    head: await snapshotOf(store, position, head),
+    commits: head.tree === base.tree ? [] : [head.commit],
   };
 }
 
@@ -60,4 +92,10 @@ async function sameButForCase(store: Store, branch: string): Promise<string | un
   if ((await store.git(['config', '--type=bool', '--default=false', 'core.ignoreCase'])) !== 'true') return undefined;
   const names = await store.git(['for-each-ref', '--format=%(refname:strip=2)', 'refs/heads/']);
   return names.split('\n').find((name) => name !== branch && name.toLowerCase() === branch.toLowerCase());
+}
+
+export async function revisionOf(store: Store, commit: string | null): Promise<Revision> {
+  const revision = commit && (await store.resolve(commit));
+  if (!revision) throw new Error(`The commit ${shortCommit(commit ?? '')} is not in the repository`);
+  return revision;
 }

@@ -3,9 +3,12 @@ import { branchOf } from '../../../contract/index.js';
 import { PushRefusedError, RefMovedError } from '../../../host/git/errors.js';
 import type { Store } from '../../../host/git/store.js';
 import { shortCommit } from '../../../text/index.js';
+import { snapshotOf } from '../snapshot.js';
+import { baseRefsOf } from './base.js';
 import { sharedRef } from './kept-commits.js';
 import { uploadLfsObjects } from './lfs.js';
 import { mergedWork, personsWork } from './persons-work.js';
+import { revisionOf } from './start.js';
 
 /** The recorded commit is in no repository that this host can reach. */
 class LostCommitError extends Error {}
@@ -39,15 +42,12 @@ export async function updateBranchForWorker(store: Store, position: Position): P
 async function lookAndMove(store: Store, position: Position): Promise<BranchStatus> {
   const { taskId, head, baseBranch, withheld, seenTip } = position;
   const ref = `refs/heads/${branchOf(taskId)}`;
-  const baseRefs = baseBranch
-    ? ['heads', 'remotes', 'remotes/origin'].map((place) => `refs/${place}/${baseBranch}`)
-    : [];
   await store.fetch();
   const [tip, exists, parent, ...found] = await store.lookUpOften(
     ref,
     `${head.commit}^{commit}`,
     `${head.commit}^`,
-    ...baseRefs,
+    ...baseRefsOf(baseBranch),
   );
   if (!exists) {
     throw new LostCommitError(
@@ -58,10 +58,11 @@ async function lookAndMove(store: Store, position: Position): Promise<BranchStat
   // Nearly always the branch is at the commit or one behind it, and git need not be asked.
   const shared = !tip || tip === head.commit || tip === parent ? tip : await store.mergeBase(tip, head.commit);
   const isBehind = !!tip && tip !== head.commit && tip === shared;
-  const movedBack = isBehind && !!seenTip && tip !== seenTip && (await isAncestor(store, tip, seenTip));
+  const movedBack = isBehind && !!seenTip && tip !== seenTip && (await store.isAncestor(tip, seenTip));
   const theirs = tip && (shared !== tip || movedBack) ? await personsWork(store, position, tip, baseTips) : undefined;
 
   const merged = await mergedWork(store, position, theirs, baseTips);
+  if (merged && position.inherited.includes(merged)) return await overtaken(store, position, merged);
   if (merged) return { kind: 'merged', commit: merged };
   if (theirs) {
     const nothingIsLost = shared === head.commit || (movedBack && seenTip === head.commit);
@@ -82,8 +83,9 @@ async function lookAndMove(store: Store, position: Position): Promise<BranchStat
   return { kind: 'current', tip: target };
 }
 
-async function isAncestor(store: Store, older: string, newer: string): Promise<boolean> {
-  return (await store.run(['merge-base', '--is-ancestor', older, newer], { allow: [1, 128] })).code === 0;
+async function overtaken(store: Store, position: Position, commit: string): Promise<BranchStatus> {
+  const base = await revisionOf(store, commit);
+  return { kind: 'overtaken', base, head: await snapshotOf(store, { ...position, base }, position.head) };
 }
 
 function cannotMove({ taskId, head }: Position): string {

@@ -1,13 +1,22 @@
-import type { LeftOut, Position, Snapshot, Work, WorkerBrief, WorkerReply } from '../../../contract/index.js';
-import { LIMITS } from '../../../contract/index.js';
+import type {
+  LeftOut,
+  MergeSides,
+  Position,
+  Snapshot,
+  Work,
+  WorkerBrief,
+  WorkerReply,
+} from '../../../contract/index.js';
+import { LIMITS, wordingAfter } from '../../../contract/index.js';
 import { allFinished } from '../../../host/abort.js';
 import type { Store } from '../../../host/git/store.js';
 import { openStore } from '../../../host/git/store.js';
 import type { Job } from '../../../project/settings.js';
-import { describeRound, listed, oneLine, printable } from '../../../text/index.js';
+import { describeRound, listed, oneLine, titleOf } from '../../../text/index.js';
 import { AgentError } from '../../agents/errors.js';
 import type { Invocation } from '../../agents/invoke.js';
 import { readWorkerReply } from '../../agents/replies.js';
+import type { Merge } from '../branch/base.js';
 import { keepCommit, shareCommit } from '../branch/kept-commits.js';
 import { listingOf } from '../checkout/listing.js';
 import type { Workspace } from '../checkout/provision.js';
@@ -16,6 +25,8 @@ import { differenceOf, snapshotOf } from '../snapshot.js';
 import { formatChanges } from './format.js';
 import type { Stopped } from './gates.js';
 import { ignoredFilesOf, keepFiles } from './kept-files.js';
+import type { NewCommit } from './make-commit.js';
+import { makeCommit } from './make-commit.js';
 import { keepUnsaved, keptFolderBeside, stageChanges, whileFilesWait } from './stage.js';
 
 /** Where a worker's run begins, and what its commit will follow. */
@@ -24,6 +35,8 @@ export interface Start {
   from: string;
   /** The last published commit. */
   parent: string;
+  /** If `from` is a merge of the base branch. The brief's base is then that branch's tip. */
+  merge?: Merge;
 }
 
 /** Commits what the worker left. The branch does not move until the workflow has recorded the commit. */
@@ -50,7 +63,7 @@ export async function commitWork(
     throw new AgentError('permanent', `it changed nothing, and ${denial}`);
 
   const [head, ignored] = await allFinished([
-    commitTree(workspace, brief, { tree, parent: start.parent, summary: reply.summary }),
+    commitTree(workspace, brief, start, tree, reply),
     ignoredFilesOf(checkout, changes),
   ]);
   const folder = keptFolderBeside(checkout.notes.unsaved?.patchFile ?? '');
@@ -61,7 +74,15 @@ export async function commitWork(
     mustMove: namesFolder,
     kept: kept ? { commit: head.commit, folder } : undefined,
   });
-  return { reply, head, leftOut: describeStopped(job, stopped), ignoredFiles: listed(ignored.names.map(job.redact)) };
+  const lastMerge = start.merge && { ...sidesOf(start.merge), commit: head.commit };
+  const merged = lastMerge && { base: brief.position.base, lastMerge };
+  return {
+    reply,
+    head,
+    merged,
+    leftOut: describeStopped(job, stopped),
+    ignoredFiles: listed(ignored.names.map(job.redact)),
+  };
 }
 
 function describeStopped({ redact }: Job, stopped: Stopped[]): LeftOut[] {
@@ -74,20 +95,24 @@ function describeStopped({ redact }: Job, stopped: Stopped[]): LeftOut[] {
 async function commitTree(
   { job, checkout: { store } }: Workspace,
   brief: WorkerBrief,
-  { tree, parent, summary }: { tree: string; parent: string; summary: string },
+  { parent, merge }: Start,
+  tree: string,
+  reply: WorkerReply,
 ): Promise<Snapshot> {
-  const { position } = brief;
-  const { head } = position;
+  const position = merge ? { ...brief.position, lastMerge: { ...sidesOf(merge), commit: '' } } : brief.position;
+  const { head, base } = position;
   const [headTree, parentTree] = await store.lookUpOften(`${head.commit}^{tree}`, `${parent}^{tree}`);
-  if (tree === headTree) return head;
-  if (tree === parentTree) {
+  if (tree === headTree && !merge) return head;
+  // The merge may also have been in a commit that was never published.
+  const lacksBase = (!!merge || parent !== head.commit) && !(await store.isAncestor(base.commit, parent));
+  if (tree === parentTree && !lacksBase) {
     const published = await snapshotOf(store, position, { commit: parent, tree });
     return { ...published, protectedPaths: await unapproved(store, position, tree, published.protectedPaths) };
   }
 
   const commit = async (): Promise<string> => {
-    const input = job.redact(commitMessage(brief, summary));
-    const id = await store.git(['commit-tree', '--no-gpg-sign', '-p', parent, tree], { input });
+    const parents = lacksBase ? [parent, base.commit] : [parent];
+    const id = await makeCommit(job, store, { taskId: position.taskId, tree, parents, ...wordsOf(brief, reply) });
     await keepCommit(store, position.taskId, id);
     return id;
   };
@@ -116,8 +141,16 @@ async function unapproved(store: Store, position: Position, tree: string, paths:
     : paths.filter((path) => since.includes(path));
 }
 
-function commitMessage(brief: WorkerBrief, summary: string): string {
-  const subject =
-    brief.phase === 'initial' ? oneLine(brief.request, 72) : `${oneLine(brief.request, 44)} (${describeRound(brief)})`;
-  return `${[subject, printable(summary).trim(), `Lastword-Task: ${brief.position.taskId}`].filter(Boolean).join('\n\n')}\n`;
+function sidesOf({ from, ours, theirs, conflicts }: Merge): MergeSides & { paths: string[] } {
+  return { from, ours, theirs, paths: conflicts.slice(0, 4 * LIMITS.listedPaths) };
+}
+
+/** Every round has the change's title. After the first, the body says what that round did. */
+function wordsOf(brief: WorkerBrief, reply: WorkerReply): Pick<NewCommit, 'subject' | 'body'> {
+  const { title, description } = wordingAfter(brief.wording, reply);
+  const isFirst = brief.phase === 'initial';
+  const body = isFirst
+    ? (description ?? reply.summary)
+    : `In ${describeRound(brief)}${reply.summary ? `: ${reply.summary}` : '.'}`;
+  return { subject: title ?? titleOf(brief.request, LIMITS.titleLength), body };
 }

@@ -11,7 +11,15 @@ const runs = new QuickLRU<string, Invocation>({ maxSize: 500 });
 /** Names those very files, and what was asked for. Any decision but `resume` asks for something else. */
 function keyOf(checkout: Checkout, { position, phase, round, request, comments }: Brief): string {
   const asked = comments.filter(({ signal }) => signal !== 'resume');
-  return JSON.stringify([checkout.notes.unsaved, position.head.commit, phase, round, request, asked]);
+  return JSON.stringify([
+    checkout.notes.unsaved,
+    position.head.commit,
+    position.base.commit,
+    phase,
+    round,
+    request,
+    asked,
+  ]);
 }
 
 export function rememberRun(checkout: Checkout, brief: Brief, run: Invocation): void {

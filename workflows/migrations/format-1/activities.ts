@@ -23,7 +23,7 @@ export function withFormat1Calls(
       ...quick,
       prepare: (start) => (typeof start === 'string' ? decline() : quick.prepare(start)),
       syncBranch: (position) => (isOld(position) ? decline() : quick.syncBranch(position)),
-      finish: (position, publish) => (isOld(position) ? decline() : quick.finish(position, publish)),
+      finish: (position, fate) => (isOld(position) ? decline() : quick.finish(position, fate)),
       notify: (notification, only) => quick.notify({ ...notification, state: upgradeState(notification.state) }, only),
     },
   };

@@ -6,8 +6,8 @@ import type {
   Finding,
   Hold,
   HoldReason,
+  LadderPhase,
   Pass,
-  Phase,
   Policy,
   Position,
   Remark,
@@ -43,14 +43,14 @@ export interface Format1Task {
   metadata: Record<string, unknown>;
   responsibleUserId: string | null;
   createdByUserId: string | null;
-  policy: Policy;
+  policy: Omit<Policy, 'approvePlan' | 'update' | 'land'>;
   hasChecks: boolean;
   notifyOn: EventType[];
   maxAgentRuns: number;
   position: Pick<Position, 'taskId' | 'baseBranch' | 'base' | 'commits' | 'protect'> & {
-    head: Omit<Snapshot, 'touchedChecks'>;
+    head: Omit<Snapshot, 'touchedChecks' | 'files' | 'skippedStages' | 'markers'>;
   };
-  phase: Phase;
+  phase: LadderPhase;
   round: number;
   rounds: number;
   roundStart: string;

@@ -1,6 +1,9 @@
 import type { Hold, Pass } from '../../../contract/index.js';
+import { historyAfter } from '../../rules/history.js';
+import { overruledIn } from '../../rules/reopening.js';
 import type { Step } from '../../rules/step.js';
 import type { Task } from '../../rules/task.js';
+import { newSpec, newUpstream } from '../../rules/task.js';
 import type { Format1Step, Format1Task } from './task.js';
 
 /** A task of 0.1 as a task of today. It adds no event, and loses no count, finding, comment or receipt. */
@@ -18,21 +21,33 @@ export function upgradeFormat1(old: Format1Task): Task {
       metadata: old.metadata,
       createdByUserId: old.createdByUserId,
       responsibleUserId: old.responsibleUserId,
-      policy: old.policy,
+      // Merge rounds would break the bound that it started with.
+      policy: { ...old.policy, approvePlan: false, update: false, land: false },
+      after: null,
+      lands: false,
       maxAgentRuns: old.maxAgentRuns,
       notifyOn: old.notifyOn,
     },
     position: {
       ...old.position,
-      head: { ...head, touchedChecks: [] },
+      head: { ...head, files: [], touchedChecks: [], skippedStages: [], markers: [] },
+      inherited: [],
+      foundation: null,
+      lastMerge: null,
+      update: false,
+      stagePaths: [],
       withheld: false,
       seenTip: old.held && branchWasCurrent(old.held.hold) ? head.commit : null,
       recipe: null,
     },
-    spec: { request: old.request, text: old.spec, rootCause: old.rootCause },
+    upstream: newUpstream(),
+    spec: { ...newSpec(old.request, old.spec), rootCause: old.rootCause },
     review: {
       findings: old.findings,
-      overruled: overruledIn(old),
+      overruled: overruledIn(
+        old.followUps,
+        old.passes.filter(({ kind }) => kind === 'person').map(({ stage }) => stage),
+      ),
       attempts: old.attempts,
       unanswered: old.reviewStands,
       approving: old.approvingReview,
@@ -44,6 +59,7 @@ export function upgradeFormat1(old: Format1Task): Task {
     ladder: {
       phase: old.phase,
       round: old.round,
+      merging: false,
       roundStart: old.roundStart,
       startOver: old.startOver,
       rejectionsInARow: old.changesRequestedCount,
@@ -54,17 +70,24 @@ export function upgradeFormat1(old: Format1Task): Task {
         : null,
       decidingStage: old.decidingStage ?? stageUnderWay(old),
     },
-    unattended: { sinceMs: 0, usage: old.budgetUsed, stallsInARow: old.stallsInARow, rejected: old.rejectedTrees },
+    unattended: {
+      sinceMs: 0,
+      usage: old.budgetUsed,
+      stallsInARow: old.stallsInARow,
+      mergeRounds: 0,
+      rejected: old.rejectedTrees,
+    },
     lastRun: { summary: old.workerSummary, leftOut: [], ignoredFiles: [] },
     checks: { configured: old.hasChecks, report: old.checks },
-    notes: { comments: old.comments, followUps: old.followUps, findingCount: old.findingCount },
+    notes: { comments: old.comments, commentCount: 0, followUps: old.followUps, findingCount: old.findingCount },
     holds: {
       open: old.held && { hold: old.held.hold, retry: old.held.retry && upgradeStep(old.held.retry) },
       count: old.holdCount,
       waitedMs: old.waitedMs,
+      pause: null,
     },
     spending: { tries: old.runCount, workerRuns: old.rounds, usage: old.usage },
-    log: { seq: old.seq, events: old.events, receipts: old.receipts },
+    log: { seq: old.seq, events: old.events, receipts: old.receipts, history: old.events.reduce(historyAfter, []) },
   };
 }
 
@@ -81,12 +104,6 @@ function upgradeStep(step: Format1Step): Step {
 /** 0.1 held as `blocked`, or added a line to the detail, when it could not bring the branch up to date. */
 function branchWasCurrent({ reason, detail }: Hold): boolean {
   return reason !== 'blocked' && !detail.includes('\n');
-}
-
-/** 0.1 did not keep which stage a finding was overruled in, so it counts for each that a person passed. */
-function overruledIn({ passes, followUps }: Format1Task): Task['review']['overruled'] {
-  const ids = followUps.filter(({ severity }) => severity === 'blocker').map(({ id }) => id);
-  return passes.filter(({ kind }) => kind === 'person').flatMap(({ stage }) => ids.map((id) => ({ stage, id })));
 }
 
 /**

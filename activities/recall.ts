@@ -1,0 +1,107 @@
+import { Context } from '@temporalio/activity';
+import { upgradeState } from '../client/upgrade.js';
+import type {
+  Comment,
+  Hold,
+  Position,
+  Recalled,
+  Remark,
+  Reopening,
+  TaskEvent,
+  TaskMemo,
+  TaskState,
+} from '../contract/index.js';
+import { hasEnded, LIMITS, quickQueueOf, sameUser } from '../contract/index.js';
+import { openStore } from '../host/git/store.js';
+import type { Job } from '../project/settings.js';
+import { commentsAfter, describeStillOpen } from '../text/index.js';
+import { orStuck } from './attend.js';
+import { handleOf, readerOf, standingOf } from './other-tasks.js';
+import { readConfiguration } from './read-configuration.js';
+import { baseTipOf } from './workspace/branch/base.js';
+import { positionAt, revisionOf, taskRulesOf } from './workspace/branch/start.js';
+
+/** Reads a finished task from Temporal and git, for a new run of it. */
+export async function recall(job: Job, taskId: string, decision: Reopening): Promise<Recalled> {
+  const refused = (reason: string): Recalled => ({ kind: 'refused', reason });
+  const [reader, handle] = [readerOf(taskId), handleOf(taskId)];
+  const standing = await standingOf(taskId);
+  if (!standing || standing === 'aborted')
+    return refused(standing ? 'the task was stopped in Temporal, and has no result' : 'there is no such task');
+  // A verdict shows a moment before its workflow ends.
+  const result = hasEnded((await handle.state()).status) ? upgradeState(await reader.result()) : undefined;
+
+  const memory = new Memory();
+  for await (const event of handle.events({ follow: false })) {
+    const isSame =
+      event.type === 'decision.accepted' && event.requestId === decision.requestId && event.signal === decision.signal;
+    if (isSame && sameUser(event.by ?? '', decision.by)) return { kind: 'repeat' };
+    memory.add(event);
+  }
+  if (!result) return refused(describeStillOpen(decision.signal));
+  const { events, ...state } = result;
+  if (!state.commit) return refused('the task never started; start a new one');
+  const { runId, memo, taskQueue } = await reader.describe();
+  if (quickQueueOf(taskQueue) !== Context.current().info.taskQueue)
+    return refused(`the task belongs to the task queue ${taskQueue}`);
+
+  const { inputHash, summary }: TaskMemo = memo ?? {};
+  const findings = lastFindingIn([...state.findings, ...state.followUps], memory.counts.findings);
+  const counts = { ...memory.counts, findings, workerRuns: summary?.rounds ?? 0 };
+  const configured = await readConfiguration(job);
+  return await orStuck(job, async () => {
+    const position = await positionOf(job, state, memory.commits);
+    return {
+      kind: 'past',
+      runId,
+      inputHash,
+      state,
+      events,
+      comments: [...memory.comments],
+      counts,
+      position,
+      configured,
+    };
+  });
+}
+
+/** What the events know that the result does not. */
+class Memory {
+  comments: readonly Comment[] = [];
+  readonly commits: string[] = [];
+  readonly counts = { holds: 0, tries: 0, findings: 0 };
+  private hold?: Hold;
+
+  add(event: TaskEvent): void {
+    const { counts } = this;
+    if (event.type === 'hold.opened') [this.hold, counts.holds] = [event.hold, event.hold.number];
+    if (event.type === 'run.started') counts.tries = event.run;
+    if (event.type === 'commit' && event.change.files > 0) this.commits.push(event.commit);
+    if (event.type === 'review') counts.findings = lastFindingIn(event.findings, counts.findings);
+    if (event.type !== 'decision.accepted') return;
+    this.comments = commentsAfter(this.comments, event, event.hold === this.hold?.number ? this.hold : undefined);
+  }
+}
+
+function lastFindingIn(remarks: Remark[], least: number): number {
+  return Math.max(least, ...remarks.map(({ id }) => Number(id.slice(1))));
+}
+
+async function positionOf(job: Job, state: TaskState, commits: string[]): Promise<Position> {
+  const store = await openStore(job.settings, job);
+  await store.fetch();
+  const [base, head] = await Promise.all([revisionOf(store, state.baseCommit), revisionOf(store, state.commit)]);
+  const position = await positionAt(store, taskRulesOf(job, state.id, state.policy), state.baseBranch, base, head);
+  const found = await store.lookUp(...commits.slice(-LIMITS.keptCommits));
+  const tip = state.after && (await baseTipOf(store, state.baseBranch));
+  const fork = tip && (await store.mergeBase(tip, base.commit));
+  return {
+    ...position,
+    commits: [...new Set([...found.filter((commit) => commit !== undefined), ...position.commits])],
+    withheld: !state.onBranch,
+    foundation:
+      state.after && fork && fork !== base.commit
+        ? { taskId: state.after, base: await revisionOf(store, fork), commit: base.commit }
+        : null,
+  };
+}

@@ -1,0 +1,70 @@
+import type { BaseNews, BaseStatus, Foundation, MergeSides, Position } from '../../../contract/index.js';
+import type { MergedTree } from '../../../host/git/merge.js';
+import { mergeTrees } from '../../../host/git/merge.js';
+import { openStore, type Store } from '../../../host/git/store.js';
+import type { Job } from '../../../project/settings.js';
+import { listed } from '../../../text/index.js';
+import { landedCommit } from './kept-commits.js';
+import { mergedCommit } from './merged.js';
+import { once } from './once.js';
+
+// How a task stands against the tip of its base branch.
+
+/** The base branch, merged into the head commit. */
+export interface Merge extends MergeSides, MergedTree {}
+
+type OnBase = Pick<Position, 'baseBranch' | 'base' | 'head' | 'foundation'>;
+
+/** Where the base branch may be, the one that counts first. */
+export function baseRefsOf(baseBranch: string | null): string[] {
+  return baseBranch ? ['heads', 'remotes', 'remotes/origin'].map((place) => `refs/${place}/${baseBranch}`) : [];
+}
+
+export async function baseTipOf(store: Store, baseBranch: string | null): Promise<string | undefined> {
+  return baseBranch ? (await store.lookUpOften(...baseRefsOf(baseBranch))).find(Boolean) : undefined;
+}
+
+/** The tip, if there is something to merge. Work that builds on another task's waits for that to arrive. */
+export async function newBaseTip(store: Store, { baseBranch, base, foundation }: OnBase): Promise<string | undefined> {
+  const tip = await baseTipOf(store, baseBranch);
+  if (!tip || tip === base.commit) return undefined;
+  return foundation && !(await hasArrived(store, foundation, tip)) ? undefined : tip;
+}
+
+export async function hasArrived(store: Store, { taskId, base, commit }: Foundation, tip: string): Promise<boolean> {
+  return !!((await mergedCommit(store, { base, commits: [commit] }, tip)) ?? (await landedCommit(store, taskId, tip)));
+}
+
+export async function mergeWithTip(
+  store: Store,
+  { base, head }: Pick<Position, 'base' | 'head'>,
+  theirs: string,
+): Promise<Merge> {
+  const sides = { from: base.commit, ours: head.commit, theirs };
+  return { ...sides, ...(await mergeTrees(store, sides)) };
+}
+
+export function statusAfter({ ours, theirs, conflicts }: Merge): BaseStatus {
+  return { commit: ours, tip: theirs, conflicts: listed(conflicts) };
+}
+
+/** It costs no process while the base branch has not moved. */
+export async function baseStatusOf(store: Store, position: OnBase & Pick<Position, 'update'>): Promise<BaseStatus> {
+  const { head, base } = position;
+  const tip = await newBaseTip(store, position);
+  if (!tip || !position.update || head.tree === base.tree)
+    return { commit: head.commit, tip: tip ?? null, conflicts: [] };
+  const question = `${head.commit} from ${base.commit} onto ${tip}`;
+  return await once(store, question, async () => statusAfter(await mergeWithTip(store, position, tip)));
+}
+
+/** A look after a step that took a while. If it fails, the step's own result still counts. */
+export async function baseNews(job: Job, position: Position): Promise<BaseNews> {
+  try {
+    const store = await openStore(job.settings, { ...job, once: true });
+    await store.fetch();
+    return { baseStatus: await baseStatusOf(store, position) };
+  } catch {
+    return {};
+  }
+}

@@ -1,0 +1,59 @@
+import type { MergeSides } from '../../contract/index.js';
+import { GitError } from './errors.js';
+import type { Store } from './store.js';
+
+export interface MergedTree {
+  /** Where there are conflicts, its files have markers, or are one side's. */
+  tree: string;
+  conflicts: string[];
+  /** What git said of each conflict. */
+  messages: string[];
+  /** The names that the markers have for our side and theirs. */
+  labels: [ours: string, theirs: string];
+}
+
+/** No setting of the repository's changes what comes of a merge. */
+const SETTINGS = Object.entries({
+  'core.attributesFile': '/dev/null',
+  'merge.default': 'text',
+  'merge.conflictStyle': 'diff3',
+  'merge.renames': 'true',
+  'merge.renameLimit': '7000',
+  'merge.directoryRenames': 'conflict',
+  'merge.renormalize': 'false',
+}).flatMap(([key, value]) => ['-c', `${key}=${value}`]);
+
+const DATE = '@1000000000 +0000';
+
+/** A commit that only holds a tree for a while. The same tree and parents give the same id. */
+export function scratchCommit(store: Store, tree: string, parents: string[]): Promise<string> {
+  const args = [
+    'commit-tree',
+    '--no-gpg-sign',
+    '-m',
+    'Merge in progress',
+    ...parents.flatMap((parent) => ['-p', parent]),
+    tree,
+  ];
+  return store.git(args, { env: { GIT_AUTHOR_DATE: DATE, GIT_COMMITTER_DATE: DATE } });
+}
+
+/**
+ * Applies what `ours` changed since `from` to `theirs`, in no working tree. Git's own choice of a merge base would be
+ * wrong after a squash, a revert or a forced push, and would bring back or drop other people's work.
+ */
+export async function mergeTrees(store: Store, { from, ours, theirs }: MergeSides): Promise<MergedTree> {
+  const isNatural = (await store.git(['merge-base', '--all', ours, theirs], { allow: [1] })) === from;
+  const side = async (commit: string): Promise<string> =>
+    isNatural ? commit : await scratchCommit(store, `${commit}^{tree}`, [from]);
+  const labels = await Promise.all([side(ours), side(theirs)]);
+  const args = [...SETTINGS, 'merge-tree', '--write-tree', '-z', '--name-only', ...labels];
+  const { code, stdout, stderr } = await store.run(args, { allow: [1] });
+  const [tree = '', ...rest] = stdout.split('\0');
+  if (!tree) throw new GitError('merge-tree', stderr.trim());
+  const end = rest.indexOf('');
+  const messages = rest.slice(end).filter((field) => /^CONFLICT .*: .*\n$/s.test(field));
+  // Some conflicts, such as a folder that was split in two, belong to no file.
+  const conflicts = code === 1 && end === 0 ? ['.'] : rest.slice(0, Math.max(end, 0));
+  return { tree, conflicts, messages: messages.map((message) => message.trim()), labels };
+}

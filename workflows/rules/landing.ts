@@ -1,0 +1,77 @@
+import type { Landing, LandingResult } from '../../contract/index.js';
+import { LIMITS } from '../../contract/index.js';
+import { shortCommit, titleOf } from '../../text/index.js';
+import { afterBranchChange } from './branch.js';
+import { placeOf } from './briefs.js';
+import { owesChecks } from './checks.js';
+import { noteBase, resolveConflict } from './conflicts.js';
+import { emit, end, goTo, leaveHold } from './flow.js';
+import { follow } from './following.js';
+import { assigneesOf, hold } from './holds.js';
+import { describeApproval } from './judging.js';
+import { reject } from './rounds.js';
+import type { Outcomes, Step, StepOf } from './step.js';
+import type { Task } from './task.js';
+import { update } from './task.js';
+
+export function isLanding({ step }: Task): boolean {
+  return step.kind === 'land' || (step.kind === 'follow' && step.until === 'merged');
+}
+
+/** Every stage has passed the head commit, and someone has asked for it to land. */
+export function beginLanding(before: Task): Task {
+  // Approved work does what was asked, whoever wrote it.
+  const task = update(before, { position: { inherited: [] } });
+  if (task.position.foundation) return follow(task, { until: 'merged' });
+  const { head, baseBranch } = task.position;
+  return goTo(emit(task, { type: 'landing', commit: head.commit, baseBranch: baseBranch ?? '' }), { kind: 'land' });
+}
+
+export function landingOf(task: Task): Landing {
+  const { request, wording } = task.spec;
+  return { ...placeOf(task), request: titleOf(request, LIMITS.titleLength), wording, checked: !owesChecks(task) };
+}
+
+/** With nobody to ask, the work stays approved. */
+export function holdLanding(task: Task, why: string, retry: Step = { kind: 'judge' }): Task {
+  const detail = `It could not land: ${why}`;
+  if (assigneesOf(task).length === 0) return end(task, 'approved', `${describeApproval(task)} ${detail}`);
+  return hold(task, { reason: 'blocked', detail, retry });
+}
+
+export function afterLanding(task: Task, _: StepOf<'land'>, outcome: Outcomes['land']): Task {
+  switch (outcome.kind) {
+    case 'landed':
+      return endAsLanded(task, outcome);
+    case 'checked': {
+      const told = update(emit(task, { type: 'checks', ...outcome.report }), { upstream: { mustMerge: true } });
+      const summary = `It was approved, but fails the checks once it is merged with ${task.position.baseBranch} as that is now.\n\n${outcome.output}`;
+      // The files may come back the same, if a test flaked. They must not pass for approved again unchecked.
+      return reject(update(told, { checks: { report: null }, ladder: { waived: null } }), {
+        source: 'checks',
+        summary,
+        findings: [],
+      });
+    }
+    case 'base':
+      return resolveConflict(noteBase(task, outcome));
+    case 'setup_failed':
+    case 'stuck':
+    case 'diverged':
+      return holdLanding(task, outcome.detail);
+    default:
+      return afterBranchChange(task, outcome);
+  }
+}
+
+/** A pause, a comment or `close` came too late. */
+export function afterAbandonedLanding(task: Task, outcome: Outcomes['land']): Task {
+  return outcome.kind === 'landed' ? endAsLanded(task, outcome) : task;
+}
+
+function endAsLanded(before: Task, { commit, report }: Extract<LandingResult, { kind: 'landed' }>): Task {
+  const task = report ? emit(before, { type: 'checks', ...report }) : before;
+  const { head, baseBranch } = task.position;
+  const outcome = `Landed on ${baseBranch} as ${shortCommit(commit)}, from the approved commit ${shortCommit(head.commit)}.`;
+  return goTo(leaveHold(task), { kind: 'finish', status: 'merged', outcome, mergeCommit: commit, removeBranch: true });
+}

@@ -1,0 +1,54 @@
+import type { Decision } from '../../contract/index.js';
+import { ownersOf, sameUser } from '../../contract/index.js';
+import { runAgents } from './agents.js';
+import { withComment } from './decisions.js';
+import { goTo } from './flow.js';
+import { holdPaused } from './holds.js';
+import { isLanding } from './landing.js';
+import { accept, refuse } from './receipts.js';
+import { pendingStage } from './stages.js';
+import type { Task } from './task.js';
+import { update } from './task.js';
+
+// What the task's owners may do at any time.
+
+export function objectionToSender(allowed: readonly string[], { by, signal }: Decision): string | undefined {
+  if (allowed.some((user) => sameUser(user, by))) return undefined;
+  const who =
+    allowed.length > 0
+      ? [...new Set(allowed)].join(' or ')
+      : 'its responsible person, its creator or an admin, and it has none';
+  return `${by} may not send ${signal} to this task: that is for ${who}`;
+}
+
+export function steer(task: Task, decision: Decision<'comment' | 'pause'>): Task {
+  const assignees = task.holds.open?.hold.assignees ?? [];
+  const objection = objectionToSender([...ownersOf(task.terms), ...assignees], decision);
+  if (objection) return refuse(task, decision, objection);
+  return decision.signal === 'comment' ? comment(accept(task, decision)) : pause(task, decision);
+}
+
+/** Every reviewer who approves has to have read it, so the agents' passes lapse. The stage under way stays the same. */
+function comment(before: Task): Task {
+  const task = update(before, {
+    notes: { commentCount: before.notes.commentCount + 1 },
+    review: { passes: before.review.passes.filter(({ kind }) => kind !== 'agents') },
+    ladder: { decidingStage: pendingStage(before)?.name ?? null },
+    // It may be the answer to a finding, so the same files are heard again.
+    unattended: { rejected: {} },
+  });
+  return isLanding(task) && pendingStage(task) ? goTo(task, { kind: 'judge' }) : task;
+}
+
+function pause(before: Task, decision: Decision<'pause'>): Task {
+  const { open } = before.holds;
+  if (open) return refuse(before, decision, `the task is held already (hold ${open.hold.number}: ${open.hold.reason})`);
+  const task = update(accept(before, decision), {
+    holds: { pause: { by: decision.by, detail: withComment('Paused', decision) } },
+  });
+  // A wait has nothing to finish first.
+  const { step } = task;
+  if (isLanding(task)) return holdPaused(task, { kind: 'judge' });
+  if (step.kind === 'wait') return runAgents(task, step);
+  return step.kind === 'follow' ? holdPaused(task, step) : task;
+}
