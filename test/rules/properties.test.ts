@@ -11,6 +11,9 @@ const policies = fc
     maxFixRounds: fc.oneof({ arbitrary: fc.nat(6), weight: 9 }, { arbitrary: fc.nat(50), weight: 1 }),
     maxReviewRounds: fc.option(fc.integer({ min: 1, max: 8 })),
     respec: fc.boolean(),
+    update: fc.constantFrom(true, true, true, false),
+    land: fc.boolean(),
+    approvePlan: fc.constantFrom(false, false, false, false, true),
     budget: fc.constantFrom({}, {}, {}, { usd: 6 }),
     panels: fc.array(fc.subarray(['a', 'b', 'c'], { minLength: 1 }), { maxLength: 3 }),
     signOffs: fc.nat(2),
@@ -54,14 +57,26 @@ const setups = fc.record({
     branch: fc.constantFrom(undefined, undefined, 'mine'),
   }),
   worker: script(
-    fc.constantFrom(newFiles, newFiles, newFiles, newFiles, {}, { files: 'old' }, disputesAll),
-    fc.constantFrom({ files: 'base' }, { files: 'protected' }, leavesSecret, { blocked: 'Help' }, ...failures),
+    fc.constantFrom(newFiles, newFiles, newFiles, newFiles, {}, { files: 'old' }, disputesAll, disputesAll),
+    fc.constantFrom(
+      { files: 'base' },
+      { files: 'protected' },
+      { files: 'markers' },
+      leavesSecret,
+      { blocked: 'Help' },
+      ...failures,
+    ),
   ),
   reviewer: script(
     fc.constantFrom(approval, approval, rejects(), repeatsFirst),
     fc.constantFrom({ verdict: 'blocked', summary: '' }, ...failures),
   ),
-  architect: script(fc.constantFrom({ spec: 'New' }, { spec: 'New', startOver: true }), fc.constantFrom(...failures)),
+  architect: script(
+    fc.constantFrom({ spec: 'New' }, { spec: 'New', startOver: true }),
+    fc.constantFrom({ blocked: 'Which?' }, ...failures),
+  ),
+  // What happens to the base branch during each effect, for ever.
+  base: script(fc.constantFrom(null, null, null, { conflicts: true }, {}), fc.constant({ breaks: true })),
   checks: fc.option(script(fc.constantFrom(true, true, false), fc.constant(false)), { nil: undefined }),
   retry: fc.record({ fallback: fc.constantFrom(null, 'spare') }),
 });
@@ -71,11 +86,15 @@ const sends = (name, fields) => (simulation) => {
   const { number = simulation.task.holds.count || 1, assignees = ['lead'] } = simulation.state.hold ?? {};
   simulation.send(name, { by: assignees[0], hold: number, ...fields });
 };
+const steers = (name, fields) => (simulation) => simulation.send(name, { by: 'lead', ...fields });
 const DISTURBANCES = [
   sends('approve', { comment: 'Fine' }),
   sends('requestChanges', { comment: 'More' }),
   sends('resume'),
   sends('junk'),
+  steers('comment', { comment: 'Mind the dates' }),
+  steers('comment', { comment: 'Mind the dates' }),
+  steers('pause'),
   (simulation) => simulation.commit(`mine ${simulation.commits}`),
   (simulation) => simulation.commit(`mine ${simulation.commits}`),
   (simulation) => Object.assign(simulation.branch, { stuck: true }),
@@ -98,18 +117,22 @@ const disturbances = fc.array(
 
 const disturbed = fc.tuple(setups, disturbances).map(([setup, meanwhile]) => ({ ...setup, meanwhile }));
 
-const simulate = ({ worker, reviewer, architect, checks, meanwhile = [], ...setup }) =>
-  new Simulation({
+function simulate({ worker, reviewer, architect, checks, base, meanwhile = [], ...setup }) {
+  const [left, nextMove] = [[...meanwhile], inCycle(base)];
+  return new Simulation({
     ...setup,
-    meanwhile: (
-      (left) => (simulation) =>
-        simulation.state.commit && left.shift()?.(simulation)
-    )([...meanwhile]),
+    meanwhile(simulation) {
+      if (!simulation.state.commit) return;
+      const move = nextMove();
+      if (move) simulation.moveBase(move);
+      left.shift()?.(simulation);
+    },
     worker: inCycle(worker),
     reviewer: inCycle(reviewer),
     architect: inCycle(architect),
     checks: checks && inCycle(checks),
   });
+}
 
 const decisions = fc.array(
   fc.constantFrom(
@@ -121,6 +144,7 @@ const decisions = fc.array(
     ['reassign', { to: 'deputy' }],
     ['commit and approve'],
     ['wait'],
+    ['comment', { comment: 'And the times' }],
   ),
   { maxLength: 12 },
 );
@@ -128,8 +152,11 @@ const decisions = fc.array(
 function play(setup, moves) {
   const simulation = simulate(setup);
   for (const [name, fields] of moves) {
-    if (!simulation.state.hold) break;
-    if (name === 'wait') simulation.remind();
+    if (!simulation.state.hold) {
+      if (name !== 'requestChanges' || !simulation.state.commit) break;
+      simulation.reopen('reopen', fields);
+    } else if (name === 'wait') simulation.remind();
+    else if (name === 'comment') simulation.signal(name, { by: 'lead', comment: fields.comment });
     else if (name !== 'commit and approve') simulation.decide(name, fields);
     else {
       simulation.commit(`mine ${simulation.commits}`);
@@ -140,13 +167,19 @@ function play(setup, moves) {
 }
 
 /** The formula of docs/rules.md. */
-function documentedBound({ strategy, maxFixRounds: n, maxReviewRounds, respec, stages }, { plan, branch }) {
+function documentedBound(
+  { strategy, maxFixRounds: n, maxReviewRounds, respec, stages, update, approvePlan },
+  { plan, branch },
+) {
   const panels = stages.filter((stage) => stage.reviewers);
   const rewrite = strategy === 'escalate' && respec ? 1 : 0;
   const rounds =
     strategy === 'handoff' ? Math.max(n, maxReviewRounds ?? 3) * Math.max(panels.length, 1) : n + 2 * rewrite;
   return (
-    (rounds + 1) * (1 + panels.flatMap((stage) => stage.reviewers).length) + rewrite + (plan ? 1 : 0) - (branch ? 1 : 0)
+    (rounds + 1 + (update ? 3 : 0)) * (1 + panels.flatMap((stage) => stage.reviewers).length) +
+    rewrite +
+    (plan || approvePlan ? 1 : 0) -
+    (branch ? 1 : 0)
   );
 }
 
@@ -156,7 +189,7 @@ test('for any policy and any agents, the loop ends or holds within the documente
     fc.property(setups, (setup) => {
       const { state, trace } = simulate(setup);
       ends.add(state.hold?.reason ?? state.status);
-      expect(state.maxAgentRuns).toBe(documentedBound(setup.policy, setup.input));
+      if (state.commit) expect(state.maxAgentRuns).toBe(documentedBound(setup.policy, setup.input));
       expect(trace.length).toBeLessThanOrEqual(state.maxAgentRuns);
     }),
   );
@@ -168,10 +201,13 @@ test('for any policy and any agents, the loop ends or holds within the documente
     'blocked',
     'budget',
     'cap',
+    'conflict',
     'dispute',
     'exhausted',
     'failed',
+    'merged',
     'needs_work',
+    'plan',
   ]);
 });
 
@@ -180,7 +216,12 @@ test("two reviewers who undo each other's demands reach a person within the boun
     fc.property(policies, fc.boolean(), fc.boolean(), (policy, together, sameFiles) => {
       const panels = together ? [['tabs', 'spaces']] : [['tabs'], ['spaces']];
       const { state, trace } = new Simulation({
-        policy: { ...policy, budget: {}, stages: panels.map((reviewers) => ({ name: reviewers.join(), reviewers })) },
+        policy: {
+          ...policy,
+          budget: {},
+          approvePlan: false,
+          stages: panels.map((reviewers) => ({ name: reviewers.join(), reviewers })),
+        },
         worker: ({ findings, run }) => ({ files: `${findings[0]?.message ?? 'tabs'} ${sameFiles ? '' : run}` }),
         reviewer: ({ agent, position }) => (position.head.tree.startsWith(agent) ? approval : rejects(agent)),
       });
@@ -210,23 +251,36 @@ test('whatever people send or do to the branch in mid-step, the bound holds from
       seen.add(state.status);
     }),
   );
-  const reached = ['commit person', 'decision.refused approve', 'recipe.changed', 'merged', 'closed', 'approved'];
+  const reached = [
+    'commit person',
+    'decision.refused approve',
+    'recipe.changed',
+    'merged',
+    'closed',
+    'approved',
+    'conflict',
+    'landing',
+    ...['comment', 'pause', 'reopen'].map((signal) => `decision.accepted ${signal}`),
+  ];
   expect([...seen]).toEqual(expect.arrayContaining(reached));
 });
 
-test('a task that has ended emits nothing more, and checks are never passed with none run', () => {
+test('a task that has ended emits nothing more until it is reopened, and checks are never passed with none run', () => {
   fc.assert(
     fc.property(disturbed, decisions, (setup, moves) => {
       const { state, events } = play(setup, moves);
-      expect(events.slice(0, -1).filter(({ type }) => type === 'task.ended')).toEqual([]);
-      expect(events.at(-1).type === 'task.ended').toBe(state.hold === null);
+      const afterEnds = events.filter((_, index) => events[index - 1]?.type === 'task.ended');
+      expect(afterEnds.filter(({ signal }) => signal !== 'reopen')).toEqual([]);
+      expect(events.findLast(({ type }) => type !== 'decision.refused').type === 'task.ended').toBe(
+        state.hold === null,
+      );
       if (state.checks.status === 'passed') expect(state.checks.results).not.toEqual([]);
     }),
     { numRuns: 300 },
   );
 });
 
-test("nothing is approved unless every stage had its reviewers' verdicts on that very commit, or a person's decision", () => {
+test("nothing is approved unless every stage had its reviewers' verdicts on that very commit, having read every comment, or a person's decision", () => {
   let approvals = 0;
   fc.assert(
     fc.property(disturbed, decisions, (setup, moves) => {
@@ -237,12 +291,19 @@ test("nothing is approved unless every stage had its reviewers' verdicts on that
         verdicts.push({
           stage: brief.stage,
           commit: brief.position.head.commit,
+          heard: brief.comments.filter(({ signal }) => signal === 'comment').length,
           verdict: isOverruled(brief, reply) ? 'approved' : reply.verdict,
         });
         return reply;
       };
-      const { state, task, events } = play({ ...setup, reviewer: [recording] }, moves);
-      if (state.status !== 'approved') return;
+      const { state, task, events, landed } = play({ ...setup, reviewer: [recording] }, moves);
+      expect(landed.length).toBeLessThanOrEqual(Number(setup.policy.land));
+      if (state.status !== 'approved' && landed.length === 0) return;
+      // A comment that came while the base branch was being moved was too late, and the result says that it has landed.
+      const since = events.slice(events.findLastIndex(({ type }) => type === 'landing'));
+      if (landed.length > 0 && since.some(({ type, signal }) => type === 'decision.accepted' && signal === 'comment'))
+        return;
+      expect(task.position.head.markers).toEqual([]);
       approvals++;
       const decided = events.filter(({ type, signal }) => type === 'decision.accepted' && signal === 'approve');
       expect(state.passes.map(({ stage }) => stage)).toEqual(setup.policy.stages.map(({ name }) => name));
@@ -258,6 +319,9 @@ test("nothing is approved unless every stage had its reviewers' verdicts on that
             given.stage === name && given.commit === state.commit && given.verdict && given.verdict !== 'blocked',
         );
         expect(last.slice(-reviewers.length).map(({ verdict }) => verdict)).toEqual(reviewers.map(() => 'approved'));
+        expect(last.slice(-reviewers.length).map(({ heard }) => heard)).toEqual(
+          reviewers.map(() => task.notes.commentCount),
+        );
       }
       if (decided.length === 0) {
         expect(task.position.head.tree).not.toMatch(/^(base|protected)/);
@@ -276,7 +340,10 @@ test('the count follows the events, never passes the cap with a person to ask, a
       let count = 0;
       for (const { type, verdict, signal } of events) {
         if (type === 'review' && verdict === 'needs_work') count++;
-        if (type === 'stage.passed' || (type === 'decision.accepted' && ['requestChanges', 'rescope'].includes(signal)))
+        if (
+          type === 'stage.passed' ||
+          (type === 'decision.accepted' && ['requestChanges', 'rescope', 'reopen'].includes(signal))
+        )
           count = 0;
         if (setup.input.responsibleUserId) expect(count).toBeLessThanOrEqual(capOf(task.terms.policy) ?? count);
       }
@@ -288,7 +355,17 @@ test('the count follows the events, never passes the cap with a person to ask, a
 });
 
 test('a hold is unmoved by junk, by strangers and by decisions on other holds', () => {
-  const names = fc.constantFrom('approve', 'reject', 'requestChanges', 'rescope', 'resume', 'reassign');
+  const names = fc.constantFrom(
+    'approve',
+    'reject',
+    'requestChanges',
+    'rescope',
+    'resume',
+    'reassign',
+    'pause',
+    'reopen',
+    'land',
+  );
   const junk = fc.oneof(
     fc.tuple(fc.oneof(names, fc.string(), fc.constantFrom('toString', '__proto__')), fc.anything()),
     fc.tuple(names, fc.record({ by: fc.constant('stranger'), hold: fc.nat(3), comment: fc.constant('Do it') })),

@@ -41,6 +41,10 @@ export class Simulation {
   nextLook = null;
   /** What a person has done to the repository, which every step finds. */
   branch = { theirs: null, merged: null, stuck: false };
+  /** The base branch's tip, if it has moved since the task last merged it. */
+  base = null;
+  /** What has been put on the base branch. */
+  landed = [];
 
   constructor({ policy = {}, input = {}, worker, reviewer, architect, checks, retry = {}, meanwhile } = {}) {
     this.policy = resolvePolicy({ worker: 'coder', stages: [{ name: 'review', reviewers: ['critic'] }] }, policy);
@@ -78,6 +82,23 @@ export class Simulation {
   commit(files) {
     const { head, base } = this.task.position;
     this.branch.theirs = { parent: head.commit, head: this.snapshot(files), base };
+  }
+
+  /** Someone pushes to the base branch. `breaks`: it merges cleanly, and the result fails the checks. */
+  moveBase({ conflicts = false, breaks = false } = {}) {
+    this.base = { tip: this.snapshot('base'), conflicts, breaks };
+  }
+
+  baseStatus(head = this.task.position.head, tries = this.policy.update) {
+    const conflicts = tries && this.base?.conflicts && head.tree !== 'base' ? ['shop.js'] : [];
+    return { commit: head.commit, tip: this.base?.tip.commit ?? null, conflicts };
+  }
+
+  /** As `reopenTask` would, but with no round trip through the result. */
+  reopen(signal, fields) {
+    const decision = { signal, by: 'lead', ...fields };
+    this.task = advance(this.task, { kind: 'reopened', decision }, this.now);
+    return this.settle();
   }
 
   /** Delivers a signal, and takes no step. */
@@ -124,6 +145,9 @@ export class Simulation {
       protectedPaths: files.startsWith('protected') ? ['ci.yml'] : [],
       touchedTests: [],
       touchedChecks: [],
+      files: [],
+      markers: files.startsWith('markers') ? ['shop.js'] : [],
+      skippedStages: this.policy.stages.flatMap(({ name, paths }) => (paths && !files.includes(paths[0]) ? name : [])),
     };
   }
 
@@ -146,7 +170,7 @@ export class Simulation {
       case 'prepare': {
         const base = this.snapshot('base');
         const head = step.input.branch ? this.snapshot('existing') : base;
-        const start = { ...position, base, head, recipe: configured.recipe };
+        const start = { ...position, base, head, baseBranch: 'main', recipe: configured.recipe };
         return [{ kind: 'prepared', policy: this.policy, position: start, configured }];
       }
       case 'refresh':
@@ -159,13 +183,15 @@ export class Simulation {
       }
       case 'check':
         return [this.branchChange() ?? this.check(position)];
+      case 'land':
+        return [this.branchChange() ?? this.land(position)];
       case 'wait':
         this.now = step.untilMs;
         return [null];
       default: {
         const branch = this.nextLook ?? this.branchChange() ?? { kind: 'current', tip: position.head.commit };
         this.nextLook = null;
-        return [{ branch, configured }];
+        return [{ branch, configured, baseStatus: this.baseStatus() }];
       }
     }
   }
@@ -173,19 +199,42 @@ export class Simulation {
   check({ head, recipe }) {
     const passed = this.checks(this.task);
     const results = recipe.checks.map(({ run }) => ({ run, passed, failsOnBase: false, ms: 1 }));
-    return { kind: 'checked', output: 'Failed', report: { commit: head.commit, passed, results } };
+    return {
+      kind: 'checked',
+      output: 'Failed',
+      report: { commit: head.commit, passed, results },
+      baseStatus: this.baseStatus(),
+    };
+  }
+
+  land({ head }) {
+    if (this.base?.conflicts) return { kind: 'base', baseStatus: this.baseStatus(head, true) };
+    if (this.base?.breaks)
+      return { kind: 'checked', output: 'Failed', report: { commit: 'landing', passed: false, results: [] } };
+    this.landed.push(head.commit);
+    return { kind: 'landed', commit: 'landing' };
   }
 
   run(brief) {
     const { role, run, agent, phase, round, position } = brief;
+    const merges = !!this.base && (brief.merge === 'always' || (brief.merge === 'on_conflict' && this.base.conflicts));
+    const baseStatus = this.baseStatus();
+    if (role === 'reviewer' ? baseStatus.conflicts.length > 0 : role === 'worker' && phase === 'merge' && !merges)
+      return { kind: 'base', baseStatus };
     const answer = this.agents[role](brief);
     const { files = brief.startOver ? 'base' : position.head.tree, leftOut = [], failure, ...reply } = answer;
-    const ran = (result) => ({ kind: 'ran', by: { run, role, agent }, result: { usage: USAGE, ...result } });
+    const ran = (result) => ({
+      kind: 'ran',
+      by: { run, role, agent },
+      result: { usage: USAGE, baseStatus: this.baseStatus(result.head), ...result },
+    });
     this.briefs.push(brief);
     if (failure) return ran({ kind: 'failed', failure, retry: this.retry });
     this.trace.push({ reviewer: 'R', architect: 'A' }[role] ?? `${phase[0]}${round}`);
     if (role !== 'worker') return ran({ kind: role === 'reviewer' ? 'reviewed' : 'designed', reply });
-    const head = files === position.head.tree ? position.head : this.snapshot(files);
-    return ran({ kind: 'worked', reply: { summary: '', ...reply }, head, leftOut, ignoredFiles: [] });
+    const head = files === position.head.tree && !merges ? position.head : this.snapshot(files);
+    const merged = merges ? { base: this.base.tip, lastMerge: null } : undefined;
+    if (merges) this.base = null;
+    return ran({ kind: 'worked', reply: { summary: '', ...reply }, head, merged, leftOut, ignoredFiles: [] });
   }
 }

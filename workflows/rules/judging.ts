@@ -11,8 +11,8 @@ import { beginLanding } from './landing.js';
 import type { Report } from './reports.js';
 import { didNothing, gateReport, stallReport } from './reports.js';
 import { reject, reviewOf } from './rounds.js';
-import { markSummariesHeard } from './summaries.js';
 import { passStage, pendingStage, skipStages, stageName } from './stages.js';
+import { markSummariesHeard } from './summaries.js';
 import type { Task } from './task.js';
 import { update } from './task.js';
 
