@@ -2,9 +2,9 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, realpathSync, renameSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { scratch } from '../support/repository.ts';
-import { pidsOf } from './background.ts';
-import { embeddedProject } from './project.ts';
+import { pidsOf } from '../../cli/background.ts';
+import { embeddedProject } from '../../cli/project.ts';
+import { scratch } from '../../support/repository.ts';
 
 describe.runIf(process.platform === 'linux')('up --at-login', () => {
   async function installed() {

@@ -2,10 +2,10 @@ import { execFileSync, spawn } from 'node:child_process';
 import { cpSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { identityOf } from '../../dist/host/process/table.js';
-import { scratch, writeFiles } from '../support/repository.ts';
-import { pidsOf, slowWorker } from './background.ts';
-import { CONFIG, embeddedProject, holdTask } from './project.ts';
+import { identityOf } from '../../../dist/host/process/table.js';
+import { pidsOf, slowWorker } from '../../cli/background.ts';
+import { CONFIG, embeddedProject, holdTask } from '../../cli/project.ts';
+import { scratch, writeFiles } from '../../support/repository.ts';
 
 test('a tool that came onto PATH after the worker started is there for the next task', async () => {
   const { cli, cliAt, cwd } = embeddedProject(`${CONFIG}checks: [newtool]\n`);

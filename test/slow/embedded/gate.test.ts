@@ -5,11 +5,11 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import { describe, expect, inject, onTestFinished, test, vi } from 'vitest';
-import { connect } from '../../dist/client/index.js';
-import { spawnWorker } from '../durability/processes.ts';
-import { scratch } from '../support/repository.ts';
-import { processesIn } from './background.ts';
-import { CONFIG, embeddedProject, holdTask, onOwnPorts } from './project.ts';
+import { connect } from '../../../dist/client/index.js';
+import { processesIn } from '../../cli/background.ts';
+import { CONFIG, embeddedProject, holdTask, onOwnPorts } from '../../cli/project.ts';
+import { spawnWorker } from '../../durability/processes.ts';
+import { scratch } from '../../support/repository.ts';
 
 const LINUX = process.platform === 'linux';
 

@@ -1,9 +1,9 @@
 import { cpSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { repositoryAt, scratch, writeFiles } from '../support/repository.ts';
-import { slowWorker } from './background.ts';
-import { CONFIG, embeddedProject, holdTask, inboxOf } from './project.ts';
+import { slowWorker } from '../../cli/background.ts';
+import { CONFIG, embeddedProject, holdTask, inboxOf } from '../../cli/project.ts';
+import { repositoryAt, scratch, writeFiles } from '../../support/repository.ts';
 
 const WAYS = {
   'is renamed while its worker runs': ({ cwd }, to) => renameSync(cwd, to),

@@ -7,11 +7,11 @@ import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { create } from 'tar';
 import { expect, inject, onTestFinished, test } from 'vitest';
-import { fromArchive } from '../../dist/host/fetch-program.js';
-import { runCli } from '../support/cli.ts';
-import { scratch, writeFiles } from '../support/repository.ts';
-import { pidsOf, processesIn, slowWorker } from './background.ts';
-import { CONFIG, embeddedProject, holdTask, onOwnPorts } from './project.ts';
+import { fromArchive } from '../../../dist/host/fetch-program.js';
+import { pidsOf, processesIn, slowWorker } from '../../cli/background.ts';
+import { CONFIG, embeddedProject, holdTask, onOwnPorts } from '../../cli/project.ts';
+import { runCli } from '../../support/cli.ts';
+import { scratch, writeFiles } from '../../support/repository.ts';
 
 async function listen(port, handler) {
   const server = createServer(handler).listen(port, '127.0.0.1');
