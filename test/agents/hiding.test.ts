@@ -2,6 +2,7 @@ import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { APPROVE as APPROVES, NOBODY, sh, spawnWorker } from '../failures/support.ts';
+import { meddleWithHeldTask, REFUSED, UNREACHABLE } from '../sandbox/meddling.ts';
 import { PLANTED, plantAround, USERS } from '../sandbox/support.ts';
 import { scratch, writeFiles } from '../support/repository.ts';
 import { world } from '../support/world.ts';
@@ -33,6 +34,15 @@ describe.each([
     expect(results[0]).toMatch(/ORDINARY\s+By a person\s+TRIED/);
     expect(results[0]).not.toContain(PLANTED);
     expect(written.filter(existsSync)).toEqual([]);
+  });
+
+  test('get no decision, termination or poll for work through', async () => {
+    let agent;
+    await meddleWithHeldTask(async (line) => {
+      agent = await program(use, [{ shell: `touch a; ${line}` }, name === 'coder' ? DONE : APPROVE]);
+      return { agents: { ...SCRIPTED, [name]: agent.agent } };
+    });
+    expect(agent.results()[0]).toContain(use === 'codex' && name === 'coder' ? REFUSED : UNREACHABLE);
   });
 
   test('read nothing hidden inside a path of sandbox.read', async () => {

@@ -145,3 +145,20 @@ test('a folder of sandbox.write is made if it is missing', async () => {
   const { home } = await check(() => ({ checks: ['touch ~/.tool/state'], sandbox: { write: ['~/.tool'] } }));
   expect(readdirSync(join(home, '.tool'))).toEqual(['state']);
 });
+
+test("an ordinary user's next round goes on after a check has left read-only folders", async () => {
+  const lock = 'test $(id -u) != 0 && mkdir -p out/a $GOMODCACHE/a && touch out/a/f $GOMODCACHE/a/f';
+  const given = await world({
+    files: { '.gitignore': 'out\n', 'src/a': '' },
+    config: {
+      sandbox: true,
+      checks: [`${lock} && chmod -R a-w out src $GOMODCACHE && grep -q 1 src/a`],
+      agents: { coder: sh('echo $LASTWORD_ROUND > src/a'), critic: sh(APPROVE) },
+    },
+    worker: false,
+  });
+  spawnWorker(given, { wrapper: USERS['an ordinary user'] });
+  const task = await given.start(NOBODY);
+  expect(await task.result()).toMatchObject({ outcome: expect.stringMatching(/^Approved/), round: 1 });
+  expect(readdirSync(join(given.stateDir, 'checkouts'))).not.toContain(task.id);
+});

@@ -1,10 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { NOBODY } from '../failures/support.ts';
+import { APPROVE, NOBODY, sh } from '../failures/support.ts';
 import { writes } from '../support/agents.ts';
 import { scratch } from '../support/repository.ts';
 import { world } from '../support/world.ts';
+import { meddleWithHeldTask, REFUSED, UNREACHABLE } from './meddling.ts';
 import { check, greeter, PLANTED } from './support.ts';
 
 const linux = test.runIf(process.platform === 'linux');
@@ -36,6 +37,16 @@ linux("only setup and a check with network: true reach the host's loopback", asy
   const { results, output } = await check(() => ({ setup: call, checks: [call, { run: call, network: true }] }));
   expect(results.map(({ passed }) => passed)).toEqual([false, true]);
   expect(output.split(PLANTED)).toHaveLength(3);
+});
+
+linux('no decision, termination or poll for work gets through from setup, a check or a command agent', async () => {
+  const printed = await meddleWithHeldTask((line) => ({
+    setup: line,
+    checks: [line, { run: line, network: true }],
+    agents: { coder: sh(`${line}; touch work.txt`), critic: sh(`${line}; ${APPROVE}`) },
+  }));
+  // Setup runs for the worker and for the checks.
+  expect(printed.sort()).toEqual([...Array(5).fill(REFUSED), UNREACHABLE]);
 });
 
 test('checks with network: true run one at a time, across projects', async () => {
