@@ -2,7 +2,8 @@
 # For root: runs vitest with these arguments as the user `nobody`, on a copy of the built package.
 set -eu
 cd "$(dirname "$0")/.."
-copy=$(mktemp -d)
+# Not in a temporary folder, which the sandbox hides whole: the tests plant files in plain sight.
+copy=$(mktemp -d /opt/lastword-test.XXXXXX)
 trap 'rm -rf "$copy"' EXIT
 mkdir "$copy/home" "$copy/package"
 cp -a activities dist node_modules test package.json tsconfig.json vitest.config.ts "$copy/package"

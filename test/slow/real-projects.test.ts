@@ -63,6 +63,8 @@ const PROJECTS = {
     },
     wrong: `printf 'package shop\\n\\nfunc Total() int { return 1 + 1 }\\n' > shop.go`,
     right: `printf 'package shop\\n\\nfunc Total() int { return 1 + 2 }\\n' > shop.go; go test ./...`,
+    // Each checkout compiles the standard library anew, and these make that quicker.
+    env: { GOFLAGS: "-vet=off '-gcflags=all=-N -l' -ldflags=-w" },
     failure: /wrong total/,
     byHand: 'go test ./...',
   },
