@@ -55,7 +55,7 @@ test("today's histories take every path", () => {
   const recorded = ofFormat(2).flatMap(({ history }) => history.events);
   const events = recorded.flatMap(({ workflowExecutionCompletedEventAttributes: completed }) => {
     const data = completed?.result?.payloads[0].data;
-    return data ? JSON.parse(Buffer.from(data, 'base64')).events : [];
+    return data ? (JSON.parse(Buffer.from(data, 'base64')).events ?? []) : [];
   });
   const seen = (type, pick) => new Set(events.filter((event) => event.type === type).map(pick));
   expect(new Set(events.map(({ type }) => type))).toEqual(new Set(EVENT_TYPES));

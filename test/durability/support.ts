@@ -17,7 +17,8 @@ export async function runsOf({ connection }, id) {
   do {
     const { events } = await temporal.workflow.getHandle(id, runId).fetchHistory();
     runs.unshift({ runId, events });
-    runId = events[0].workflowExecutionStartedEventAttributes.continuedExecutionRunId;
+    const { memo } = await temporal.workflow.getHandle(id, runId).describe();
+    runId = events[0].workflowExecutionStartedEventAttributes.continuedExecutionRunId || memo?.earlierRunId;
   } while (runId);
   await temporal.connection.close();
   return runs;

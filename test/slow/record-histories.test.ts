@@ -200,3 +200,54 @@ story(
     await decide(task, [1, 'cap'], 'requestChanges', { comment: 'It may be that large.' });
   },
 );
+
+const steered = gated(changesFiles);
+story(
+  'planned-steered-and-reopened',
+  'approved',
+  {
+    agents: { coder: steered.agent, critic: (run) => (run.role === 'architect' ? { spec: 'A plan.' } : approves()) },
+    input: {
+      policy: {
+        approvePlan: true,
+        stages: [
+          { name: 'review', reviewers: ['critic'] },
+          { ...SIGN_OFF, paths: ['auth'] },
+        ],
+      },
+    },
+  },
+  async (task) => {
+    await decide(task, [1, 'plan'], 'approve', { spec: 'My plan.' });
+    await steered.reached;
+    await task.comment({ by: 'lead', comment: 'Mind the dates.' });
+    await task.pause({ by: 'lead' });
+    steered.open();
+    await decide(task, [2, 'paused'], 'resume');
+    await task.result();
+    await task.reopen({ by: 'lead', comment: 'And the times.' });
+    return { reopening: `${task.id}:reopening` };
+  },
+);
+
+story(
+  'conflict-and-landing',
+  'merged',
+  { agents: { coder: inTurn(changesFiles, writes({}), changesFiles) }, input: { policy: { update: false } } },
+  async (task, { repo, taskQueue }) => {
+    await task.result();
+    repo.commit({ 'work.txt': 'theirs\n' });
+    await task.land({ by: 'lead' });
+    await decide(task, [1, 'conflict'], 'resume');
+    return { landing: `landing:${taskQueue}:main` };
+  },
+);
+
+story('before-another', 'merged', { input: { policy: { stages: [SIGN_OFF] } } }, async (task, { start }) => {
+  const follower = await start({ id: 'after-another', after: task.id, policy: { land: true } });
+  await decide(task, [1, 'approval'], 'approve');
+  await expect.poll(async () => (await follower.state()).now).toContain('to land first');
+  await task.land({ by: 'lead' });
+  expect((await follower.result()).status).toBe('merged');
+  return { follower: follower.id };
+});
