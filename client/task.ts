@@ -10,6 +10,7 @@ import {
   decisionSchemas,
   eventsQuery,
   isReopening,
+  LANDING_WORKFLOW_TYPE,
   type Progress,
   type Receipt,
   stateQuery,
@@ -105,8 +106,15 @@ export class TaskHandle {
 
   /** What each running agent or check last said that it was doing. */
   async progress(): Promise<Progress[]> {
-    const { pendingActivities } = (await this.reader.describe()).raw;
-    return (pendingActivities ?? []).flatMap(({ heartbeatDetails }) => {
+    const { raw } = await this.reader.describe();
+    const child = raw.pendingChildren?.find(({ workflowTypeName }) => workflowTypeName === LANDING_WORKFLOW_TYPE);
+    const landing =
+      child?.runId &&
+      (await this.client.workflow
+        .getHandle(child.workflowId ?? '', child.runId)
+        .describe()
+        .catch(rethrowTyped));
+    return ((landing ? landing.raw : raw).pendingActivities ?? []).flatMap(({ heartbeatDetails }) => {
       const payload = heartbeatDetails?.payloads?.[0];
       return (payload && defaultPayloadConverter.fromPayload<Progress | undefined>(payload)) || [];
     });

@@ -5,6 +5,7 @@ import type { TaskState } from './state.js';
 
 export const WORKFLOW_TYPE = 'reviewLoop';
 export const NOTIFICATION_WORKFLOW_TYPE = 'deliverNotification';
+export const LANDING_WORKFLOW_TYPE = 'landWork';
 
 /** Starts a new run of a finished task. It takes `{ signal, ...payload }`, and returns the receipt. */
 export const REOPENING_WORKFLOW_TYPE = 'reopenTask';

@@ -22,9 +22,8 @@ export const show: Action = (options, id) =>
     const link = linkTo(endpoint, id);
     print({ ...state, undelivered, waitingFor, reachedBase }, () =>
       [
-        describeTask(state),
+        describeTask(waitingFor ? { ...state, now: `It is ${describeWait(waitingFor)}` } : state),
         isApproved && reachedBase !== null && describeReach(state, reachedBase),
-        waitingFor && `It is ${describeWait(waitingFor)}`,
         lines.length > 0 && `${colors.bold('Notifications not delivered')}\n${indent(printable(lines.join('\n')))}`,
         link && `Temporal UI: ${link}`,
       ]

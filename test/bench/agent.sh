@@ -3,6 +3,7 @@
 case $LASTWORD_ROLE:$LASTWORD_TASK in
   architect:*) echo '{"spec":"A better spec.","rootCause":"The old one was vague."}' ;;
   worker:stuck-*) echo done > work.txt ;;
+  worker:apart-*) echo more >> "$LASTWORD_TASK.txt" ;;
   worker:failing-*) echo "$LASTWORD_ROUND" > broken.txt ;;
   worker:*)
     case $LASTWORD_TASK:$LASTWORD_ROUND in

@@ -5,11 +5,12 @@ import { checks } from './checks.mjs';
 import { commands, others, start } from './commands.mjs';
 import { cleanUp } from './fixtures.mjs';
 import { held } from './held.mjs';
+import { landing, steering } from './landing.mjs';
 import { row } from './measure.mjs';
 import { large, long, round, throughput } from './rounds.mjs';
 import { spending } from './spending.mjs';
 
-const PARTS = { round, throughput, large, checks, long, commands, start, spending, others, held };
+const PARTS = { round, throughput, large, checks, long, commands, start, spending, landing, steering, others, held };
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 if (wanted.some((name) => !PARTS[name])) throw new Error(`The parts are: ${Object.keys(PARTS).join(', ')}`);
 

@@ -12,7 +12,9 @@ const PEOPLE = named(LIMITS.peoplePerList, 'person', 254, '語');
 const LEAD = PEOPLE[0];
 const EACH = LIMITS.findingsPerStage / REVIEWERS.length;
 
-test('a task with everything at its limit runs, continues as new and ends', { timeout: 300_000 }, async () => {
+test('a task with everything at its limit runs, continues as new, is reopened and ends', {
+  timeout: 300_000,
+}, async () => {
   // Notes fill the follow-ups, blockers the findings and past reviews, and last a panel is held with seven answers in it.
   let [edits, reviews] = [0, 0];
   const reviewer = (name) => () => {
@@ -31,7 +33,11 @@ test('a task with everything at its limit runs, continues as new and ends', { ti
     edits++;
     writeFiles(cwd, Object.fromEntries(named(60, 'test/', 200).map((path) => [path, `${edits}`])));
     const ids = new Set(prompt.match(/\bF\d+\b/g));
-    return { summary: textOf(40 * KB), disputes: [...ids].slice(-400).map((id) => ({ id, reason: textOf(KB) })) };
+    return {
+      summary: textOf(40 * KB),
+      description: textOf(40 * KB),
+      disputes: [...ids].slice(-400).map((id) => ({ id, reason: textOf(KB) })),
+    };
   };
   const { start, temporal } = await world({
     files: Object.fromEntries(named(60, 'test/', 200).map((path) => [path, ''])),
@@ -43,9 +49,12 @@ test('a task with everything at its limit runs, continues as new and ends', { ti
     },
     agents: { coder, ...Object.fromEntries(REVIEWERS.map((name) => [name, reviewer(name)])) },
   });
-  const stages = named(LIMITS.stages, 'stage', 64).map((name, index) =>
-    index === 0 ? { name, reviewers: REVIEWERS } : { name, approvers: PEOPLE },
-  );
+  const stages = named(LIMITS.stages, 'stage', 64).map((name, index) => ({
+    name,
+    ...(index === 0 ? { reviewers: REVIEWERS } : { approvers: PEOPLE }),
+    instructions: textOf(LIMITS.instructionBytes),
+    paths: ['test', ...named(LIMITS.pathsPerStage - 1, 'path', 100)],
+  }));
   const task = await start({
     request: textOf(LIMITS.requestBytes),
     spec: textOf(LIMITS.specBytes),
@@ -70,6 +79,10 @@ test('a task with everything at its limit runs, continues as new and ends', { ti
   await decide('approve', 2, { comment });
   await held(task, 3);
   await decide('reject', 3, { comment });
+  await task.result();
+  expect(await task.reopen({ by: LEAD, comment })).toMatchObject({ status: 'accepted' });
+  await held(task, 4);
+  await decide('reject', 4, { comment });
   const { status, seq } = await task.result();
   expect([status, (await eventsOf(task)).length]).toEqual(['rejected', seq]);
   console.log('At every limit', JSON.stringify(await expectWithinTemporalLimits(temporal, task.id)));

@@ -242,3 +242,25 @@ describe('with the decisions that 0.1 was given', () => {
     await expect.poll(async () => (await lastword.list()).tasks.map(outline).sort(byId)).toEqual(expected);
   });
 });
+
+describe('a task that 0.1 finished', () => {
+  test('can be reopened, with its comments and numbers', async () => {
+    const [task, { state }] = [lastword.task('finished-rejected'), oracle.tasks['finished-rejected'].snapshot];
+    expect(await task.reopen({ by: 'author', comment: 'Now is the time.' })).toMatchObject({ status: 'accepted' });
+    await expect.poll(async () => (await task.state()).hold).toMatchObject({ number: 2, reason: 'cap' });
+    const { seq, usage } = await task.state();
+    expect(usage.runs).toBe(state.usage.runs + 4);
+    expect((await eventsOf(task)).map((event) => event.seq)).toEqual(Array.from({ length: seq }, (_, at) => at + 1));
+    expect((await cli('logs', task.id)).at(-1).prompt).toMatch(/Not now\..*Now is the time\./s);
+  });
+
+  test('can be landed, once the checks have passed it as they run today', async () => {
+    const task = lastword.task('finished-approved');
+    const { state, events } = oracle.tasks[task.id].snapshot;
+    expect(await cli('show', task.id)).toMatchObject({ reachedBase: false });
+    expect(await task.land({ by: 'lead' })).toMatchObject({ status: 'accepted' });
+    expect(await task.result()).toMatchObject({ status: 'merged', usage: state.usage });
+    expect(ofType((await eventsOf(task)).slice(events.length), 'checks')).toMatchObject([{ passed: true }]);
+    expect(filesOn(places.repo, state.baseBranch)).toEqual(filesOn(places.repo, state.commit));
+  });
+});
