@@ -1,6 +1,12 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
-import { Client, Connection, WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
+import {
+  Client,
+  Connection,
+  defaultGrpcRetryOptions,
+  makeGrpcRetryInterceptor,
+  WorkflowExecutionAlreadyStartedError,
+} from '@temporalio/client';
 import {
   conflictInInput,
   type TaskInput,
@@ -10,6 +16,7 @@ import {
   WORKFLOW_TYPE,
 } from '../contract/index.js';
 import { escapeMarkdown, messageOf, titleOf } from '../text/index.js';
+import { failOnceClosed } from './closing.js';
 import {
   type ConnectionSettings,
   cannotReach,
@@ -65,9 +72,12 @@ export async function openClient({ timeoutMs = TIMEOUT_MS, ...given }: ConnectOp
   try {
     settings = connectionSettings(given);
     const channelArgs = isLoopback(settings.options.address) ? { 'grpc.enable_http_proxy': 0 } : {};
+    const retries = settings.embedded
+      ? withCurrentKey(settings.embedded.apiKey)
+      : [makeGrpcRetryInterceptor(defaultGrpcRetryOptions())];
     const connection = await Connection.connect({
       ...settings.options,
-      ...(settings.embedded && { interceptors: withCurrentKey(settings.embedded.apiKey) }),
+      interceptors: [...retries, failOnceClosed],
       channelArgs,
       connectTimeout: timeoutMs,
     });

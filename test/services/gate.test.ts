@@ -6,6 +6,7 @@ import { buffer } from 'node:stream/consumers';
 import { Connection } from '@temporalio/client';
 import { describe, expect, inject, onTestFinished, test, vi } from 'vitest';
 import { withCurrentKey } from '../../dist/client/current-key.js';
+import { connect as connectClient } from '../../dist/client/index.js';
 import { grpcGate } from '../../dist/worker/embedded/gate/grpc.js';
 import { newTicket } from '../../dist/worker/embedded/gate/tickets.js';
 import { uiGate } from '../../dist/worker/embedded/gate/ui.js';
@@ -130,4 +131,23 @@ test('a call that is under way when the key changes is tried again with the new 
   onTestFinished(() => connection.close());
   const { namespaceInfo } = await connection.workflowService.describeNamespace({ namespace: 'default' });
   expect([namespaceInfo.name, keys]).toEqual(['default', []]);
+});
+
+test('a call that is waiting to be tried again when its client is closed fails, and the process goes on', async () => {
+  const temporalPort = Number(inject('temporal').address.split(':')[1]);
+  const gate = grpcGate(KEY, () => temporalPort);
+  let isDown = false;
+  const refused = new Promise((resolve) =>
+    gate.on('stream', (call) => {
+      if (!isDown) return;
+      call.respond({ 'content-type': 'application/grpc', 'grpc-status': 14 }, { endStream: true });
+      resolve();
+    }),
+  );
+  const lastword = await connectClient({ address: `127.0.0.1:${await listen(gate)}`, apiKey: KEY, tls: false });
+  isDown = true;
+  const failed = expect(lastword.task('any').progress()).rejects.toThrow('Channel has been shut down');
+  await refused;
+  await lastword.close();
+  await failed;
 });

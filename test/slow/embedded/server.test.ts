@@ -85,7 +85,9 @@ test.for(['worker', 'gate'])('when the %s is killed under `run`, that starts it 
   await agent.began();
   process.kill(pidsOf(project, kind)[0], 'SIGKILL');
   agent.letGo();
-  expect(await ended).toMatchObject({ code: 0, stderr: expect.stringMatching(/Started .*\nStarted /s) });
+  const { code, stdout, stderr } = await ended;
+  expect(code, stdout + stderr).toBe(0);
+  expect(stderr).toMatch(/Started .*\nStarted /s);
 });
 
 test('`down` during `run` stops the agent and ends `run`, which says why; the task goes on later', async () => {
