@@ -4,6 +4,7 @@ import { hostname } from 'node:os';
 import { basename, join } from 'node:path';
 import { allFinished } from '../../../host/abort.js';
 import { removeFolder, unlessMissing } from '../../../host/files.js';
+import type { GitOptions, GitResult } from '../../../host/git/git.js';
 import type { Store } from '../../../host/git/store.js';
 import type { Lock } from '../../../host/lock.js';
 import type { Notes } from '../../../project/checkout-notes.js';
@@ -31,6 +32,9 @@ interface Reset {
 
 /** A private folder of files, held by one run at a time and reused from round to round. */
 export class Checkout extends WorkTree {
+  /** What the engine's git folder was last made for. */
+  private pointed?: { commit: string; commonDir: string; ready: Promise<void> };
+
   static async acquire(store: Store, stateDir: string, task: Lineage, kind: CheckoutKind): Promise<Checkout> {
     await makeCheckoutsRoot(stateDir);
     for (let number = 1; ; number++) {
@@ -133,9 +137,19 @@ export class Checkout extends WorkTree {
   }
 
   /** Readies the engine's git for a folder that began as `commit`. */
-  async pointAt(commit: string): Promise<void> {
-    const gitDir = await prepareGitDir(this.gitDir, this.store, commit, this.notes.gitDir);
-    if (gitDir !== this.notes.gitDir) await this.note({ gitDir });
+  pointAt(commit: string): Promise<void> {
+    const ready = prepareGitDir(this.gitDir, this.store, commit, this.notes.gitDir).then(async (gitDir) => {
+      if (gitDir !== this.notes.gitDir) await this.note({ gitDir });
+    });
+    this.pointed = { commit, commonDir: this.store.commonDir, ready };
+    return ready;
+  }
+
+  /** The engine's git folder links into the repository, which may have been renamed while an agent or a check ran. */
+  override async git(args: string[], options?: Partial<GitOptions>): Promise<GitResult> {
+    const { pointed } = this;
+    if (pointed) await (pointed.commonDir === this.store.commonDir ? pointed.ready : this.pointAt(pointed.commit));
+    return await super.git(args, options);
   }
 
   async restoreTracked(commit: string): Promise<void> {

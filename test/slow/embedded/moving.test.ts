@@ -43,7 +43,8 @@ test.runIf(process.platform === 'linux')(
     await agent.began();
     renameSync(cwd, `${cwd}-moved`);
     agent.letGo();
-    expect((await ended).code).toBe(0);
+    const { code, stdout } = await ended;
+    expect(code, stdout).toBe(0);
     expect(agent.runs()).toEqual(['slow']);
     expect(repositoryAt(`${cwd}-moved`).git('show', 'lastword/slow:work.txt')).toBe('done');
   },
