@@ -6,7 +6,8 @@ cd "$(dirname "$0")/.."
 copy=$(mktemp -d /opt/lastword-test.XXXXXX)
 trap 'rm -rf "$copy"' EXIT
 mkdir "$copy/home" "$copy/package"
-cp -a activities dist node_modules test package.json tsconfig.json vitest.config.ts "$copy/package"
+tar -c --exclude test/agents activities dist node_modules test package.json tsconfig.json vitest.config.ts |
+  tar -x -C "$copy/package"
 cp "$(node -e 'import("./dist/host/temporal-cli.js").then((cli) => cli.ensureTemporalCli(console.error)).then(console.log)')" \
   "$copy/temporal"
 chown -R 65534:65534 "$copy"
