@@ -1,4 +1,4 @@
-import { existsSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+import { constants, existsSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Environment } from '../environment.js';
@@ -105,8 +105,19 @@ function existing(paths: string[], access: Access): Rule[] {
     // A variable such as KUBECONFIG may be set to /dev/null.
     if (!stats || (stats.isCharacterDevice() && !isVisible(access))) return [];
     const real = attempt(() => realpathSync.native(path));
-    return real ? { path: real, isFolder: stats.isDirectory(), access } : [];
+    if (!real) return [];
+    const closed = isVisible(access) ? undefined : closedFolderAround(real);
+    return { path: closed ?? real, isFolder: !!closed || stats.isDirectory(), access };
   });
+}
+
+/** Root sees into other users' private folders, and bubblewrap does not, so it can only hide such a folder whole. */
+function closedFolderAround(path: string): string | undefined {
+  const folder = dirname(path);
+  if (process.getuid?.() !== 0 || folder === path) return undefined;
+  const stats = attempt(() => statSync(folder));
+  const search = stats && process.getgroups?.().includes(stats.gid) ? constants.S_IXGRP : constants.S_IXOTH;
+  return closedFolderAround(folder) ?? (stats && stats.uid !== 0 && !(stats.mode & search) ? folder : undefined);
 }
 
 function linksOnTheWayTo(path: string): View['links'] {

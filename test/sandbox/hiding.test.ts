@@ -1,10 +1,10 @@
-import { chmodSync, existsSync, readdirSync, symlinkSync } from 'node:fs';
+import { chmodSync, chownSync, existsSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { APPROVE, logFiles, NOBODY, sh, spawnWorker } from '../failures/support.ts';
 import { makeRepository, scratch, writeFiles } from '../support/repository.ts';
 import { world } from '../support/world.ts';
-import { check, PLANTED, plainFolder, plantAround, USERS } from './support.ts';
+import { check, greeter, PLANTED, plainFolder, plantAround, USERS } from './support.ts';
 
 /** One task in which every kind of run takes the planted script. Returns what each printed. */
 async function everyKindTries({ wrapper, folder = plainFolder(), sandbox = () => ({}) }) {
@@ -162,3 +162,13 @@ test("an ordinary user's next round goes on after a check has left read-only fol
   expect(await task.result()).toMatchObject({ outcome: expect.stringMatching(/^Approved/), round: 1 });
   expect(readdirSync(join(given.stateDir, 'checkouts'))).not.toContain(task.id);
 });
+
+test.runIf(process.getuid() === 0)(
+  "root has a sandbox while a socket lies in another user's private folder",
+  async () => {
+    const folder = plainFolder();
+    const { call } = await greeter(join(folder, 's'));
+    chownSync(folder, 65534, 65534);
+    expect(await check(() => ({ checks: [`! ${call}`] }))).toMatchObject({ status: 'passed' });
+  },
+);
