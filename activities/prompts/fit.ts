@@ -1,6 +1,4 @@
-import { mkdir, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
-import { joinParts, type Part } from './parts.js';
+import { joinParts, keepInFile, type Part } from './parts.js';
 
 /** Codex refuses a prompt of more than 1,048,576 characters. */
 const PROMPT_LENGTH = 1_000_000;
@@ -17,9 +15,7 @@ export async function fitPrompt(parts: Part[], kept: Part[], scratchDir: string)
     .sort(([, a], [, b]) => b.length - a.length);
   for (const [index, text] of longestFirst) {
     if (prompt().length <= PROMPT_LENGTH) break;
-    const file = join(scratchDir, `section-${index}.md`);
-    await mkdir(scratchDir, { recursive: true });
-    await writeFile(file, `${text}\n`);
+    const file = await keepInFile(scratchDir, `section-${index}.md`, text);
     sections[index] = joinParts(
       text.split('\n', 1)[0],
       `This section's ${text.length} characters do not fit in the prompt, and count as much as the rest. Read them first, in the file ${file}`,

@@ -1,5 +1,4 @@
 import type { Attempt, Finding, Review } from '../../contract/index.js';
-import type { Store } from '../../host/git/store.js';
 import {
   describeDispute,
   describeOpenFinding,
@@ -7,14 +6,14 @@ import {
   describeRound,
   describeStanding,
 } from '../../text/index.js';
-import { attemptDiff } from '../workspace/diff.js';
+import type { Diffs } from './diffs.js';
 import { joinParts, type Part, quoted, section } from './parts.js';
 
-/** Older attempts are named by their commits, so that a long ladder cannot outgrow a model's context. */
+/** Older attempts have their diffs in files, so that a long ladder cannot outgrow a model's context. */
 const DIFFS_SHOWN = 12;
 
 const SOURCES: Record<Review['source'], string> = {
-  reviewers: 'The review',
+  reviewers: 'The stage',
   checks: 'The checks failed',
   protect: 'A protected path was changed',
   left_out: 'Files were left out of the commit',
@@ -32,29 +31,34 @@ export class ReviewHistory {
     return text;
   }
 
-  review({ source, summary, findings, stage }: Review): string {
+  review({ source, verdict, summary, findings, stage }: Review): string {
     const lines = [
       summary && this.once(summary, '(The same report as before.)'),
       ...findings.map((remark) => this.once(describeRemark(remark), `${remark.id}: repeated word for word.`)),
     ];
-    return `${SOURCES[source]}${source === 'reviewers' ? ` (stage ${stage})` : ''}:\n${quoted(lines.filter(Boolean).join('\n\n'))}`;
+    const heading =
+      source === 'reviewers'
+        ? `${SOURCES[source]} "${stage}" ${verdict === 'approved' ? 'approved' : 'rejected'} it`
+        : SOURCES[source];
+    const text = quoted(lines.filter(Boolean).join('\n\n'));
+    return text ? `${heading}:\n${text}` : `${heading}.`;
   }
 
-  async attempts(store: Store, attempts: readonly Attempt[], scratchDir: string): Promise<Part> {
+  async attempts(attempts: readonly Attempt[], base: string, diffs: Diffs): Promise<Part> {
     const parts: Part[] = [];
     for (const [index, { from, review, workerSummary, outdated }] of attempts.entries()) {
-      const shown = from !== review.commit && attempts.length - index <= DIFFS_SHOWN;
-      const diff = shown && (await attemptDiff(store, from, review.commit, scratchDir));
-      const elsewhere =
-        from === review.commit ? 'It changed nothing.' : `What it changed: git diff ${from} ${review.commit}`;
+      const isRecent = attempts.length - index <= DIFFS_SHOWN;
+      const diff =
+        from !== review.commit &&
+        (await (isRecent ? diffs.ofAttempt(from, review.commit) : diffs.ofAttemptInFile(from, review.commit)));
       parts.push(
-        `## The attempt in ${describeRound(review)}${outdated ? ', under an earlier spec' : ''}`,
-        diff ? `What it changed:\n${quoted(this.once(diff, '(The same change as before.)'), 'diff')}` : elsewhere,
+        `## Attempt ${index + 1}: ${describeRound(review)}${outdated ? ', under an earlier spec' : ''}`,
+        diff ? `${from === base ? 'The change as it left it' : 'What it changed'}:\n${diff}` : 'It changed nothing.',
         workerSummary && `The worker said:\n${quoted(this.once(workerSummary, '(The same as before.)'))}`,
         this.review(review),
       );
     }
-    return section('The attempts so far, oldest first', joinParts(...parts));
+    return section('The attempts that were sent back, oldest first', joinParts(...parts));
   }
 
   openFindings(findings: readonly Finding[]): Part {

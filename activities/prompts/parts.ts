@@ -1,10 +1,16 @@
 import { readFileSync } from 'node:fs';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
-import type { Brief } from '../../contract/index.js';
+import { join } from 'node:path';
 import { fenced } from '../../text/index.js';
-import type { BaseFacts } from '../workspace/base-facts.js';
 
 export type Part = string | false | null | undefined;
+
+/** What a role is told of this round: what has happened, and the one section that says what to do. */
+export interface Round {
+  story: Part[];
+  now: Part;
+}
 
 const instructionCache = new Map<string, string>();
 
@@ -31,31 +37,14 @@ export function quoted(text: Part, language?: string): Part {
   return text && fenced(text, language);
 }
 
-export function guidanceSection({ guidance }: BaseFacts, baseCommit: string): Part {
-  return section(
-    "The repository's guidance, as it stands in the base commit",
-    ...guidance.map(({ path, text }) =>
-      text === undefined
-        ? `${path} is too long to include. Read it with: git show ${baseCommit}:${path}`
-        : `${path}:\n${fenced(text)}`,
-    ),
-  );
+/** Puts a text that the prompt has no room for where the role can open it. */
+export async function keepInFile(scratchDir: string, name: string, text: string): Promise<string> {
+  const file = join(scratchDir, name);
+  await mkdir(scratchDir, { recursive: true });
+  await writeFile(file, `${text.trimEnd()}\n`);
+  return file;
 }
 
 export function lessonsSection(lessons: string[]): Part {
   return section('Lessons from earlier tasks', lessons.map((lesson) => `- ${lesson}`).join('\n'));
-}
-
-export function taskSections({ request, spec, comments }: Brief): Part[] {
-  return [
-    section('The request', quoted(request)),
-    section('The spec', spec !== request && quoted(spec)),
-    section(
-      'What people have written on the task, oldest first',
-      ...comments.map(
-        ({ by, signal, text, question }) =>
-          `${question ? `The task had stopped on this:\n${fenced(question)}\n` : ''}${by} (${signal}):\n${fenced(text)}`,
-      ),
-    ),
-  ];
 }

@@ -1,15 +1,18 @@
-import type { ArchitectBrief, Brief, ShellLine, WorkerBrief } from '../../contract/index.js';
+import type { Brief, ShellLine } from '../../contract/index.js';
 import type { Store } from '../../host/git/store.js';
 import { readLessons } from '../../project/lessons.js';
 import type { Settings } from '../../project/settings.js';
-import { describeRound } from '../../text/index.js';
 import { baseFacts } from '../workspace/base-facts.js';
 import type { Merge } from '../workspace/branch/base.js';
 import { scratchDirOf } from '../workspace/checkout/agent-repository.js';
+import { architectSections } from './architect.js';
+import { commentsSection } from './comments.js';
+import { Diffs } from './diffs.js';
 import { fitPrompt } from './fit.js';
-import { ReviewHistory } from './history.js';
-import { guidanceSection, instructions, lessonsSection, type Part, quoted, section, taskSections } from './parts.js';
-import { reviewSections } from './review.js';
+import { guidanceSection } from './guidance.js';
+import { instructions, lessonsSection, type Part, quoted, type Round, section } from './parts.js';
+import { reviewerSections } from './reviewer.js';
+import { workerSections } from './worker.js';
 
 /** What the engine found as it readied the agent's checkout. */
 export interface Surroundings {
@@ -29,27 +32,41 @@ export async function promptFor(
   brief: Brief,
   surroundings: Surroundings,
 ): Promise<string> {
-  const { base } = brief.position;
   const scratchDir = scratchDirOf(surroundings.dir);
+  const facts = await baseFacts(store, brief.position.base.commit);
   const role = instructions(brief.role);
-  const [request, spec, comments] = taskSections(brief);
+  const request = section('The request', quoted(brief.request));
+  const spec = section('The spec', brief.spec !== brief.request && quoted(brief.spec));
+  const { story, now } = await roundOf(brief, new Diffs(store, scratchDir));
   const parts = [
     role,
-    guidanceSection(await baseFacts(store, base.commit), base.commit),
+    await guidanceSection(facts.guidance, scratchDir),
     brief.role !== 'reviewer' && lessonsSection(await readLessons(settings.lessonFiles)),
     brief.role !== 'reviewer' && rulesSection(settings, brief),
     request,
     spec,
-    comments,
+    commentsSection(brief),
+    ...story,
     ...uncommittedSections(brief, surroundings),
-    ...(await roundSections(store, brief, scratchDir)),
+    now,
     section(
       'Your last reply could not be used',
       quoted(brief.complaint),
       brief.complaint && 'Answer again, in the form given under "Your reply".',
     ),
   ];
-  return await fitPrompt(parts, [role, request, spec], scratchDir);
+  return await fitPrompt(parts, [role, request, spec, now], scratchDir);
+}
+
+function roundOf(brief: Brief, diffs: Diffs): Promise<Round> {
+  switch (brief.role) {
+    case 'worker':
+      return workerSections(brief, diffs);
+    case 'reviewer':
+      return reviewerSections(brief, diffs);
+    case 'architect':
+      return architectSections(brief, diffs);
+  }
 }
 
 const lines = (shell: ShellLine[]): Part => quoted(shell.map(({ run }) => run).join('\n'), 'sh');
@@ -59,10 +76,12 @@ function rulesSection({ setup, format, checks }: Settings, { position }: Brief):
   return section(
     'What every commit must pass',
     checks.length > 0 && `These checks, on a fresh clone of the commit with CI=true:\n${lines(checks)}`,
-    setup && `This runs before them, and is all that installs dependencies for them:\n${lines([setup])}`,
+    setup &&
+      checks.length > 0 &&
+      `This runs before them, and is all that installs dependencies for them:\n${lines([setup])}`,
     format.length > 0 && `These run before each commit, and what they change is committed:\n${lines(format)}`,
     position.protect.length > 0 &&
-      `These paths must stay as they are in the base:\n${quoted(position.protect.join('\n'))}`,
+      `Nothing that matches these may be added, changed or deleted:\n${quoted(position.protect.join('\n'))}`,
   );
 }
 
@@ -87,50 +106,5 @@ function uncommittedSections(
       setupFailure && 'The set-up works on the base, and fails on the work so far.',
       setupFailure && !told?.includes(setupFailure) && quoted(setupFailure),
     ),
-  ];
-}
-
-function roundSections(store: Store, brief: Brief, scratchDir: string): Promise<Part[]> {
-  switch (brief.role) {
-    case 'worker':
-      return workerSections(store, brief, scratchDir);
-    case 'reviewer':
-      return reviewSections(store, brief, scratchDir);
-    case 'architect':
-      return architectSections(store, brief, scratchDir);
-  }
-}
-
-async function workerSections(store: Store, brief: WorkerBrief, scratchDir: string): Promise<Part[]> {
-  const { phase, round, attempts, position } = brief;
-  const history = new ReviewHistory();
-  const hasWork = !brief.startOver && position.head.tree !== position.base.tree;
-  return [
-    phase === 'deep'
-      ? await history.attempts(store, attempts, scratchDir)
-      : section('Why the work was sent back', ...attempts.map(({ review }) => history.review(review))),
-    history.openFindings(brief.findings),
-    section(
-      `Now: ${describeRound(brief)}`,
-      instructions(phase === 'respec' && attempts.length > 0 ? 'phase-standard' : `phase-${phase}`),
-      phase === 'standard' &&
-        round === 0 &&
-        'A person sent it back. Their latest request for changes, above, is what to fix; it overrides any finding.',
-      phase === 'initial' &&
-        hasWork &&
-        'The request has been changed. Keep the work so far where it serves the new request, and remove the rest.',
-      hasWork
-        ? `\`git diff ${position.base.commit}\` shows the work so far.`
-        : "The working directory holds the base's files.",
-    ),
-  ];
-}
-
-async function architectSections(store: Store, brief: ArchitectBrief, scratchDir: string): Promise<Part[]> {
-  const history = new ReviewHistory();
-  return [
-    await history.attempts(store, brief.attempts, scratchDir),
-    history.openFindings(brief.findings),
-    section('Now', instructions(brief.phase === 'respec' ? 'architect-respec' : 'architect-plan')),
   ];
 }

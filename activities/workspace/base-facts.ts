@@ -1,14 +1,20 @@
 import QuickLRU from 'quick-lru';
 import { entriesOf } from '../../host/git/git.js';
 import type { Store } from '../../host/git/store.js';
+import { parseJson } from '../../host/json.js';
+import { readTexts } from './changes/blobs.js';
+import { type Guidance, readGuidance, type Tree } from './guidance.js';
 
 /** What every run needs to know of the base commit. A commit never changes, so it is read once. */
 export interface BaseFacts {
-  /** AGENTS.md and CLAUDE.md, the root's first. `text` is missing from those that there is no room for. */
-  guidance: { path: string; text?: string }[];
+  guidance: Guidance;
+  /** Of the latest commits, newest first. */
+  subjects: string[];
+  /** The file that configures commitlint, if any does. */
+  commitlint?: string;
 }
 
-const GUIDANCE_BYTES = 64 * 1024;
+const SUBJECTS = 10;
 const cache = new QuickLRU<string, BaseFacts>({ maxSize: 50 });
 
 export async function baseFacts(store: Store, commit: string): Promise<BaseFacts> {
@@ -18,27 +24,31 @@ export async function baseFacts(store: Store, commit: string): Promise<BaseFacts
 }
 
 async function readFacts(store: Store, commit: string): Promise<BaseFacts> {
-  const entries = entriesOf(await store.git(['ls-tree', '-r', '-z', '--full-tree', commit]));
-  const pathOf = (entry: string): string => entry.slice(entry.indexOf('\t') + 1);
-  const paths = entries
-    .filter((entry) => /[\t/](AGENTS|CLAUDE)\.md$/i.test(entry))
-    .map(pathOf)
-    .filter((path) => !path.includes('\n'))
-    .sort((a, b) => a.split('/').length - b.split('/').length)
-    .slice(0, 100);
+  const tree = await filesOf(store, commit);
+  const [guidance, log, commitlint] = await Promise.all([
+    readGuidance(store, commit, tree),
+    store.git(['rev-list', '--no-merges', `--max-count=${SUBJECTS}`, '--encoding=UTF-8', '--format=%s', commit, '--']),
+    findCommitlint(store, tree),
+  ]);
+  // Each subject follows a line with its commit's id.
+  return { guidance, subjects: log.split('\n').filter((line) => line && !/^commit \w{40,}$/.test(line)), commitlint };
+}
 
-  const guidance: BaseFacts['guidance'] = [];
-  const seen = new Set<string>();
-  let room = GUIDANCE_BYTES;
-  for (const path of paths) {
-    // CLAUDE.md is often a link to AGENTS.md, or a copy of it.
-    const found = await store.git(['cat-file', '--batch-check', '--follow-symlinks'], { input: `${commit}:${path}\n` });
-    const [, blob, size] = /^(\w+) blob (\d+)$/.exec(found) ?? [];
-    if (!blob || seen.has(blob)) continue;
-    seen.add(blob);
-    const fits = Number(size) <= room;
-    guidance.push({ path, text: fits ? await store.git(['cat-file', 'blob', blob]) : undefined });
-    if (fits) room -= Number(size);
+async function filesOf(store: Store, commit: string): Promise<Tree> {
+  const tree: Tree = new Map();
+  for (const entry of entriesOf(await store.git(['ls-tree', '-r', '-z', '--full-tree', commit]))) {
+    const [, mode, id, path] = /^(\d+) blob (\w+)\t(.*)$/.exec(entry) ?? [];
+    if (id && path) tree.set(path, { id, isLink: mode === '120000' });
   }
-  return { guidance };
+  return tree;
+}
+
+async function findCommitlint(store: Store, tree: Tree): Promise<string | undefined> {
+  const file = [...tree.keys()].find((path) =>
+    /^(\.config\/)?(\.?commitlintrc|commitlint\.config)(\.\w+)?$/.test(path),
+  );
+  const id = tree.get('package.json')?.id;
+  if (file || !id) return file;
+  const manifest = parseJson((await readTexts(store, [id])).get(id) ?? '');
+  return manifest && typeof manifest === 'object' && 'commitlint' in manifest ? 'package.json' : undefined;
 }

@@ -41,8 +41,8 @@ test('a fix goes first to the stage that rejected, and then every stage passes t
     { stage: 'security', kind: 'agents', by: ['b'], commit },
     { stage: 'sign-off', kind: 'person', by: ['deputy'], commit },
   ]);
-  const [earlier, since] = runs.at(-1).prompt.split('# What changed since that review');
-  expect([earlier, since].map((part) => part.match(/\w+ PART/g))).toEqual([['FIRST PART'], ['SECOND PART']]);
+  const [change, since] = runs.at(-1).prompt.split('# What changed since this stage last reviewed it');
+  expect([change.match(/\w+ PART/g), since.match(/\w\.txt/g)]).toEqual([['FIRST PART', 'SECOND PART'], ['b.txt']]);
 });
 
 test('changes asked for at sign-off are reviewed again, also by a stage that a person passed', async () => {

@@ -29,14 +29,10 @@ export function briefFor(task: Task, role: Role, { run, agent, complaint }: Agen
   switch (role) {
     case 'worker': {
       const attempts = attemptsForWorker(task).map(withoutNotes);
-      // A report from the checks or a gate stands alone as its round's review.
-      const source = attempts.at(-1)?.review.source ?? 'reviewers';
-      const alone = ladder.phase !== 'deep' && ladder.round > 0 && source !== 'reviewers' && source !== 'stall';
       return {
         ...common,
         role,
         attempts,
-        findings: alone ? [] : review.findings,
         startOver: ladder.startOver,
         merge: mergeForWorker(task),
         wording: task.spec.wording,
@@ -62,10 +58,14 @@ export function briefFor(task: Task, role: Role, { run, agent, complaint }: Agen
   }
 }
 
-function attemptsForWorker({ ladder, review }: Task): readonly Attempt[] {
+function attemptsForWorker({ ladder, review, position }: Task): readonly Attempt[] {
   if (ladder.merging) return [];
   if (ladder.phase === 'deep') return review.attempts.filter((attempt) => !attempt.outdated);
-  return review.unanswered ? review.attempts.slice(-1) : [];
+  if (!review.unanswered) return [];
+  if (ladder.round > 0) return review.attempts.slice(-1);
+  // A person sent the work back. That a round stalled before is no longer news; why these files were rejected is.
+  const ofHead = review.attempts.filter(({ review: { commit } }) => commit === position.head.commit);
+  return ofHead.filter(({ review: { source } }) => source !== 'stall').slice(-1);
 }
 
 function checksOf(task: Task): ReviewerBrief['checks'] {

@@ -30,8 +30,9 @@ test('each phase has its own context in its prompt, once, and after what never c
     `${stable} SPEC-2`,
     `${stable} SPEC-2 FOUND-5`,
   ]);
-  expect(told('architect')).toEqual([`${stable} SPEC-1 ${attempts(5)}`]);
-  expect(told('reviewer')[1]).toBe(`${stable} SPEC-1 CODE-0 CODE-1 SAID-1 FOUND-0`);
+  const change = 'CODE-0 CODE-1 CODE-2 CODE-3 CODE-4';
+  expect(told('architect')).toEqual([`${stable} SPEC-1 ${change} ${attempts(5).replace(/CODE-\d /g, '')}`]);
+  expect(told('reviewer')[1]).toBe(`${stable} SPEC-1 CODE-0 CODE-1 FOUND-0 SAID-1`);
   expect(told('reviewer')[5]).toBe(`${stable} SPEC-2 CODE-0 CODE-1 CODE-2 CODE-3 CODE-4 CODE-5 SAID-5`);
 });
 

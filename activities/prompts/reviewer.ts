@@ -1,0 +1,101 @@
+import type { ReviewerBrief } from '../../contract/index.js';
+import {
+  describeChange,
+  describeCheck,
+  describeOpenFinding,
+  describeRemark,
+  oneLine,
+  shortCommit,
+} from '../../text/index.js';
+import type { Diffs } from './diffs.js';
+import { instructions, type Part, quoted, type Round, section } from './parts.js';
+
+const NOTES_SHOWN = 30;
+
+export async function reviewerSections(brief: ReviewerBrief, diffs: Diffs): Promise<Round> {
+  const { base, head } = brief.position;
+  const { findings, overruled } = brief;
+  return {
+    story: [
+      section('The change', (await diffs.between(base.commit, head.commit, 'change')) || 'There is none.'),
+      await sinceSection(brief, diffs),
+      checksSection(brief),
+      section(
+        'Tests of the base that the change deletes or alters',
+        head.touchedTests.length > 0 &&
+          'Make sure that the task calls for each, and that none was weakened in order to pass.',
+        quoted(head.touchedTests.join('\n')),
+      ),
+      section(
+        'Edits to what the checks run or read',
+        head.touchedChecks.length > 0 &&
+          'A check that passes with these edits says less than it would. Make sure that the task calls for each, and that none makes a check easier to pass.',
+        quoted(head.touchedChecks.join('\n')),
+      ),
+      notesSection(brief),
+      section(
+        'Findings that a person has overruled',
+        overruled.length > 0 && 'These are settled. Do not raise them again, and give no new finding their ids.',
+        quoted(overruled.map(describeRemark).join('\n\n')),
+      ),
+      section('The open findings', quoted(findings.map(describeOpenFinding).join('\n\n'))),
+      summariesSection(brief),
+    ],
+    now: nowSection(brief),
+  };
+}
+
+async function sinceSection({ seen, position: { head } }: ReviewerBrief, diffs: Diffs): Promise<Part> {
+  if (!seen) return false;
+  const diff = seen !== head.commit && (await diffs.between(seen, head.commit, 'since'));
+  return section(
+    'What changed since this stage last reviewed it',
+    diff ? 'The change above already includes this.' : 'Nothing: the files are the same.',
+    diff,
+  );
+}
+
+function checksSection({ checks: { status, results } }: ReviewerBrief): Part {
+  const lead = {
+    none: 'This task has no checks, so no test or build has been run on this commit.',
+    not_run: 'They have not been run on this commit. A person let it go on without them.',
+    passed: 'These ran on a fresh clone of this commit. There is no need to run them again.',
+    failed: 'These ran on a fresh clone of this commit. A person let it go on in spite of the failure.',
+  }[status];
+  return section('The checks', lead, quoted(results.map(describeCheck).join('\n')));
+}
+
+function notesSection({ followUps }: ReviewerBrief): Part {
+  const notes = followUps.slice(-NOTES_SHOWN).map(({ message }) => oneLine(message, 200));
+  return section(
+    'Notes already taken, not to be repeated',
+    followUps.length > notes.length && `The latest ${notes.length} of ${followUps.length}:`,
+    quoted(notes.join('\n')),
+  );
+}
+
+function summariesSection({ summaries, position: { head } }: ReviewerBrief): Part {
+  const occasion = (commit: string | null): string => {
+    if (!commit) return 'Of its last run';
+    return commit === head.commit ? 'Of this commit' : `Of the earlier commit ${shortCommit(commit)}`;
+  };
+  const distinct = summaries.filter(({ text }, at) => summaries.findLastIndex((other) => other.text === text) === at);
+  return section(
+    `What the worker said${distinct.length > 1 ? ', oldest first' : ''}`,
+    ...distinct.map(({ commit, text }) => `${occasion(commit)}:\n${quoted(text)}`),
+  );
+}
+
+function nowSection({ position: { base, head }, seen, findings, unchangedSinceRequest }: ReviewerBrief): Part {
+  return section(
+    'Now',
+    `Review the commit ${head.commit}. Against the base ${base.commit} it is: ${describeChange(head.change)}.`,
+    unchangedSinceRequest &&
+      'A person asked for changes, and the files came back unchanged. Unless what they asked for is already there, that is a blocker.',
+    findings.length > 0 && instructions('review-again'),
+    findings.some(({ dispute }) => dispute && !dispute.upheld) &&
+      'Where the worker disputes one, weigh the evidence, and drop the finding if the worker is right.',
+    seen &&
+      `${seen === head.commit ? '' : 'Look for anything that the latest changes broke. '}Do not raise the bar: object to code that this stage has already reviewed only for a real fault, or for something that a person has asked for.`,
+  );
+}
