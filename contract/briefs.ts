@@ -9,6 +9,10 @@ export interface Comment {
   text: string;
   /** What the task was blocked on, if the comment answers that. */
   question?: string;
+  /** It was written while the plan waited for approval. */
+  onPlan?: true;
+  /** The request has been replaced since. */
+  outdated?: true;
 }
 
 /** What the worker calls the whole change. */
@@ -52,6 +56,8 @@ interface CommonBrief extends Place {
   agent: string;
   request: string;
   spec: string | null;
+  /** Earlier work on the request is in the base already. */
+  partlyMerged: boolean;
   comments: readonly Comment[];
   /** What was wrong with the reply of the try before. */
   complaint: string | null;
@@ -90,6 +96,8 @@ export interface ArchitectBrief extends CommonBrief {
   role: 'architect';
   /** Empty when it plans. */
   attempts: readonly Attempt[];
+  /** A person reads the spec before any worker does. */
+  needsApproval: boolean;
 }
 
 /** Exactly the context that one agent run is given. */

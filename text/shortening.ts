@@ -48,10 +48,10 @@ export function keepWithin<T>(items: readonly T[], maxBytes: number, condense: (
 }
 
 /** As many paths as a report names, and a count of the rest. */
-export function listed(paths: string[]): string[] {
+export function listed(paths: string[], maxLength = 200): string[] {
   const more = paths.length - LIMITS.listedPaths;
   return [
-    ...paths.slice(0, LIMITS.listedPaths).map((path) => oneLine(path, 200)),
+    ...paths.slice(0, LIMITS.listedPaths).map((path) => oneLine(path, maxLength)),
     ...(more > 0 ? [`… and ${more} more`] : []),
   ];
 }

@@ -23,10 +23,16 @@ export async function architectSections(brief: ArchitectBrief, diffs: Diffs): Pr
   };
 }
 
-function aboutThePlan({ spec, request }: ArchitectBrief): Part[] {
+function aboutThePlan({ spec, request, comments, needsApproval }: ArchitectBrief): Part[] {
+  const wasSentBack = comments.some(
+    ({ signal, onPlan, outdated }) => !outdated && (signal === 'reopen' || (signal === 'requestChanges' && onPlan)),
+  );
+  const withSpec = wasSentBack
+    ? 'A person has read the spec above, and asked for changes. Revise it as their latest words say, keep what they did not object to, and give the whole spec again.'
+    : "Write the spec for this request. The one above is a person's draft: keep its decisions, and fill in what it leaves open.";
   return [
-    spec && spec !== request
-      ? "Write the spec for this request. The one above is a person's draft: keep its decisions, and fill in what it leaves open."
-      : 'Write the spec for this request.',
+    spec && spec !== request ? withSpec : 'Write the spec for this request.',
+    needsApproval &&
+      'A person approves it before any work begins, so put the choices that are theirs to check at the top.',
   ];
 }

@@ -11,11 +11,20 @@ const OCCASIONS: Record<string, string> = {
   reassign: 'handed the decision to someone else, and wrote',
   pause: 'paused the task, and wrote',
   close: 'closed the task, and wrote',
+  land: 'asked for the work to land, and wrote',
 };
 
-export function describeComment({ by, signal, text, question }: Comment): string {
+const ON_PLAN: Record<string, string> = {
+  requestChanges: 'asked for changes to the plan, as the spec then stood',
+  approve: 'approved the plan, and wrote',
+  reject: 'rejected the plan, and wrote',
+};
+
+export function describeComment({ by, signal, text, question, onPlan, outdated }: Comment): string {
   const asked = question ? `The task had stopped on this:\n${quoted(question)}\n` : '';
-  return `${asked}${by} ${OCCASIONS[signal] ?? 'wrote'}:\n${quoted(text)}`;
+  const occasion = (onPlan && ON_PLAN[signal]) ?? OCCASIONS[signal] ?? 'wrote';
+  const caveat = outdated ? ' (the request has been replaced since, so this holds only where it fits the new one)' : '';
+  return `${asked}${by} ${occasion}${caveat}:\n${quoted(text)}`;
 }
 
 /** The words with which a person began this ladder, if the worker is now to answer them. */
@@ -29,7 +38,7 @@ export function commentsSection(brief: Brief): Part {
   if (comments.every((comment) => comment === asked)) return false;
   return section(
     'What people have written on the task, oldest first',
-    'It outranks the request, the spec and every finding. Where two of these disagree, the later one holds.',
+    'What a person asks for here is part of the task, and outranks the request, the spec and every finding. Where two comments disagree, the later one holds.',
     ...comments.map((comment, index) => {
       if (comment === asked)
         return `Here ${comment.by} sent the work back, with the words under "Why the work was sent back".`;

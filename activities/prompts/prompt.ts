@@ -11,8 +11,8 @@ import { Diffs } from './diffs.js';
 import { fitPrompt } from './fit.js';
 import { guidanceSection } from './guidance.js';
 import { instructions, lessonsSection, type Part, quoted, type Round, section } from './parts.js';
-import { reviewerSections } from './reviewer.js';
-import { workerSections } from './worker.js';
+import { reviewerSections, stageSection } from './reviewer.js';
+import { styleSection, workerSections } from './worker.js';
 
 /** What the engine found as it readied the agent's checkout. */
 export interface Surroundings {
@@ -37,15 +37,22 @@ export async function promptFor(
   const role = instructions(brief.role);
   const request = section('The request', quoted(brief.request));
   const spec = section('The spec', brief.spec !== brief.request && quoted(brief.spec));
-  const { story, now } = await roundOf(brief, new Diffs(store, scratchDir));
+  const { story, now } = await roundOf(store, brief, new Diffs(store, scratchDir), surroundings);
   const parts = [
     role,
     await guidanceSection(facts.guidance, scratchDir),
     brief.role !== 'reviewer' && lessonsSection(await readLessons(settings.lessonFiles)),
     brief.role !== 'reviewer' && rulesSection(settings, brief),
+    brief.role === 'worker' && styleSection(facts),
     request,
     spec,
+    brief.role === 'reviewer' && stageSection(brief),
     commentsSection(brief),
+    section(
+      'Earlier work on this task has been merged',
+      brief.partlyMerged &&
+        'It is in the base commit, so no diff against the base shows it. What the files already do counts as done: the change only has to add what is still missing.',
+    ),
     ...story,
     ...uncommittedSections(brief, surroundings),
     now,
@@ -58,12 +65,12 @@ export async function promptFor(
   return await fitPrompt(parts, [role, request, spec, now], scratchDir);
 }
 
-function roundOf(brief: Brief, diffs: Diffs): Promise<Round> {
+function roundOf(store: Store, brief: Brief, diffs: Diffs, { merge }: Surroundings): Promise<Round> {
   switch (brief.role) {
     case 'worker':
-      return workerSections(brief, diffs);
+      return workerSections(store, brief, diffs, merge);
     case 'reviewer':
-      return reviewerSections(brief, diffs);
+      return reviewerSections(store, brief, diffs);
     case 'architect':
       return architectSections(brief, diffs);
   }

@@ -1,4 +1,5 @@
 import type { ReviewerBrief } from '../../contract/index.js';
+import type { Store } from '../../host/git/store.js';
 import {
   describeChange,
   describeCheck,
@@ -8,17 +9,34 @@ import {
   shortCommit,
 } from '../../text/index.js';
 import type { Diffs } from './diffs.js';
+import { resolutionSection } from './merge.js';
 import { instructions, type Part, quoted, type Round, section } from './parts.js';
 
 const NOTES_SHOWN = 30;
 
-export async function reviewerSections(brief: ReviewerBrief, diffs: Diffs): Promise<Round> {
+/** A stage that has only a name is at least told that. The default one says nothing. */
+export function stageSection({ stage, instructions: asked, position }: ReviewerBrief): Part {
+  const paths = position.stagePaths.find((other) => other.stage === stage)?.paths;
+  if (!asked && !paths && /^review$/i.test(stage)) return false;
+  return section(
+    'What this review is for',
+    asked
+      ? `This is the stage "${stage}". Look hardest at what its instructions ask for:\n${quoted(asked)}`
+      : `This is the stage "${stage}". If that names a subject, it is yours: look hardest at what can go wrong there.`,
+    paths && `The stage runs because the change touches these paths, so begin with them:\n${quoted(paths.join('\n'))}`,
+    'Any other blocker that you find still counts.',
+  );
+}
+
+export async function reviewerSections(store: Store, brief: ReviewerBrief, diffs: Diffs): Promise<Round> {
   const { base, head } = brief.position;
   const { findings, overruled } = brief;
   return {
     story: [
       section('The change', (await diffs.between(base.commit, head.commit, 'change')) || 'There is none.'),
-      await sinceSection(brief, diffs),
+      brief.seen
+        ? await sinceSection(brief.seen, head.commit, diffs)
+        : await resolutionSection(store, brief.position, diffs),
       checksSection(brief),
       section(
         'Tests of the base that the change deletes or alters',
@@ -45,9 +63,8 @@ export async function reviewerSections(brief: ReviewerBrief, diffs: Diffs): Prom
   };
 }
 
-async function sinceSection({ seen, position: { head } }: ReviewerBrief, diffs: Diffs): Promise<Part> {
-  if (!seen) return false;
-  const diff = seen !== head.commit && (await diffs.between(seen, head.commit, 'since'));
+async function sinceSection(seen: string, head: string, diffs: Diffs): Promise<Part> {
+  const diff = seen !== head && (await diffs.between(seen, head, 'since'));
   return section(
     'What changed since this stage last reviewed it',
     diff ? 'The change above already includes this.' : 'Nothing: the files are the same.',
@@ -86,12 +103,20 @@ function summariesSection({ summaries, position: { head } }: ReviewerBrief): Par
   );
 }
 
-function nowSection({ position: { base, head }, seen, findings, unchangedSinceRequest }: ReviewerBrief): Part {
+function nowSection({
+  position: { base, head },
+  seen,
+  findings,
+  comments,
+  unchangedSinceRequest,
+}: ReviewerBrief): Part {
   return section(
     'Now',
     `Review the commit ${head.commit}. Against the base ${base.commit} it is: ${describeChange(head.change)}.`,
     unchangedSinceRequest &&
       'A person asked for changes, and the files came back unchanged. Unless what they asked for is already there, that is a blocker.',
+    comments.some(({ signal, outdated }) => signal === 'comment' && !outdated) &&
+      "A person's comment may be newer than the worker's last run. If the change does not do what it asks, that is a blocker all the same, and the worker will then read it.",
     findings.length > 0 && instructions('review-again'),
     findings.some(({ dispute }) => dispute && !dispute.upheld) &&
       'Where the worker disputes one, weigh the evidence, and drop the finding if the worker is right.',

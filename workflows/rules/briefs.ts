@@ -22,6 +22,7 @@ export function briefFor(task: Task, role: Role, { run, agent, complaint }: Agen
     complaint,
     request: task.spec.request,
     spec: task.spec.text,
+    partlyMerged: task.spec.partlyMerged,
     comments: notes.comments,
     findings: review.findings,
     ignoredFiles: ladder.startOver ? [] : lastRun.ignoredFiles,
@@ -54,7 +55,7 @@ export function briefFor(task: Task, role: Role, { run, agent, complaint }: Agen
       };
     }
     case 'architect':
-      return { ...common, role, attempts: review.attempts.map(withoutNotes) };
+      return { ...common, role, attempts: review.attempts.map(withoutNotes), needsApproval: task.spec.needsApproval };
   }
 }
 

@@ -55,6 +55,7 @@ export function afterOvertaking(before: Task, { base, head }: PersonsWork): Task
   const { commits, inherited, baseBranch } = before.position;
   const task = update(withBase(leaveHold(before), base), {
     position: { head, commits: commits.filter((commit) => !inherited.includes(commit)), inherited: [] },
+    spec: { partlyMerged: true },
     upstream: { mustMerge: true },
     ladder: { merging: false, decidingStage: null },
   });

@@ -130,7 +130,8 @@ export interface Disputes {
 /** Takes in the worker's answer to the open findings. New files claim a fix for each that it does not dispute. */
 export function takeDisputes(task: Task, reply: WorkerReply): [Task, Disputes] {
   const isNew = task.position.head.commit !== task.ladder.roundStart;
-  const claims = isNew && !reply.blocked && task.unattended.rejected[filesKey(task)] !== 'other';
+  const isAnswer = !reply.blocked && !task.ladder.merging;
+  const claims = isNew && isAnswer && task.unattended.rejected[filesKey(task)] !== 'other';
   const disputes: Disputes = { fresh: false, again: [] };
   let next = keepSummary(task);
   const findings = task.review.findings.map((finding) => {

@@ -83,11 +83,20 @@ type Spec = Readonly<{
   rootCause: string | null;
   /** No worker runs until a person has approved it. */
   needsApproval: boolean;
+  /** Earlier work on it has reached the base branch, so the change is only the rest. */
+  partlyMerged: boolean;
   wording: Wording;
 }>;
 
 export function newSpec(request: string, text: string | null = null): Spec {
-  return { request, text, rootCause: null, needsApproval: false, wording: { title: null, description: null } };
+  return {
+    request,
+    text,
+    rootCause: null,
+    needsApproval: false,
+    partlyMerged: false,
+    wording: { title: null, description: null },
+  };
 }
 
 /** What the stages have made of the work. Lasts until `rescope`. */
