@@ -53,7 +53,9 @@ export class ReviewHistory {
         (await (isRecent ? diffs.ofAttempt(from, review.commit) : diffs.ofAttemptInFile(from, review.commit)));
       parts.push(
         `## Attempt ${index + 1}: ${describeRound(review)}${outdated ? ', under an earlier spec' : ''}`,
-        diff ? `${from === base ? 'The change as it left it' : 'What it changed'}:\n${diff}` : 'It changed nothing.',
+        diff
+          ? `${from === base || review.phase === 'merge' ? 'The change as it left it' : 'What it changed'}:\n${diff}`
+          : 'It changed nothing.',
         workerSummary && `The worker said:\n${quoted(this.once(workerSummary, '(The same as before.)'))}`,
         this.review(review),
       );
@@ -64,7 +66,7 @@ export class ReviewHistory {
   openFindings(findings: readonly Finding[]): Part {
     const lines = findings.map((finding) =>
       this.told.has(describeRemark(finding))
-        ? `${finding.id}, above: ${describeStanding(finding)}.${describeDispute(finding)}`
+        ? `${finding.id}, as last worded above: ${describeStanding(finding)}.${describeDispute(finding)}`
         : describeOpenFinding(finding),
     );
     return section('The open findings', quoted(lines.join('\n\n')));

@@ -1,5 +1,5 @@
 import type { MergeSides, Position } from '../../contract/index.js';
-import { mergeTrees } from '../../host/git/merge.js';
+import { type MergedTree, mergeTrees } from '../../host/git/merge.js';
 import type { Store } from '../../host/git/store.js';
 import { listed, oneLine, shorten } from '../../text/index.js';
 import type { Merge } from '../workspace/branch/base.js';
@@ -9,6 +9,9 @@ import { instructions, joinParts, type Part, quoted, section } from './parts.js'
 const COMMITS_SHOWN = 20;
 const MESSAGE_BYTES = 1500;
 const MOST_PATHS = 200;
+
+const MARKERS =
+  "Between conflict markers, this task's lines come first, then those that both sides began from, then the base branch's.";
 
 const branchOf = ({ baseBranch }: Position): string => `\`${oneLine(baseBranch ?? '', 200)}\``;
 
@@ -27,9 +30,15 @@ async function otherSide(store: Store, { from, theirs }: MergeSides, paths: read
   return `The base branch's new commits${toPaths.length > 0 ? ' to the files that conflicted' : ''}${cut}, newest first:\n${quoted(shown.join('\n\n'))}`;
 }
 
+/** Git calls the sides by their ids. */
+function messagesOf({ messages, labels: [ours, theirs] }: MergedTree): Part {
+  const named = messages.map((text) => text.replaceAll(ours, '<this task>').replaceAll(theirs, '<the base branch>'));
+  return quoted(listed(named, 1000).join('\n'));
+}
+
 /** For a worker whose files come from a merge. */
 export async function mergeSection(store: Store, position: Position, merge: Merge): Promise<Part> {
-  const { from, ours, theirs, conflicts, messages, labels } = merge;
+  const { from, ours, theirs, conflicts, messages } = merge;
   const merged = `${branchOf(position)} has moved on since this work began, and has been merged into your working directory`;
   if (conflicts.length === 0) {
     return section(
@@ -42,10 +51,10 @@ export async function mergeSection(store: Store, position: Position, merge: Merg
   return section(
     'The base branch has moved, and conflicts with the work',
     `${merged}. Its new tip is the base from now on. These files conflict:\n${quoted(listed(conflicts).join('\n'))}`,
-    messages.length > 0 && `Git said:\n${quoted(listed(messages, 1000).join('\n'))}`,
+    messages.length > 0 && `Git said:\n${messagesOf(merge)}`,
     await otherSide(store, merge, conflicts),
     joinParts(
-      `Where a file has markers, this task's lines follow \`<<<<<<< ${labels[0]}\`, those that both sides began from follow \`|||||||\`, and the base branch's follow \`=======\`. To see each side of any file:`,
+      `${MARKERS} To see each side of any file:`,
       quoted(
         [
           `git show ${ours}:PATH  # this task's`,
@@ -59,12 +68,14 @@ export async function mergeSection(store: Store, position: Position, merge: Merg
   );
 }
 
-/** For a worker that has to finish what an earlier run left of a merge. */
-export async function markersSection(store: Store, { head, lastMerge }: Position): Promise<Part> {
-  if (!lastMerge || head.markers.length === 0) return false;
+/** For a worker that has to mend what an earlier run made of a merge. */
+export async function earlierMergeSection(store: Store, { head, lastMerge }: Position): Promise<Part> {
+  const hasMarkers = head.markers.length > 0;
+  if (!lastMerge || !(hasMarkers || lastMerge.commit === head.commit)) return false;
   return section(
-    'The merge that the markers come from',
-    `An earlier run merged the base branch in. In each conflict this task's lines come first, then those that both sides began from, then the base branch's. Keep what each side was for. \`git show ${lastMerge.ours}:PATH\` has this task's side of a file, and \`git show ${lastMerge.theirs}:PATH\` the base branch's.`,
+    'An earlier run merged the base branch in',
+    `What each side was for has to keep working. \`git show ${lastMerge.ours}:PATH\` has this task's side of a file, and \`git show ${lastMerge.theirs}:PATH\` the base branch's.`,
+    hasMarkers && MARKERS,
     await otherSide(store, lastMerge, lastMerge.paths),
   );
 }
@@ -74,7 +85,7 @@ export async function resolutionSection(store: Store, position: Position, diffs:
   const { lastMerge: merge, base, head } = position;
   if (merge?.theirs !== base.commit) return false;
   const title = 'The merge of the base branch';
-  const lead = `${branchOf(position)} moved on while this work was under way, and was merged in. The change above is against its new tip. Make sure that what it gained still works, and that nothing of either side was lost.`;
+  const lead = `${branchOf(position)} moved on while this work was under way, and was merged in. The change above is against its new tip. Make sure that what the base branch gained still works, and that nothing of either side was lost.`;
   const commits = await otherSide(store, merge, merge.paths);
   if (merge.paths.length === 0) return section(title, lead, 'There was no conflict.', commits);
 
@@ -82,17 +93,15 @@ export async function resolutionSection(store: Store, position: Position, diffs:
   // A commit that the remote refused may be on another host.
   const known = await store.lookUpOften(`${merge.ours}^{commit}`, `${merge.commit}^{commit}`);
   if (known.includes(undefined)) return section(title, lead, conflicted, commits);
-  const { tree, messages } = await mergeTrees(store, merge);
-  const diff = await diffs.between(tree, merge.commit, 'resolution');
+  const merged = await mergeTrees(store, merge);
+  const diff = await diffs.between(merged.tree, merge.commit, 'resolution');
   return section(
     title,
     lead,
-    messages.length > 0
-      ? `These files conflicted, in git's words:\n${quoted(listed(messages, 1000).join('\n'))}`
-      : conflicted,
+    merged.messages.length > 0 ? `These files conflicted, in git's words:\n${messagesOf(merged)}` : conflicted,
     commits,
     diff
-      ? `All that the worker did in that run, as a diff from the files as git left them. Between markers, this task's lines come first, then those that both sides began from, then the base branch's.${merge.commit === head.commit ? '' : ' The files have changed again since.'}`
+      ? `All that the worker did in that run, as a diff from the files as git left them. ${MARKERS}${merge.commit === head.commit ? '' : ' The files have changed again since.'}`
       : 'The worker kept the files as git left them.',
     diff,
   );

@@ -79,13 +79,14 @@ function roundOf(store: Store, brief: Brief, diffs: Diffs, { merge }: Surroundin
 const lines = (shell: ShellLine[]): Part => quoted(shell.map(({ run }) => run).join('\n'), 'sh');
 
 /** Saying beforehand what the engine will reject saves the round that it would take to find out. */
-function rulesSection({ setup, format, checks }: Settings, { position }: Brief): Part {
+function rulesSection({ setup, format, checks }: Settings, { role, position }: Brief): Part {
   return section(
     'What every commit must pass',
     checks.length > 0 && `These checks, on a fresh clone of the commit with CI=true:\n${lines(checks)}`,
     setup &&
       checks.length > 0 &&
       `This runs before them, and is all that installs dependencies for them:\n${lines([setup])}`,
+    setup && checks.length > 0 && role === 'worker' && 'It has already been run in your working directory.',
     format.length > 0 && `These run before each commit, and what they change is committed:\n${lines(format)}`,
     position.protect.length > 0 &&
       `Nothing that matches these may be added, changed or deleted:\n${quoted(position.protect.join('\n'))}`,
@@ -110,7 +111,8 @@ function uncommittedSections(
     ),
     section(
       'The dependencies in your working directory are incomplete',
-      setupFailure && 'The set-up works on the base, and fails on the work so far.',
+      setupFailure &&
+        'The set-up works on the base, and fails on the work so far. Mend the cause, and then run it again.',
       setupFailure && !told?.includes(setupFailure) && quoted(setupFailure),
     ),
   ];

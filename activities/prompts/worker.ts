@@ -6,7 +6,7 @@ import type { Merge } from '../workspace/branch/base.js';
 import { askedChanges, describeComment } from './comments.js';
 import type { Diffs } from './diffs.js';
 import { ReviewHistory } from './history.js';
-import { markersSection, mergeSection } from './merge.js';
+import { earlierMergeSection, mergeSection } from './merge.js';
 import { instructions, type Part, quoted, type Round, section } from './parts.js';
 
 const UNDONE_WISHES = 'If people have asked above for something that is not done yet, do that too.';
@@ -38,7 +38,7 @@ export async function workerSections(store: Store, brief: WorkerBrief, diffs: Di
       wordingSection(brief),
       ...why,
       history.openFindings(findings),
-      merge ? await mergeSection(store, position, merge) : await markersSection(store, position),
+      merge ? await mergeSection(store, position, merge) : await earlierMergeSection(store, position),
     ],
     now: section(
       'Now',

@@ -1,15 +1,18 @@
 import { expect, test } from 'vitest';
 import { playStory } from './story/story.ts';
 
-/** Commit ids differ from run to run, so each gets a number, the same in every prompt. */
+/** Ids differ from run to run, so each commit gets a number, the same in every prompt. */
 function steadying() {
   const numbers = new Map();
   return ({ prompt, cwd }) =>
-    prompt.replaceAll(cwd, '/checkout').replace(/\b[0-9a-f]{10}([0-9a-f]{30})?\b/g, (id) => {
-      const short = id.slice(0, 10);
-      numbers.set(short, numbers.get(short) ?? numbers.size + 1);
-      return `<commit ${numbers.get(short)}>`;
-    });
+    prompt
+      .replaceAll(cwd, '/checkout')
+      .replace(/(?<=^index |^-\|{7} )[0-9a-f.]+/gm, '…')
+      .replace(/\b[0-9a-f]{10}([0-9a-f]{30})?\b/g, (id) => {
+        const short = id.slice(0, 10);
+        numbers.set(short, numbers.get(short) ?? numbers.size + 1);
+        return `<commit ${numbers.get(short)}>`;
+      });
 }
 
 // After a change of wording, run it with --update and read the diff of story/prompts/ as the role would.
