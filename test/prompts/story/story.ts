@@ -76,7 +76,7 @@ export async function playStory(onRun = () => {}) {
   ];
   const made = await world({
     repo,
-    config: { checks: ['node test/run.js'], policy: { stages, maxFixRounds: 4 } },
+    config: { sandbox: true, checks: ['node test/run.js'], policy: { stages, maxFixRounds: 4 } },
     agents: { coder: watched(coder), critic: watched(inTurn(...REVIEWS)) },
   });
   const task = await made.start({ request: REQUEST, spec: SPEC });
