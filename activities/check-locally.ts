@@ -52,7 +52,7 @@ async function positionOf(job: Job, store: Store, ref: string | undefined): Prom
   if (!head) throw new Error(`"${ref}" is not a branch, tag or commit of the repository`);
   const base = (await store.resolve((await store.mergeBase(tip.commit, head.commit)) ?? head.commit)) ?? head;
   const rules = taskRulesOf(job, `check-${randomBytes(4).toString('hex')}`, { update: false, stages: [] });
-  return await positionAt(store, rules, branch, base, head);
+  return await positionAt(store, rules, { baseBranch: branch, base, head });
 }
 
 /** A task would go on without it, and only its log would say so. */

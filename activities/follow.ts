@@ -49,5 +49,5 @@ async function startAfter(
   // A hold has made the branch, at a start that may be no part of the new one's history.
   const ref = `refs/heads/${branchOf(position.taskId)}`;
   if ((await store.lookUpOften(ref))[0] === position.head.commit) await store.moveRef(ref, null, position.head.commit);
-  return { ...(await positionAt(store, position, baseBranch, base, base)), foundation };
+  return { ...(await positionAt(store, position, { baseBranch, base, head: base })), foundation };
 }

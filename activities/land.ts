@@ -43,7 +43,7 @@ async function tryLanding(job: Job, store: Store, landing: Landing): Promise<Lan
   const { taskId, head, baseBranch } = position;
   const branch = await updateBranch(store, position);
   const tip = await landingTip(store, baseBranch);
-  const landed = await landedCommit(store, taskId, tip.commit);
+  const landed = await landedCommit(store, position, tip.commit);
   if (landed) return { kind: 'landed', commit: landed };
   if (branch.kind !== 'current') return branch;
 
@@ -87,11 +87,16 @@ async function checkLanding(
   // A file that the base has renamed takes the task's edits with it.
   const seen =
     head.protectedPaths.length > 0 ? (await snapshotOf(store, landing.position, approved)).protectedPaths : [];
-  const unseen = head.protectedPaths.filter((path) => !seen.includes(path));
+  const unseen = [
+    ...head.protectedPaths.filter((path) => !seen.includes(path)).map((path) => `the protected ${path}`),
+    ...approved.skippedStages
+      .filter((stage) => !head.skippedStages.includes(stage))
+      .map((stage) => `the paths of the stage "${stage}"`),
+  ];
   if (unseen.length > 0)
     return {
       kind: 'stuck',
-      detail: `merged with the base, it would change the protected ${unseen.join(', ')}. Merge the base into its branch, and approve that.`,
+      detail: `merged with the base, it would change ${unseen.join(', ')}. Merge the base into its branch, and approve that.`,
     };
 
   if (job.settings.checks.length === 0 || (landing.checked && commit.tree === approved.tree)) return undefined;

@@ -1,25 +1,13 @@
 import { Context } from '@temporalio/activity';
 import { upgradeState } from '../client/upgrade.js';
-import type {
-  Comment,
-  Hold,
-  Position,
-  Recalled,
-  Remark,
-  Reopening,
-  TaskEvent,
-  TaskMemo,
-  TaskState,
-} from '../contract/index.js';
-import { hasEnded, LIMITS, quickQueueOf, sameUser } from '../contract/index.js';
-import { openStore } from '../host/git/store.js';
+import type { Comment, Hold, Recalled, Remark, Reopening, TaskEvent, TaskMemo } from '../contract/index.js';
+import { hasEnded, quickQueueOf, sameUser } from '../contract/index.js';
 import type { Job } from '../project/settings.js';
 import { commentsAfter, describeStillOpen } from '../text/index.js';
 import { orStuck } from './attend.js';
 import { handleOf, readerOf, standingOf } from './other-tasks.js';
 import { readConfiguration } from './read-configuration.js';
-import { baseTipOf } from './workspace/branch/base.js';
-import { positionAt, revisionOf, taskRulesOf } from './workspace/branch/start.js';
+import { restorePosition } from './workspace/branch/restore.js';
 
 /** Reads a finished task from Temporal and git, for a new run of it. */
 export async function recall(job: Job, taskId: string, decision: Reopening): Promise<Recalled> {
@@ -50,7 +38,7 @@ export async function recall(job: Job, taskId: string, decision: Reopening): Pro
   const counts = { ...memory.counts, findings, workerRuns: summary?.rounds ?? 0 };
   const configured = await readConfiguration(job);
   return await orStuck(job, async () => {
-    const position = await positionOf(job, state, memory.commits);
+    const position = await restorePosition(job, state, memory.commits);
     return {
       kind: 'past',
       runId,
@@ -58,6 +46,7 @@ export async function recall(job: Job, taskId: string, decision: Reopening): Pro
       state,
       events,
       comments: [...memory.comments],
+      isPlanApproved: memory.isPlanApproved,
       counts,
       position,
       configured,
@@ -70,6 +59,7 @@ class Memory {
   comments: readonly Comment[] = [];
   readonly commits: string[] = [];
   readonly counts = { holds: 0, tries: 0, findings: 0 };
+  isPlanApproved = false;
   private hold?: Hold;
 
   add(event: TaskEvent): void {
@@ -78,30 +68,14 @@ class Memory {
     if (event.type === 'run.started') counts.tries = event.run;
     if (event.type === 'commit' && event.change.files > 0) this.commits.push(event.commit);
     if (event.type === 'review') counts.findings = lastFindingIn(event.findings, counts.findings);
+    if (event.type === 'phase') this.isPlanApproved = true;
     if (event.type !== 'decision.accepted') return;
+    if (event.signal === 'rescope') this.isPlanApproved = false;
+    if (event.signal === 'approve' && this.hold?.reason === 'plan') this.isPlanApproved = true;
     this.comments = commentsAfter(this.comments, event, event.hold === this.hold?.number ? this.hold : undefined);
   }
 }
 
 function lastFindingIn(remarks: Remark[], least: number): number {
   return Math.max(least, ...remarks.map(({ id }) => Number(id.slice(1))));
-}
-
-async function positionOf(job: Job, state: TaskState, commits: string[]): Promise<Position> {
-  const store = await openStore(job.settings, job);
-  await store.fetch();
-  const [base, head] = await Promise.all([revisionOf(store, state.baseCommit), revisionOf(store, state.commit)]);
-  const position = await positionAt(store, taskRulesOf(job, state.id, state.policy), state.baseBranch, base, head);
-  const found = await store.lookUp(...commits.slice(-LIMITS.keptCommits));
-  const tip = state.after && (await baseTipOf(store, state.baseBranch));
-  const fork = tip && (await store.mergeBase(tip, base.commit));
-  return {
-    ...position,
-    commits: [...new Set([...found.filter((commit) => commit !== undefined), ...position.commits])],
-    withheld: !state.onBranch,
-    foundation:
-      state.after && fork && fork !== base.commit
-        ? { taskId: state.after, base: await revisionOf(store, fork), commit: base.commit }
-        : null,
-  };
 }

@@ -103,6 +103,8 @@ export interface Past {
   /** The recent events. */
   events: TaskEvent[];
   comments: Comment[];
+  /** A person has approved the plan for the request as it now stands. */
+  isPlanApproved: boolean;
   counts: { holds: number; tries: number; workerRuns: number; findings: number };
   position: Position;
   configured: Configured;

@@ -57,7 +57,9 @@ export function describeRemark({ id, file, line, message }: Remark): string {
 
 export function describeStanding({ reviewer, raisedInRound, late, roundsStood, fixClaimed }: Finding): string {
   return [
-    late ? `first raised late, in round ${raisedInRound}, by ${reviewer}` : `raised by ${reviewer}`,
+    late
+      ? `first raised late, in round ${raisedInRound}, by the reviewer ${reviewer}`
+      : `raised by the reviewer ${reviewer}`,
     ...(roundsStood > 1 ? [`has stood for ${roundsStood} reviews`] : []),
     ...(fixClaimed ? ['fix claimed, not yet reviewed'] : []),
   ].join('; ');

@@ -57,7 +57,7 @@ function listen(journal: Journal, line: LandingLine): void {
   setHandler(receiptQuery, (requestId) => receiptOf(journal.task, requestId));
 
   const receive = (name: string, payload?: unknown): void =>
-    name === YOUR_TURN ? line.call() : journal.record({ kind: 'signal', name, payload });
+    name === YOUR_TURN ? line.call(payload) : journal.record({ kind: 'signal', name, payload });
   onEverySignal(receive);
   // Named too, so that Temporal UI offers them.
   for (const name of Object.keys(decisionSchemas).filter((each) => !isReopening(each))) {

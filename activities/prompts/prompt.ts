@@ -36,7 +36,7 @@ export async function promptFor(
   const facts = await baseFacts(store, brief.position.base.commit);
   const role = instructions(brief.role);
   const request = section('The request', quoted(brief.request));
-  const spec = section('The spec', brief.spec !== brief.request && quoted(brief.spec));
+  const spec = section(specHeading(brief), brief.spec !== brief.request && quoted(brief.spec));
   const { story, now } = await roundOf(store, brief, new Diffs(store, scratchDir), surroundings);
   const parts = [
     role,
@@ -116,4 +116,12 @@ function uncommittedSections(
       setupFailure && !told?.includes(setupFailure) && quoted(setupFailure),
     ),
   ];
+}
+
+/** A rewritten spec may speak of code that an earlier attempt had, and that is gone. */
+function specHeading({ role, phase }: Brief): string {
+  if (role === 'architect') return 'The spec so far, which yours replaces';
+  return role === 'reviewer' && phase !== 'initial'
+    ? 'The spec, which may date from an earlier state of the work'
+    : 'The spec';
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { inTurn, writes } from '../support/agents.ts';
+import { changesFiles, inTurn, writes } from '../support/agents.ts';
 import { approved, awaitingSignOff, changesOf, runs, squash } from '../support/branches.ts';
 import { eventsOf, held, world } from '../support/world.ts';
 
@@ -116,4 +116,13 @@ test.for([
   await task.approve({ by: 'lead', hold: 2 });
   expect((await task.result()).mergeCommit).toBe(repo.git('rev-parse', 'main'));
   expect(repo.git('show', 'main:work.txt')).toBe(repo.git('show', `${commit}:work.txt`));
+});
+
+test('markers do not pass after the task has been reopened either', async () => {
+  const { start } = await colliding(edit(2, 'ours'), edit(2, 'theirs'), changesFiles);
+  const task = await start({ policy: { maxReviewRounds: 1 } });
+  await held(task);
+  await task.reject({ by: 'lead', hold: 1 });
+  await task.reopen({ by: 'lead', comment: 'Go on' });
+  expect((await held(task, 2)).latestReview).toMatchObject({ source: 'markers', phase: 'standard' });
 });

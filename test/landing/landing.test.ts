@@ -229,3 +229,36 @@ test('`after` must name another task that exists', async () => {
   await expect(start({ id: 'self', after: 'self' })).rejects.toThrow(/after itself/);
   expect((await (await start({ after: 'nobody' })).result()).outcome).toBe('after: there is no task "nobody"');
 });
+
+test('a task that is rescoped, closed and reopened while it waits for another still starts from its work', async () => {
+  const { start, task: first } = await awaitingSignOff();
+  const second = await start({ after: first.id });
+  await expect.poll(async () => (await second.state()).now).toContain('to be approved');
+  await second.pause(LEAD);
+  await held(second);
+  await second.rescope({ ...LEAD, hold: 1, request: 'Other' });
+  await second.close(LEAD);
+  await second.result();
+  await second.reopen({ ...LEAD, comment: 'After all' });
+  await first.approve({ ...LEAD, hold: 1 });
+  expect((await held(second, 2)).baseCommit).toBe((await first.result()).commit);
+});
+
+test('an id that landed long ago lands again', async () => {
+  const { start, repo } = await world();
+  const id = `again-${Date.now()}`;
+  repo.git('update-ref', `refs/lastword/${id}/landing/${repo.git('rev-parse', 'main')}`, 'main');
+  await landed(await start({ id, ...LAND }));
+  expect(repo.git('ls-tree', '--name-only', 'main')).toContain('work.txt');
+});
+
+test("an edit that the base's rename carries into a stage's paths does not land without that stage", async () => {
+  const stages = [{ name: 'security', reviewers: ['critic'], paths: ['auth/**'] }];
+  const { start, repo } = await world({ files: { token: 'a\nb\nc\n' }, agents: { coder: runs('echo d >>token') } });
+  const task = await start({ policy: { stages } });
+  await approved(task);
+  runs('mkdir auth; git mv token auth')({ cwd: repo.dir });
+  repo.git('commit', '--message', 'Move');
+  await task.land(LEAD);
+  expect((await held(task)).hold.detail).toContain('the paths of the stage "security"');
+});

@@ -136,3 +136,24 @@ test.for([
   expect([result.status, result.baseCommit, place.trace().replace('A ', '')]).toEqual(['approved', main, runs]);
   expect(changesOf(place.repo, result)).toEqual([expect.stringMatching(/ work.txt$/)]);
 });
+
+test('a plan that was rejected is not built by reopening', async () => {
+  const critic = (run) => (run.role === 'architect' ? { spec: 'Plan' } : neverApproves(run));
+  const { start, trace } = await world({ agents: { critic } });
+  const task = await start({ policy: { approvePlan: true, maxReviewRounds: 1 } });
+  for (const [index, [signal, fields]] of [['approve'], ['rescope', { request: 'Other' }], ['reject']].entries()) {
+    await held(task, index + 1);
+    await task.decide(signal, { by: 'lead', hold: index + 1, ...fields });
+  }
+  await task.reopen(again('Another way'));
+  expect([(await held(task, 4)).hold.reason, trace()]).toEqual(['plan', 'A i0 R A A']);
+});
+
+test('a branch that was moved back after the end stays there', async () => {
+  const { start, repo } = await world({ agents: { critic: inTurn(neverApproves, approves) } });
+  const task = await start();
+  const { branch, commit } = await approved(task);
+  repo.git('branch', '--force', branch, `${commit}^`);
+  await task.reopen(again('From here'));
+  expect(repo.git('rev-parse', `${(await task.result()).commit}^`)).toBe(repo.git('rev-parse', `${commit}^`));
+});

@@ -87,3 +87,36 @@ test('a task that is merged before its approval says what was still open', () =>
     /before it was approved. Still open: the stage review; the finding F1/,
   );
 });
+
+test('files that come back unchanged after every stage had passed are judged again', () => {
+  const simulation = new Simulation({
+    reviewer: ({ unchangedSinceRequest }) => (unchangedSinceRequest ? rejects() : approval),
+    worker: ({ phase, round }) => (phase === 'standard' && round === 0 ? {} : { files: `files ${round}` }),
+    meanwhile: (each) =>
+      each.task.step.role === 'reviewer' && each.runs === 'i0 R' && each.send('pause', { by: 'lead' }),
+  });
+  expect(simulation.decide('requestChanges', { comment: 'Rename it' }).runs).toBe('i0 R s0 R s1 R');
+});
+
+test("a comment while the checks run does not turn the responsible person's approval into an approver's", () => {
+  const meanwhile = (each) => {
+    each.branch.stuck = each.task.step.kind === 'verify' && each.task.holds.count === 1;
+    if (each.task.step.approval?.reason === 'blocked') each.send('comment', { by: 'lead', comment: 'Mine' });
+  };
+  const simulation = new Simulation({ ...passing, policy: { stages: SIGN_OFF, land: true }, meanwhile }).decide(
+    'approve',
+  );
+  simulation.commit('mine');
+  simulation.decide('approve', { commit: simulation.branch.theirs.head.commit });
+  expect([simulation.task.notes.commentCount, simulation.state.hold.assignees]).toEqual([1, ['owner']]);
+});
+
+test("the answer to a merge round's question reaches the worker", () => {
+  const worker = ({ phase, run }) => ({
+    files: `files ${run}`,
+    blocked: phase === 'merge' ? 'Which side?' : undefined,
+  });
+  const simulation = new Simulation({ ...passing, worker, meanwhile: movesBase(atCheck, { conflicts: true }) });
+  const { briefs } = simulation.decide('resume', { comment: 'Ours' });
+  expect(briefs[2]).toMatchObject({ role: 'worker', comments: [{ text: 'Ours' }] });
+});

@@ -134,3 +134,11 @@ test('the findings of a stage go with the paths that it objected to', () => {
   });
   expect([runs, state.findings, state.passes[0].kind]).toEqual(['i0 R s1', [], 'skipped']);
 });
+
+test('words that come with resuming a pause are read by the reviewers who approve', () => {
+  const simulation = new Simulation({ reviewer: approving, meanwhile: sendsWhen(inReview('review'), 'pause') });
+  expect(simulation.decide('resume', COMMENT).briefs.at(-1)).toMatchObject({
+    role: 'reviewer',
+    comments: [{ signal: 'resume' }],
+  });
+});

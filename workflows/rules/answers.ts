@@ -80,7 +80,9 @@ function settleSlot(task: Task, before: StepOf<'agents'>, settled: AgentSlot): T
 function afterWork(before: Task, reply: WorkerReply, work: Work): Task {
   const counted = update(before, { spending: { workerRuns: before.spending.workerRuns + 1 } });
   const [task, disputes] = takeDisputes(recordWork(counted, work, reply), reply);
-  if (reply.blocked) return block(task, `The worker asks for a person: ${reply.blocked}`);
+  // A merge is committed by now, so the answer is for an ordinary run.
+  if (reply.blocked)
+    return block(update(task, { ladder: { merging: false } }), `The worker asks for a person: ${reply.blocked}`);
 
   const dispute: HoldCause | undefined =
     disputes.again.length > 0 && assigneesOf(task).length > 0

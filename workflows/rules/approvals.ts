@@ -1,4 +1,4 @@
-import type { BranchStatus, Decision, HoldReason, Position, Revision, Synced } from '../../contract/index.js';
+import type { BranchStatus, Decision, Position, Revision, Synced } from '../../contract/index.js';
 import { shortCommit } from '../../text/index.js';
 import { check, checksStatus } from './checks.js';
 import { adoptCommit, endAsMerged, isEmpty } from './commits.js';
@@ -6,6 +6,7 @@ import { overruleFindings } from './findings.js';
 import { judge } from './judging.js';
 import { takeUpConfiguration } from './recipe.js';
 import { passStage, pendingStage } from './stages.js';
+import type { Approval } from './step.js';
 import type { Task } from './task.js';
 import { update } from './task.js';
 
@@ -37,22 +38,21 @@ export function objectionToApproval(
 }
 
 /** A person can waive checks that failed or never ran. Their own commit, or a changed recipe, is checked first. */
-export function approve(before: Task, approval: { by: string; reason: HoldReason }, synced: Synced): Task {
+export function approve(before: Task, given: Omit<Approval, 'stage'>, synced: Synced): Task {
+  const approval = { ...given, stage: pendingStage(before)?.name ?? null };
   const { branch, configured } = synced;
   if (branch.kind === 'merged') return endAsMerged(before, branch.commit);
   const moved = branch.kind === 'moved' || branch.kind === 'diverged';
   const current = configured ? takeUpConfiguration(before, configured) : before;
   const task = update(moved ? adoptCommit(current, branch) : current, {
     position: { withheld: false },
-    ladder: { decidingStage: pendingStage(before)?.name ?? null },
+    ladder: { decidingStage: approval.stage },
   });
   const passIsStale = ['passed', 'none'].includes(checksStatus(before)) && checksStatus(task) === 'not_run';
-  return moved || passIsStale ? check(task, { kind: 'check', approval }) : approveAsPerson(task, approval.by);
+  return moved || passIsStale ? check(task, { kind: 'check', approval }) : approveAsPerson(task, approval);
 }
 
-export function approveAsPerson(before: Task, by: string): Task {
-  // There is none if every stage had passed, as when a landing is held. Later commits then face them all.
-  const stage = before.ladder.decidingStage;
+export function approveAsPerson(before: Task, { by, stage }: Approval): Task {
   // With no change there is nothing for an agent to review.
   const skipped = before.terms.policy.stages.filter(
     ({ name, reviewers }) => reviewers && name !== stage && isEmpty(before),

@@ -77,7 +77,8 @@ export function afterFinishing(before: Task, step: StepOf<'finish'>, synced: Syn
 
 /** The last look at the branch may have something to add. */
 function finalEnding(task: Task, { status, outcome }: Ending, branch: BranchStatus): Ending {
-  if (branch.kind === 'merged' && (status === 'needs_work' || status === 'failed'))
+  const mayHaveLanded = status === 'closed' && task.terms.lands;
+  if (branch.kind === 'merged' && (status === 'needs_work' || status === 'failed' || mayHaveLanded))
     return mergedEnding(task, branch.commit);
   if (branch.kind === 'moved' && status === 'approved') {
     const tip = shortCommit(branch.head.commit);

@@ -34,7 +34,7 @@ export function check(task: Task, step: StepOf<'check'>): Task {
 
 function goOn(task: Task, { approval, review }: StepOf<'check'>): Task {
   if (review) return takeAgain(task, review);
-  return approval ? approveAsPerson(task, approval.by) : judge(task);
+  return approval ? approveAsPerson(task, approval) : judge(task);
 }
 
 export function afterChecks(before: Task, step: StepOf<'check'>, outcome: Outcomes['check']): Task {

@@ -4,9 +4,12 @@ import { agentsStep, renewAgents } from './agents.js';
 import { hasWorkToJudge } from './answers.js';
 import { beginMerge } from './conflicts.js';
 import { end, goTo, leaveHold, unreachable } from './flow.js';
+import { followStep } from './following.js';
 import { remind } from './holds.js';
 import { accept, refuse } from './receipts.js';
 import { beginRound, workerStep } from './rounds.js';
+import { pendingStage } from './stages.js';
+import { haveRead } from './steering.js';
 import type { Step } from './step.js';
 import type { OpenHold, Task } from './task.js';
 import { newLadder, newReview, newSpec, newUnattended, update } from './task.js';
@@ -28,13 +31,17 @@ export function nextAgents(task: Task): Step {
 }
 
 function sendBack(task: Task): Task {
+  const { awaits } = task.terms;
+  if (awaits) return goTo(task, { kind: 'refresh', next: followStep(task, { ...awaits, anyway: true }) });
   return goTo(beginRound(task), { kind: 'refresh', next: nextAgents(task) });
 }
 
 /** A fresh ladder for what a person has asked for. */
 export function askForChanges(task: Task): Task {
-  if (task.spec.needsApproval) return sendBack(task);
-  return sendBack({ ...task, ladder: newLadder('standard', task.position.head.tree) });
+  if (task.spec.needsApproval || task.terms.awaits) return sendBack(task);
+  // If the files come back the same, someone must be left to judge that.
+  const review = pendingStage(task) ? task.review : { ...task.review, passes: [] };
+  return sendBack({ ...task, review, ladder: newLadder('standard', task.position.head.tree) });
 }
 
 function approvePlan(before: Task, { spec }: Decision<'approve'>): Task {
@@ -64,7 +71,9 @@ export function carryOut(task: Task, open: OpenHold, decision: HoldDecision): Ta
       const { retry } = open;
       if (!retry) return refuse(task, decision, 'this hold has no step to resume');
       const next = retry.kind === 'agents' ? renewAgents(retry) : retry;
-      const released = release(task, decision);
+      // There may be no step left in which anyone would read it.
+      const isComment = open.hold.reason === 'paused' && decision.comment;
+      const released = isComment ? haveRead(release(task, decision)) : release(task, decision);
       return goTo(open.hold.reason === 'conflict' ? beginMerge(released) : released, { kind: 'refresh', next });
     }
     case 'reassign':

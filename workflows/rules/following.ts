@@ -13,9 +13,13 @@ import { update } from './task.js';
 const LEAST_WAIT_MS = 200;
 const MOST_WAIT_MS = 60_000;
 
+export function followStep({ nowMs }: Task, purpose: Purpose): Step {
+  return { kind: 'follow', sinceMs: nowMs, atMs: 0, ...purpose };
+}
+
 export function follow(before: Task, purpose: Purpose): Task {
   const task = emit(before, { type: 'task.waiting', after: before.terms.after ?? '', until: purpose.until });
-  const step = { kind: 'follow', sinceMs: task.nowMs, atMs: 0, ...purpose } as const;
+  const step = followStep(task, purpose);
   return task.holds.pause ? holdPaused(task, step) : goTo(task, step);
 }
 
@@ -38,6 +42,6 @@ export function afterFollowing(task: Task, step: StepOf<'follow'>, outcome: Outc
     return stop(detail, { ...step, anyway: true });
   }
   const { position } = outcome;
-  const placed = update(task, { position, ladder: { roundStart: position.head.commit } });
+  const placed = update(task, { position, terms: { awaits: null }, ladder: { roundStart: position.head.commit } });
   return step.until === 'merged' ? judge(placed) : begin(placed, step.plan);
 }

@@ -34,6 +34,7 @@ export function newTask(taskId: string, input: TaskInput, nowMs: number): Task {
       createdByUserId: input.createdByUserId ?? null,
       responsibleUserId: input.responsibleUserId ?? null,
       after: after ?? null,
+      awaits: null,
       // These four, and the position, are placeholders until the first step has been taken.
       policy: resolvePolicy(policy),
       maxAgentRuns: 0,
@@ -111,7 +112,8 @@ export function afterPreparing(before: Task, step: StepOf<'prepare'>, outcome: O
     maxAgentRuns: bound,
   });
   const hasOwnBase = step.input.base !== undefined;
-  return task.terms.after ? follow(task, { until: 'approved', plan, hasOwnBase }) : begin(task, plan);
+  const awaits = { until: 'approved', plan, hasOwnBase } as const;
+  return task.terms.after ? follow(update(task, { terms: { awaits } }), awaits) : begin(task, plan);
 }
 
 export function begin(task: Task, plan: boolean): Task {

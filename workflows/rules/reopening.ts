@@ -13,7 +13,10 @@ import type { Task } from './task.js';
 import { update } from './task.js';
 
 /** The finished task as the rules would have it. One way serves the results of every release. */
-export function taskFromPast({ state, events, comments, counts, position, configured }: Past, nowMs: number): Task {
+export function taskFromPast(
+  { state, events, comments, counts, position, configured, isPlanApproved }: Past,
+  nowMs: number,
+): Task {
   const { id, policy, latestReview: review, checks } = state;
   const { head, base } = position;
   const isApproved = state.status === 'approved';
@@ -30,6 +33,8 @@ export function taskFromPast({ state, events, comments, counts, position, config
       policy,
       maxAgentRuns: maxAgentRuns(policy, { plan: policy.approvePlan, fromBranch: false }),
       after: state.after,
+      awaits:
+        state.after && counts.tries === 0 ? { until: 'approved', plan: policy.approvePlan, hasOwnBase: false } : null,
       lands: policy.land,
       notifyOn: configured.notifyOn,
     },
@@ -37,7 +42,7 @@ export function taskFromPast({ state, events, comments, counts, position, config
     spec: {
       text: state.spec,
       rootCause: state.rootCause,
-      needsApproval: policy.approvePlan && counts.workerRuns === 0 && !isApproved,
+      needsApproval: policy.approvePlan && !isPlanApproved,
       wording: { title: state.title, description: state.description },
     },
     review: {

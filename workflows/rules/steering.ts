@@ -25,19 +25,29 @@ export function steer(task: Task, decision: Decision<'comment' | 'pause'>): Task
   const assignees = task.holds.open?.hold.assignees ?? [];
   const objection = objectionToSender([...ownersOf(task.terms), ...assignees], decision);
   if (objection) return refuse(task, decision, objection);
-  return decision.signal === 'comment' ? comment(accept(task, decision)) : pause(task, decision);
+  return decision.signal === 'comment' ? comment(task, decision) : pause(task, decision);
 }
 
 /** Every reviewer who approves has to have read it, so the agents' passes lapse. The stage under way stays the same. */
-function comment(before: Task): Task {
-  const task = update(before, {
-    notes: { commentCount: before.notes.commentCount + 1 },
-    review: { passes: before.review.passes.filter(({ kind }) => kind !== 'agents') },
-    ladder: { decidingStage: pendingStage(before)?.name ?? null },
+export function haveRead(task: Task): Task {
+  return update(task, {
+    notes: { commentCount: task.notes.commentCount + 1 },
+    review: { passes: task.review.passes.filter(({ kind }) => kind !== 'agents') },
+    ladder: { decidingStage: pendingStage(task)?.name ?? null },
     // It may be the answer to a finding, so the same files are heard again.
     unattended: { rejected: {} },
   });
-  return isLanding(task) && pendingStage(task) ? goTo(task, { kind: 'judge' }) : task;
+}
+
+function comment(before: Task, decision: Decision<'comment'>): Task {
+  const task = haveRead(accept(before, decision));
+  if (!isLanding(task)) return task;
+  if (pendingStage(task)) return goTo(task, { kind: 'judge' });
+  return refuse(
+    before,
+    decision,
+    'the task is in line to land, and no agent is left to read this; pause it, and request changes',
+  );
 }
 
 function pause(before: Task, decision: Decision<'pause'>): Task {

@@ -31,7 +31,7 @@ export type Step =
   | {
       kind: 'check';
       /** A person's approval of what the checks have not seen, which counts if they pass. */
-      approval?: { by: string; reason: HoldReason };
+      approval?: Approval;
       /** These same files failed before, so failing again is a stall. */
       again?: boolean;
       /** The review that was under way when the recipe changed, and goes on if they pass. */
@@ -49,6 +49,13 @@ export type Step =
   | { kind: 'verify'; approval: Decision<'approve'>; queue: Decision[]; remindAtMs: number }
   | ({ kind: 'finish'; removeBranch?: boolean } & Ending)
   | ({ kind: 'done'; endedAtMs: number } & Ending);
+
+export interface Approval {
+  by: string;
+  reason: HoldReason;
+  /** What it passes. Null if every stage had passed, as when a landing is held: a later commit then faces them all. */
+  stage: string | null;
+}
 
 /** Why a task waits for another. `anyway`: a person has heard that the other ended badly. */
 export type Purpose = { anyway?: boolean } & (

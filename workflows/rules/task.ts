@@ -19,7 +19,7 @@ import type {
   Wording,
 } from '../../contract/index.js';
 import { NO_USAGE } from '../../contract/index.js';
-import type { Step } from './step.js';
+import type { Purpose, Step } from './step.js';
 
 /** The version of these rules. Each task has the one that it runs under: see docs/changing-the-workflow.md. */
 export const RULES_VERSION = 2;
@@ -50,7 +50,7 @@ interface Groups {
   readonly log: Log;
 }
 
-/** Settled at the start, but for the last three, which follow `land`, `reassign` and the configuration. */
+/** Settled at the start, but for the last four. */
 type Terms = Readonly<{
   startedAtMs: number;
   metadata: Record<string, unknown>;
@@ -58,6 +58,8 @@ type Terms = Readonly<{
   policy: Policy;
   maxAgentRuns: number;
   after: string | null;
+  /** Until it has begun, the wait for that task. */
+  awaits: Purpose | null;
   lands: boolean;
   responsibleUserId: string | null;
   notifyOn: readonly EventType[];

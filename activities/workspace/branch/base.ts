@@ -1,4 +1,5 @@
 import type { BaseNews, BaseStatus, Foundation, MergeSides, Position } from '../../../contract/index.js';
+import { LIMITS } from '../../../contract/index.js';
 import type { MergedTree } from '../../../host/git/merge.js';
 import { mergeTrees } from '../../../host/git/merge.js';
 import { openStore, type Store } from '../../../host/git/store.js';
@@ -32,7 +33,9 @@ export async function newBaseTip(store: Store, { baseBranch, base, foundation }:
 }
 
 export async function hasArrived(store: Store, { taskId, base, commit }: Foundation, tip: string): Promise<boolean> {
-  return !!((await mergedCommit(store, { base, commits: [commit] }, tip)) ?? (await landedCommit(store, taskId, tip)));
+  return !!(
+    (await mergedCommit(store, { base, commits: [commit] }, tip)) ?? (await landedCommit(store, { taskId, base }, tip))
+  );
 }
 
 export async function mergeWithTip(
@@ -67,4 +70,9 @@ export async function baseNews(job: Job, position: Position): Promise<BaseNews> 
   } catch {
     return {};
   }
+}
+
+/** As much of a merge as a task keeps. */
+export function sidesOf({ from, ours, theirs, conflicts }: Merge): MergeSides & { paths: string[] } {
+  return { from, ours, theirs, paths: conflicts.slice(0, 4 * LIMITS.listedPaths) };
 }

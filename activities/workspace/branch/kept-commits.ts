@@ -16,6 +16,10 @@ export async function keepCommit(store: Store, taskId: string, commit: string): 
   await store.git(['update-ref', ownRef(store, taskId, commit), commit]);
 }
 
+export async function isKept(store: Store, taskId: string, commit: string): Promise<boolean> {
+  return (await store.lookUp(ownRef(store, taskId, commit), sharedRef(taskId, commit))).some(Boolean);
+}
+
 /** Keeps it where people and other hosts can fetch it. */
 export async function shareCommit(store: Store, { taskId, base }: Position, commit: string): Promise<void> {
   await uploadLfsObjects(store, base.commit, commit);
@@ -42,16 +46,16 @@ export function keepMergeStart(store: Store, taskId: string, commit: string | nu
 /** Set before the base branch is moved to `commit`, so that whoever takes the step again can tell that it was. */
 export const landingRef = (taskId: string, commit = ''): string => sharedRef(taskId, `landing/${commit}`);
 
-/** The commit that lastword put on the base branch for that task, if it did. */
-export async function landedCommit(store: Store, taskId: string, baseTip: string): Promise<string | undefined> {
+/** The commit that lastword put on the base branch for that task, if it did. An earlier task may have had the same id. */
+export async function landedCommit(
+  store: Store,
+  { taskId, base }: Pick<Position, 'taskId' | 'base'>,
+  baseTip: string,
+): Promise<string | undefined> {
+  const since = [`--merged=${baseTip}`, `--no-merged=${base.commit}`];
   return (
-    (await store.git([
-      'for-each-ref',
-      '--count=1',
-      '--format=%(objectname)',
-      `--merged=${baseTip}`,
-      landingRef(taskId),
-    ])) || undefined
+    (await store.git(['for-each-ref', '--count=1', '--format=%(objectname)', ...since, landingRef(taskId)])) ||
+    undefined
   );
 }
 

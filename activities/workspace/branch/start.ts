@@ -34,7 +34,10 @@ export async function startingPosition(
     throw new Error(`id: the existing branch ${taken} is in the way of ${own}. Rename it, or choose another id.`);
   }
   const base = existing ? await forkPoint(store, baseTip, existing, `branch: "${branch}"`) : baseTip;
-  return { ...(await positionAt(store, rules, baseBranch, base, start)), inherited: existing ? [existing.commit] : [] };
+  return {
+    ...(await positionAt(store, rules, { baseBranch, base, head: start })),
+    inherited: existing ? [existing.commit] : [],
+  };
 }
 
 /** The part of a position that the policy and the configuration settle. */
@@ -54,20 +57,22 @@ export function taskRulesOf(
   };
 }
 
+interface Standing extends Pick<Position, 'baseBranch' | 'base'>, Partial<Pick<Position, 'lastMerge'>> {
+  head: Revision;
+}
+
 export async function positionAt(
   store: Store,
   rules: TaskRules,
-  baseBranch: string | null,
-  base: Revision,
-  head: Revision,
+  { baseBranch, base, head, lastMerge = null }: Standing,
 ): Promise<Position> {
   const position = {
     ...rules,
     baseBranch,
     base,
+    lastMerge,
     inherited: [],
     foundation: null,
-    lastMerge: null,
     withheld: false,
     seenTip: null,
   };

@@ -1,12 +1,4 @@
-import type {
-  LeftOut,
-  MergeSides,
-  Position,
-  Snapshot,
-  Work,
-  WorkerBrief,
-  WorkerReply,
-} from '../../../contract/index.js';
+import type { LeftOut, Position, Snapshot, Work, WorkerBrief, WorkerReply } from '../../../contract/index.js';
 import { LIMITS, wordingAfter } from '../../../contract/index.js';
 import { allFinished } from '../../../host/abort.js';
 import type { Store } from '../../../host/git/store.js';
@@ -17,6 +9,7 @@ import { AgentError } from '../../agents/errors.js';
 import type { Invocation } from '../../agents/invoke.js';
 import { readWorkerReply } from '../../agents/replies.js';
 import type { Merge } from '../branch/base.js';
+import { sidesOf } from '../branch/base.js';
 import { keepCommit, shareCommit } from '../branch/kept-commits.js';
 import { listingOf } from '../checkout/listing.js';
 import type { Workspace } from '../checkout/provision.js';
@@ -139,10 +132,6 @@ async function unapproved(store: Store, position: Position, tree: string, paths:
   return since.length > LIMITS.listedPaths || (since.length > 0 && paths.length > LIMITS.listedPaths)
     ? paths
     : paths.filter((path) => since.includes(path));
-}
-
-function sidesOf({ from, ours, theirs, conflicts }: Merge): MergeSides & { paths: string[] } {
-  return { from, ours, theirs, paths: conflicts.slice(0, 4 * LIMITS.listedPaths) };
 }
 
 /** Every round has the change's title. After the first, the body says what that round did. */

@@ -8,7 +8,7 @@ import type { Format1Step, Format1Task } from './task.js';
 
 /** A task of 0.1 as a task of today. It adds no event, and loses no count, finding, comment or receipt. */
 export function upgradeFormat1(old: Format1Task): Task {
-  const step = upgradeStep(old.step);
+  const step = upgradeStep(old.step, old);
   const { head } = old.position;
   return {
     version: 2,
@@ -24,6 +24,7 @@ export function upgradeFormat1(old: Format1Task): Task {
       // Merge rounds would break the bound that it started with.
       policy: { ...old.policy, approvePlan: false, update: false, land: false },
       after: null,
+      awaits: null,
       lands: false,
       maxAgentRuns: old.maxAgentRuns,
       notifyOn: old.notifyOn,
@@ -81,7 +82,7 @@ export function upgradeFormat1(old: Format1Task): Task {
     checks: { configured: old.hasChecks, report: old.checks },
     notes: { comments: old.comments, commentCount: 0, followUps: old.followUps, findingCount: old.findingCount },
     holds: {
-      open: old.held && { hold: old.held.hold, retry: old.held.retry && upgradeStep(old.held.retry) },
+      open: old.held && { hold: old.held.hold, retry: old.held.retry && upgradeStep(old.held.retry, old) },
       count: old.holdCount,
       waitedMs: old.waitedMs,
       pause: null,
@@ -91,10 +92,12 @@ export function upgradeFormat1(old: Format1Task): Task {
   };
 }
 
-function upgradeStep(step: Format1Step): Step {
+function upgradeStep(step: Format1Step, old: Format1Task): Step {
+  if (step.kind === 'check')
+    return { ...step, approval: step.approval && { ...step.approval, stage: old.decidingStage } };
   if (step.kind === 'open') {
     const { retry, ...cause } = step.cause;
-    return { kind: 'open', cause: { ...cause, retry: retry && upgradeStep(retry) } };
+    return { kind: 'open', cause: { ...cause, retry: retry && upgradeStep(retry, old) } };
   }
   if (!('panel' in step)) return step;
   const { panel, ...rest } = step;
