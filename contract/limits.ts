@@ -34,7 +34,7 @@ export const LIMITS = {
   /** What a task keeps of its past. Beyond these the oldest entries are shortened. */
   keptCommentBytes: 200 * KB,
   keptReviewBytes: 300 * KB,
-  keptSummaryBytes: 40 * KB,
+  keptSummaryBytes: 12 * KB,
   keptFollowUpBytes: 96 * KB,
   keptCommits: 500,
   keptRounds: 30,

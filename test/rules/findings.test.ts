@@ -117,3 +117,10 @@ test('a later stage hears all that the worker said while an earlier one was reje
   const simulation = new Simulation({ policy: { stages }, worker: saying, reviewer: inTurn(rejects(), approval) });
   expect(told(simulation)).toEqual(['Said 0', 'Said 1', 'Said 0,Said 1']);
 });
+
+test('a long summary is heard whole while it is the latest, and shortened after that', () => {
+  const worker = ({ round }) => ({ files: `files ${round}`, summary: `${round}`.repeat(30_000) });
+  const { briefs } = new Simulation({ worker, checks: inTurn(false, true), reviewer: () => approval });
+  const [earlier, latest] = briefs.at(-1).summaries.map(({ text }) => text);
+  expect([earlier.includes('characters left out'), latest]).toEqual([true, '1'.repeat(30_000)]);
+});

@@ -10,7 +10,7 @@ import { update } from './task.js';
 /** Keeps what the worker said of the head commit, until every agent stage has heard it. */
 export function keepSummary(task: Task): Task {
   const stages = task.terms.policy.stages.filter(({ reviewers }) => reviewers);
-  const text = task.lastRun.summary;
+  const text = shorten(task.lastRun.summary ?? '', LIMITS.causeBytes);
   const owed = task.review.summaries.filter(({ heardBy }) => heardBy.length < stages.length);
   const summaries = text ? [...owed, { commit: task.position.head.commit, text, heardBy: [] }] : owed;
   const condense = (old: (typeof summaries)[number]): typeof old => ({ ...old, text: shorten(old.text, 400) });
@@ -26,11 +26,11 @@ export function markSummariesHeard(task: Task): Task {
   return update(task, { review: { summaries } });
 }
 
-/** Those that the current stage has not heard. Its reviewers begin afresh, so they always get the latest. */
+/** Those that the current stage has not heard. Its reviewers begin afresh, so they always get the latest, and whole. */
 export function summariesForStage(task: Task): Summary[] {
   const [{ summaries }, { summary }] = [task.review, task.lastRun];
   if (summaries.length === 0) return summary ? [{ commit: null, text: summary }] : [];
   return summaries
     .filter(({ heardBy }, index) => !heardBy.includes(stageName(task)) || index === summaries.length - 1)
-    .map(({ commit, text }) => ({ commit, text }));
+    .map(({ commit, text }, index, { length }) => ({ commit, text: (index === length - 1 && summary) || text }));
 }
