@@ -111,6 +111,11 @@ withPaging(
   withFilters(command('list', 'the tasks, open ones first', async () => (await import('./commands/lists.js')).list)),
 );
 command('show <id>', 'a task, and what you need to decide it', async () => (await import('./commands/show.js')).show);
+command(
+  'open [id]',
+  'the inbox or a task in your browser, signed in',
+  async () => (await import('./commands/page.js')).open,
+).option('--no-browser', 'only print the link');
 command('diff <id>', "the whole change, or one round's", async () => (await import('./commands/diff.js')).diff).option(
   '--round <number>',
   'only what this round changed (the latest round of that number)',
@@ -167,5 +172,12 @@ command(
   'run a worker alone, in the foreground',
   async () => (await import('./commands/worker.js')).worker,
 ).option('--metrics <[host:]port>', 'serve Prometheus metrics there');
+command(
+  'serve',
+  'serve the web page and its API for a team, in the foreground',
+  async () => (await import('./commands/page.js')).serve,
+)
+  .option('--host <address>', 'where to listen; beyond loopback it needs web.oidc or web.tokens', '127.0.0.1')
+  .option('--port <number>', 'the port, or 0 for any free one', wholeNumber, 8080);
 
 for (const subcommand of program.commands) withCommonOptions(subcommand);

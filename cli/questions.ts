@@ -6,12 +6,12 @@ export function onTerminal(): boolean {
   return process.stdin.isTTY === true && process.stdout.isTTY === true;
 }
 
-/** Ctrl-C and Ctrl-D answer with nothing. */
-export async function ask(question: string): Promise<string> {
+/** Ctrl-C, Ctrl-D and `signal` answer with nothing. */
+export async function ask(question: string, signal?: AbortSignal): Promise<string> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const closed = new Promise<string>((resolve) => terminal.on('close', () => resolve('')));
   try {
-    return (await Promise.race([terminal.question(question).catch(() => ''), closed])).trim();
+    return (await Promise.race([terminal.question(question, { signal }).catch(() => ''), closed])).trim();
   } finally {
     terminal.close();
   }
@@ -26,11 +26,18 @@ export interface Answer {
 }
 
 /** Asks for a decision. Nothing is chosen by default: an empty answer leaves the hold open. */
-export async function askDecision(state: TaskState, showDiff: () => Promise<void>): Promise<Answer | undefined> {
+export async function askDecision(
+  state: TaskState,
+  showDiff: () => Promise<void>,
+  signal: AbortSignal,
+): Promise<Answer | undefined> {
   const { choices } = accountOf(state);
   for (;;) {
     const typed = (
-      await ask(`\n${choices.map(({ signal }) => commandOf(signal)).join(', ')}, diff, or Enter to decide later: `)
+      await ask(
+        `\n${choices.map(({ signal }) => commandOf(signal)).join(', ')}, diff, or Enter to decide later: `,
+        signal,
+      )
     ).toLowerCase();
     if (!typed) return undefined;
     const [choice, ...others] = choices.filter(({ signal }) => commandOf(signal).startsWith(typed));
@@ -39,7 +46,8 @@ export async function askDecision(state: TaskState, showDiff: () => Promise<void
 
     const [field, question] = Object.entries(QUESTIONS).find(([name]) => name in choice.payload) ?? [];
     if (!field) return { signal: choice.signal, fields: {} };
-    const text = await ask(`${question}: `);
+    const text = await ask(`${question}: `, signal);
+    if (signal.aborted) return undefined;
     if (text) return { signal: choice.signal, fields: { [field]: text } };
     if (choice.signal === 'resume') return { signal: choice.signal, fields: {} };
   }

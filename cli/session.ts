@@ -1,14 +1,13 @@
-import { userInfo } from 'node:os';
 import { outsideAddress } from '../client/connection.js';
 import type { Lastword } from '../client/index.js';
 import type { Embedded } from '../project/embedded-record.js';
+import { signInLink, taskPath, uiLink, workflowPath } from '../project/links.js';
 import { findProject, lookForProject, type Project } from '../project/project.js';
 import { tasksKeptApart } from '../project/state-lookup.js';
 import { ensureEmbedded, type Need } from '../worker/embedded/control.js';
 import { keepEmbeddedUp } from './embedded-watch.js';
 import type { CommonOptions } from './options.js';
 import { notice } from './output.js';
-import { uiLink } from './ui-link.js';
 
 export interface Endpoint {
   taskQueue?: string;
@@ -52,12 +51,31 @@ export async function withLastword<T>(
 
 export async function whoAmI(options: CommonOptions): Promise<string> {
   if (options.as !== undefined) return options.as;
-  const { runGit } = await import('../host/git/git.js');
-  const cwd = lookForProject(options.config)?.dir ?? process.cwd();
-  const { stdout } = await runGit(['config', '--default', '', 'user.email'], { cwd, asUser: true });
-  return stdout.trim() || userInfo().username;
+  const { localUser } = await import('../project/user.js');
+  return await localUser(lookForProject(options.config)?.dir ?? process.cwd());
 }
 
-export function linkTo({ embedded }: Endpoint, taskId: string): string | undefined {
-  return embedded && uiLink(embedded, `/namespaces/default/workflows/${taskId}`);
+/** Where `lastword serve` runs, if the configuration says so, and can be read. */
+export async function teamUrl({ config }: CommonOptions): Promise<string | undefined> {
+  const project = lookForProject(config);
+  if (!project) return undefined;
+  const [{ readConfig }, { resolveSettings }] = await Promise.all([
+    import('../project/config/read.js'),
+    import('../project/config/resolve.js'),
+  ]);
+  try {
+    return resolveSettings(readConfig(project.configPath), project).settings.web.url;
+  } catch {
+    return undefined;
+  }
+}
+
+/** A line for each place where a browser can show the task. */
+export async function linksTo(options: CommonOptions, { embedded }: Endpoint, taskId: string): Promise<string[]> {
+  const [url, user] = await Promise.all([teamUrl(options), whoAmI(options)]);
+  const page = url ? `${url}${taskPath(taskId)}` : embedded && signInLink(embedded, user, taskPath(taskId));
+  return [
+    ...(page ? [`Page:        ${page}`] : []),
+    ...(embedded ? [`Temporal UI: ${uiLink(embedded, workflowPath(taskId))}`] : []),
+  ];
 }

@@ -6,6 +6,7 @@ import { stateRoot, USUAL_STATE_ROOT } from './state-root.js';
 export interface ServerAccess {
   address: string;
   uiUrl: string;
+  webUrl: string;
   /** Each start makes a new one, so a key that is sent to whoever has the port afterwards opens nothing. */
   apiKey: string;
 }

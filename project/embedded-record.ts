@@ -16,7 +16,7 @@ export interface ServerRecord extends ProcessRecord {
   /** Version 0.1 wrote none. */
   format?: 2;
   /** They outlast the server, so that its address stays the same. */
-  ports?: { port: number; uiPort: number };
+  ports?: { port: number; uiPort: number; webPort?: number };
   ready?: ServerAccess;
   /** Why it has no network namespace, so that Temporal's own ports are open to the machine's other users. */
   exposed?: string;
@@ -24,6 +24,8 @@ export interface ServerRecord extends ProcessRecord {
 
 export interface WorkerRecord extends ProcessRecord {
   configPath: string;
+  /** Where the configuration is now, if its folder has been moved. */
+  movedTo?: string;
   /** The `folderId` of the configuration's folder. */
   folder: string;
   /** Stands for its code and its environment. */

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { chmodSync, copyFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { z } from 'zod';
+import { buildPage } from './build-page.mjs';
 import { bundleWorkflows } from './bundle.mjs';
 
 rmSync('dist', { recursive: true, force: true });
@@ -10,7 +11,8 @@ const FROZEN = 'workflows/migrations/format-1/frozen.js';
 copyFileSync(FROZEN, `dist/${FROZEN}`);
 
 // Bundling takes seconds, so it is done here and not when a worker starts.
-writeFileSync('dist/workflow-bundle.js', await bundleWorkflows('dist'));
+const [bundle] = await Promise.all([bundleWorkflows('dist'), buildPage()]);
+writeFileSync('dist/workflow-bundle.js', bundle);
 
 const contract = await import('../dist/contract/index.js');
 const schemas = {

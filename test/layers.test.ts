@@ -3,14 +3,14 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 
 // The table of docs/architecture.md. Imports run down it only.
-const LAYERS = ['cli', 'worker', 'activities', 'project', 'host', 'client', 'workflows', 'text', 'contract'];
+const LAYERS = ['cli', 'web', 'worker', 'activities', 'project', 'host', 'client', 'workflows', 'text', 'contract'];
 const SHARED = ['text', 'contract'];
 
 const isIn = (path, folder) => path.startsWith(`${folder}/`);
 
 /** Every import of a folder's source: a path from the root, or a package's name. */
 function importsOf(folder) {
-  const files = readdirSync(folder, { recursive: true }).filter((name) => /\.[jt]s$/.test(name));
+  const files = readdirSync(folder, { recursive: true }).filter((name) => /\.[jt]sx?$/.test(name));
   const imports = files.flatMap((name) => {
     const file = join(folder, name);
     const found = readFileSync(file, 'utf8').matchAll(/(?:^import |\bfrom |\bimport\()['"]([^'" ]+)['"]/gm);
@@ -36,7 +36,7 @@ test.each(['client', 'workflows', 'workflows/rules'])('%s imports only the last 
   expect(into(others, importsOf(folder))).toEqual([]);
 });
 
-test.each(['cli', 'worker', 'activities', 'project', 'host'])('%s leaves the rules to the workflow', (layer) => {
+test.each(['cli', 'web', 'worker', 'activities', 'project', 'host'])('%s leaves the rules to the workflow', (layer) => {
   expect(into(['workflows'], importsOf(layer)).filter(({ to }) => !isIn(to, 'workflows/migrations'))).toEqual([]);
 });
 
@@ -48,6 +48,11 @@ test.each([
   ['client', /^(?!@temporalio\/(worker|workflow|activity))/],
 ])('%s loads no package that its job does not call for', (folder, allowed) => {
   expect(packagesIn(importsOf(folder)).filter(({ to }) => !allowed.test(to))).toEqual([]);
+});
+
+test('the command line only starts the web server, and takes nothing else from it', () => {
+  const taken = into(['web'], importsOf('cli'));
+  expect(taken).toEqual([{ file: 'cli/commands/page.ts', to: 'web/serve.js' }]);
 });
 
 test('processes start only in host/process', () => {

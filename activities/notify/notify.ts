@@ -4,6 +4,7 @@ import { workerEnvironment } from '../../host/environment.js';
 import { Tail } from '../../host/process/output.js';
 import { describeExit, runProcess } from '../../host/process/run.js';
 import { signerOf } from '../../host/signer.js';
+import { notificationLink } from '../../project/links.js';
 import type { Job, Target } from '../../project/settings.js';
 import { accountOf, accountText, messageOf, oneLine } from '../../text/index.js';
 import { post, RefusedError } from './post.js';
@@ -46,19 +47,20 @@ function causeOf(error: Error): string {
 }
 
 /** The body of a webhook, and the standard input of a command. It is the event, with the rest beside it. */
-function bodyOf({ deliveryId, event, state }: Notification): string {
-  return JSON.stringify({ ...event, deliveryId, state, account: accountText(accountOf(state)) });
+function bodyOf({ deliveryId, event, state }: Notification, url?: string): string {
+  return JSON.stringify({ ...event, deliveryId, state, url: url ?? null, account: accountText(accountOf(state)) });
 }
 
 async function deliver(job: Job, target: Target, notification: Notification): Promise<void> {
   const { deliveryId, event, state } = notification;
+  const url = notificationLink(job.settings, state.id);
   switch (target.kind) {
     case 'slack': {
-      const message = slackMessage(accountOf(state), `${event.type}, delivery ${deliveryId}`);
+      const message = slackMessage(accountOf(state), `${event.type}, delivery ${deliveryId}`, url);
       return await post(job, target.url, JSON.stringify(message), {});
     }
     case 'webhook': {
-      const [body, now] = [bodyOf(notification), new Date()];
+      const [body, now] = [bodyOf(notification, url), new Date()];
       return await post(job, target.url, body, {
         'webhook-id': deliveryId,
         'webhook-timestamp': String(Math.floor(now.getTime() / 1000)),
@@ -69,7 +71,7 @@ async function deliver(job: Job, target: Target, notification: Notification): Pr
       const output = new Tail(400);
       const keep = (block: string): void => output.add(job.redact(block));
       const env = { ...workerEnvironment(), LASTWORD_TASK: state.id, LASTWORD_EVENT: event.type };
-      const input = `${bodyOf(notification)}\n`;
+      const input = `${bodyOf(notification, url)}\n`;
       const exit = await runProcess({
         command: target.command,
         cwd: job.settings.dir,

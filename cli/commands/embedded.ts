@@ -1,13 +1,14 @@
 import { fileURLToPath } from 'node:url';
 import { outsideAddress } from '../../client/connection.js';
 import { daemonLog } from '../../project/embedded-record.js';
+import { signInLink, uiLink } from '../../project/links.js';
 import { findProject } from '../../project/project.js';
 import type { Action } from '../options.js';
 import { print } from '../output.js';
-import { embeddedOf } from '../session.js';
-import { uiLink } from '../ui-link.js';
+import { embeddedOf, whoAmI } from '../session.js';
 
-export const up: Action<{ atLogin?: boolean }> = async ({ config, atLogin }) => {
+export const up: Action<{ atLogin?: boolean }> = async (options) => {
+  const { config, atLogin } = options;
   if (atLogin === false) return await undoAtLogin(config);
   const outside = outsideAddress();
   if (outside)
@@ -15,12 +16,13 @@ export const up: Action<{ atLogin?: boolean }> = async ({ config, atLogin }) => 
       `Temporal's address is set to ${outside}, so the embedded server would not be used. Unset it, or run: lastword worker`,
     );
   const project = findProject(config);
-  const embedded = await embeddedOf(project, { causesWork: true });
+  const [embedded, user] = await Promise.all([embeddedOf(project, { causesWork: true }), whoAmI(options)]);
   const main = fileURLToPath(new URL('../main.js', import.meta.url));
   const service = atLogin && (await (await import('../../worker/embedded/at-login.js')).startAtLogin(project, main));
-  const [uiUrl, log] = [uiLink(embedded), daemonLog(project.stateDir)];
-  print({ ...embedded, uiUrl, stateDir: project.stateDir, log, atLogin: service }, () =>
+  const [webUrl, uiUrl, log] = [signInLink(embedded, user), uiLink(embedded), daemonLog(project.stateDir)];
+  print({ ...embedded, webUrl, uiUrl, stateDir: project.stateDir, log, atLogin: service }, () =>
     [
+      `Page:         ${webUrl}`,
       `Temporal:     ${embedded.address}`,
       `Temporal UI:  ${uiUrl}`,
       `Task queue:   ${embedded.taskQueue}`,

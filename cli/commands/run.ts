@@ -18,7 +18,7 @@ import { describeEvent } from '../describe-event.js';
 import { readGivenFile, specOf } from '../given-text.js';
 import type { Action, CommonOptions } from '../options.js';
 import { notice, print, progressStream } from '../output.js';
-import { linkTo, whoAmI, withLastword } from '../session.js';
+import { linksTo, whoAmI, withLastword } from '../session.js';
 import { attend } from './watch.js';
 
 interface RunOptions
@@ -55,8 +55,8 @@ export const run: Action<RunOptions> = async (options, request) => {
     if (dirty) notice('Your uncommitted changes are left out: a task starts from what is committed.');
     const unused = !options.config && configSetAside(project);
     if (unused) notice(`Worktrees share ${project.configPath}. This one's differs; to use it, add: --config ${unused}`);
-    const link = linkTo(endpoint, id);
-    progressStream().write(`Task ${id}, on the branch ${branchOf(id)}\n${link ? `Temporal UI: ${link}\n` : ''}`);
+    const lines = [`Task ${id}, on the branch ${branchOf(id)}`, ...(await linksTo(options, endpoint, id))];
+    progressStream().write(`${lines.join('\n')}\n`);
     await (options.detach ? detach(task) : attend(task, options));
   });
 };

@@ -5,12 +5,17 @@ import { describeTask } from '../account.js';
 import { localViewOf } from '../local-view.js';
 import type { Action } from '../options.js';
 import { print } from '../output.js';
-import { linkTo, withLastword } from '../session.js';
+import { linksTo, withLastword } from '../session.js';
 
 export const show: Action = (options, id) =>
   withLastword(options, async (lastword, endpoint) => {
     const task = lastword.task(id);
-    const [last, undelivered, waitingFor] = await Promise.all([task.state(), task.undelivered(), task.waitingFor()]);
+    const [last, undelivered, waitingFor, links] = await Promise.all([
+      task.state(),
+      task.undelivered(),
+      task.waitingFor(),
+      options.json ? [] : linksTo(options, endpoint, id),
+    ]);
     const isApproved = last.status === 'approved' && last.change.files > 0;
     const view = isApproved || last.hold ? await localViewOf(options, isApproved) : undefined;
     const reachedBase = last.status === 'merged' || (isApproved && view ? await view.hasReachedBase(last) : null);
@@ -19,13 +24,12 @@ export const show: Action = (options, id) =>
       ({ event, target, error, retrying }) =>
         `${event} to ${target}: ${error} (${retrying ? 'still trying' : 'given up'})`,
     );
-    const link = linkTo(endpoint, id);
     print({ ...state, undelivered, waitingFor, reachedBase }, () =>
       [
         describeTask(waitingFor ? { ...state, now: `It is ${describeWait(waitingFor)}` } : state),
         isApproved && reachedBase !== null && describeReach(state, reachedBase),
         lines.length > 0 && `${colors.bold('Notifications not delivered')}\n${indent(printable(lines.join('\n')))}`,
-        link && `Temporal UI: ${link}`,
+        links.join('\n'),
       ]
         .filter(Boolean)
         .join('\n\n'),

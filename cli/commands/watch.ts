@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import type { DecisionPayload, Status, TaskHandle } from '../../client/index.js';
 import { sameUser } from '../../contract/index.js';
 import { describeTask } from '../account.js';
@@ -20,6 +21,17 @@ const EXIT_STATUS: Record<Status, number> = {
 
 export const watch: Action = (options, id) => withLastword(options, (lastword) => attend(lastword.task(id), options));
 
+/** The hold may be decided on the page while the terminal asks. If Temporal cannot say, the question stays open. */
+async function isDecidedElsewhere(task: TaskHandle, after: number, signal: AbortSignal): Promise<boolean> {
+  try {
+    for await (const event of task.events({ after, signal }))
+      if (event.type === 'task.ended' || (event.type === 'decision.accepted' && event.hold)) return true;
+  } catch {
+    if (!signal.aborted) await once(signal, 'abort');
+  }
+  return false;
+}
+
 /** Follows a task and, on a terminal, asks its assignee for each decision. */
 export async function attend(task: TaskHandle, options: CommonOptions, afterSeq = 0): Promise<void> {
   // Status 0 means approved, so a command that is cut short must not exit with it.
@@ -32,10 +44,17 @@ export async function attend(task: TaskHandle, options: CommonOptions, afterSeq 
     const { hold } = state;
     if (told !== hold.number) out.write(`\n${describeTask(state)}\n`);
     told = hold.number;
-    const answer = await askDecision(state, async () => {
+    const asking = new AbortController();
+    const elsewhere = isDecidedElsewhere(task, state.seq, asking.signal).finally(() => asking.abort());
+    const showDiff = async (): Promise<void> => {
       out.write(await (await import('./diff.js')).diffText(options, state.baseCommit ?? '', hold.commit));
-    });
-    if (!answer) break;
+    };
+    const answer = await askDecision(state, showDiff, asking.signal).finally(() => asking.abort());
+    if (!answer) {
+      if (!(await elsewhere)) break;
+      state = await follow(task, state.seq);
+      continue;
+    }
     // The decision causes work, which mere watching did not.
     await findEndpoint({ ...options, causesWork: true }).catch((error: Error) => notice(error.message));
     const receipt = await task.decide(answer.signal, {

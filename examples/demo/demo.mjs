@@ -57,11 +57,12 @@ function hasSandbox() {
 }
 
 function demonstrate() {
-  console.log('Temporal, git and the tests are real. The agents are scripts, so no key or model is used.\n');
+  console.log('Temporal, git and the tests are real. The agents are scripts, so no key or model is used.');
+  console.log('When the task stops for you, decide it here or on its page.\n');
   const status = lastword(['run', 'Add a date filter for orders', '--id', 'date-filter']);
   if (status === 1 || status === null) return 1;
   if (process.stdin.isTTY && process.stdout.isTTY) {
-    console.log('\nTemporal UI is still up. Press Enter to stop it and clean up.');
+    console.log('\nThe page and Temporal UI are still up. Press Enter to stop them and clean up.');
     run('sh', ['-c', 'read _']);
     return 0;
   }

@@ -7,10 +7,25 @@ import { cleanUp } from './fixtures.mjs';
 import { held } from './held.mjs';
 import { landing, steering } from './landing.mjs';
 import { row } from './measure.mjs';
+import { page } from './page.mjs';
 import { large, long, round, throughput } from './rounds.mjs';
 import { spending } from './spending.mjs';
 
-const PARTS = { round, throughput, large, checks, long, commands, start, spending, landing, steering, others, held };
+const PARTS = {
+  round,
+  throughput,
+  large,
+  checks,
+  long,
+  commands,
+  start,
+  spending,
+  landing,
+  steering,
+  others,
+  page,
+  held,
+};
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 if (wanted.some((name) => !PARTS[name])) throw new Error(`The parts are: ${Object.keys(PARTS).join(', ')}`);
 

@@ -7,8 +7,8 @@ import { Connection } from '@temporalio/client';
 import { describe, expect, inject, onTestFinished, test, vi } from 'vitest';
 import { withCurrentKey } from '../../dist/client/current-key.js';
 import { connect as connectClient } from '../../dist/client/index.js';
+import { newTicket } from '../../dist/host/access/tickets.js';
 import { grpcGate } from '../../dist/worker/embedded/gate/grpc.js';
-import { newTicket } from '../../dist/worker/embedded/gate/tickets.js';
 import { uiGate } from '../../dist/worker/embedded/gate/ui.js';
 
 const KEY = 'the-key';

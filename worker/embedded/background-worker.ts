@@ -85,6 +85,7 @@ async function serve(): Promise<void> {
       else if (seenAt !== dir()) {
         seenAt = dir();
         await noteMove(stateDir, configNow()).catch(console.error);
+        if (!record.isRemoved) await record.write({ movedTo: configNow() }).catch(console.error);
       }
       await record.mend();
     }

@@ -1,11 +1,12 @@
 // The embedded server's process: Temporal, and the gate in front of it. It may be in a network
-// namespace with no way out, so it is handed the gate's two sockets, already listening.
+// namespace with no way out, so it is handed the gate's three sockets, already listening.
 import { once } from 'node:events';
 import { mkdir, rm, symlink } from 'node:fs/promises';
 import type { AddressInfo, Server as Listener } from 'node:net';
 import { dirname } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { serverFile, serverLink } from '../../client/embedded.js';
+import { newKey } from '../../host/access/key.js';
 import { tryLock } from '../../host/lock.js';
 import {
   databaseFile,
@@ -17,7 +18,7 @@ import {
 } from '../../project/embedded-record.js';
 import { messageOf } from '../../text/index.js';
 import { grpcGate } from './gate/grpc.js';
-import { newKey } from './gate/key.js';
+import { pageGate } from './gate/page.js';
 import { uiGate } from './gate/ui.js';
 import { OwnRecord } from './own-record.js';
 import { isStillAlive } from './processes.js';
@@ -37,6 +38,7 @@ const record = new OwnRecord<ServerRecord>(serverFile(stateDir), {
 });
 let server: Server | undefined;
 let link: string | undefined;
+const page = pageGate(stateDir, () => server);
 
 async function listen(gate: Listener, fd: number): Promise<number> {
   await once(gate.listen({ fd }), 'listening');
@@ -85,10 +87,16 @@ async function serve(): Promise<void> {
     uiGate(apiKey, () => server?.uiPort),
     4,
   );
+  const webPort = await listen(page.gate, 5);
   // With no home to write in, clients need LASTWORD_STATE_DIR.
   await linkFromPort(port).catch(() => {});
-  const ready = { address: `127.0.0.1:${port}`, uiUrl: `http://127.0.0.1:${uiPort}`, apiKey };
-  await record.write({ ports: { port, uiPort }, ready });
+  const ready = {
+    address: `127.0.0.1:${port}`,
+    uiUrl: `http://127.0.0.1:${uiPort}`,
+    webUrl: `http://127.0.0.1:${webPort}`,
+    apiKey,
+  };
+  await record.write({ ports: { port, uiPort, webPort }, ready });
   await Promise.race([keepServerUp(), untilUnwanted()]);
 }
 
@@ -106,5 +114,5 @@ try {
 }
 if (!record.isRemoved) await record.write({ ready: undefined, error }).catch(console.error);
 stopping.abort();
-await Promise.all([server?.ended, link && rm(link, { force: true })]);
+await Promise.all([server?.ended, page.ended(), link && rm(link, { force: true })]);
 process.exit(error ? 1 : 0);

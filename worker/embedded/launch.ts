@@ -23,7 +23,7 @@ import type { Say } from './control.js';
 import { cliForDatabase } from './database.js';
 import { START_TIMEOUT_MS, until } from './processes.js';
 
-const USUAL_PORTS = { port: 7233, uiPort: 8233 };
+const USUAL_PORTS = { port: 7233, uiPort: 8233, webPort: 8244 };
 
 export interface Launched<T> {
   identity?: string;
@@ -60,8 +60,8 @@ export async function launchServer(
   { cli, namespace }: ServerPrograms,
 ): Promise<Launched<ServerAccess>> {
   const before = readServer(stateDir);
-  const { port, uiPort } = { ...USUAL_PORTS, ...before.ports };
-  const sockets = [await listen(port), await listen(uiPort)];
+  const { port, uiPort, webPort } = { ...USUAL_PORTS, ...before.ports };
+  const sockets = [await listen(port), await listen(uiPort), await listen(webPort)];
   const logFile = daemonLog(stateDir);
   await rm(logFile, { force: true });
   const command = [...namespace.prefix, ...script('#daemon'), stateDir, cli, namespace.problem ?? ''];

@@ -51,9 +51,9 @@ test.runIf(LINUX)(
   'only the gate listens, and it gives nothing without the key, or to another Host or Origin',
   async () => {
     const project = embeddedProject();
-    const { address, uiUrl, apiKey } = (await project.cli('up', '--json')).json();
+    const { address, uiUrl, webUrl, apiKey } = (await project.cli('up', '--json')).json();
     const [port, uiPort] = [portOf(address), portOf(uiUrl)];
-    expect(portsOf(project)).toEqual([port, uiPort].sort((a, b) => a - b));
+    expect(portsOf(project)).toEqual([port, uiPort, portOf(webUrl)].sort((a, b) => a - b));
 
     for (const wrong of ['', 'another-key'])
       await expect(connect({ address, apiKey: wrong, tls: false })).rejects.toThrow('needs its API key');

@@ -198,7 +198,7 @@ test('the demo climbs every phase to a hold, approves it off a terminal, and lea
     timeout: 100_000,
   });
   expect(output).toMatch(
-    /Temporal UI: http.*first attempt.*standard fix.*deep fix.*rewritten spec.*Hold 1.*sends approve itself.*date-filter: approved/s,
+    /Page: +http\S+\/tasks\/date-filter#.*Temporal UI: http.*first attempt.*standard fix.*deep fix.*rewritten spec.*Hold 1.*sends approve itself.*date-filter: approved/s,
   );
   expect(processesIn(dir)).toEqual([]);
 });

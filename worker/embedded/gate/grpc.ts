@@ -9,7 +9,7 @@ import {
   type OutgoingHttpHeaders,
   type ServerHttp2Stream,
 } from 'node:http2';
-import { bearsKey } from './key.js';
+import { bearsKey } from '../../../host/access/key.js';
 
 const UNAVAILABLE = 14;
 const UNAUTHENTICATED = 16;

@@ -4,8 +4,8 @@
 import { createServer, type IncomingMessage, type Server, type ServerResponse, request as send } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
-import { bearsKey, derive, isSame } from './key.js';
-import { ticketCollector } from './tickets.js';
+import { bearsKey, derive, isSame } from '../../../host/access/key.js';
+import { ticketCollector } from '../../../host/access/tickets.js';
 
 const TOKEN_HEADER = 'x-lastword-token';
 const SIGN_IN = 'Open Temporal UI with a fresh link from: lastword up';
@@ -35,7 +35,7 @@ function pageScript(newToken?: string): string {
 }
 
 export function uiGate(key: string, uiPort: () => number | undefined): Server {
-  const redeem = ticketCollector(key);
+  const redeem = ticketCollector();
   const token = derive(key, 'token');
   return createServer((request, response) => {
     const { headers, method, url = '' } = request;
@@ -48,7 +48,7 @@ export function uiGate(key: string, uiPort: () => number | undefined): Server {
     // Named for the port, so that two projects' servers do not sign each other out.
     const cookie = `lastword-${request.socket.localPort}=${derive(key, 'cookie')}`;
     const isOwnFile = (method === 'GET' || method === 'HEAD') && OWN_FILE.test(pathname);
-    const signsIn = isOwnFile && redeem(searchParams.get('ticket') ?? '');
+    const signsIn = isOwnFile && redeem(key, searchParams.get('ticket') ?? '');
     const hasCookie = headers.cookie?.split('; ').some((given) => isSame(given, cookie));
     if (!(signsIn || (isOwnFile && hasCookie) || isSame(headers[TOKEN_HEADER], token) || bearsKey(headers, key)))
       return refuse(response, 401, SIGN_IN);

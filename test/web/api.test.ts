@@ -1,0 +1,170 @@
+import { once } from 'node:events';
+import { request } from 'node:http';
+import { join } from 'node:path';
+import Ajv from 'ajv/dist/2020.js';
+import addFormats from 'ajv-formats';
+import { expect, inject, onTestFinished, test } from 'vitest';
+import { connect } from '../../dist/client/index.js';
+import { projectAt } from '../../dist/project/project.js';
+import { changesFiles } from '../support/agents.ts';
+import { countedSite } from '../support/counted-site.mjs';
+import { callerAt, follow, site, TOKENS, tokenOf } from '../support/site.ts';
+import { eventsOf, held } from '../support/world.ts';
+
+const SIGN_OFF = { policy: { stages: [{ name: 'sign-off', approvers: ['lead'] }] } };
+
+async function heldSite(options) {
+  const shop = await site({ config: SIGN_OFF, ...options });
+  const task = await shop.start();
+  return { ...shop, task, state: await held(task), path: `/api/tasks/${task.id}` };
+}
+
+test('a service starts, reads and decides a task, and every answer fits the OpenAPI description', async () => {
+  const coder = (run) => {
+    run.log('é'.repeat(200_000));
+    return changesFiles(run);
+  };
+  const { as, lastword } = await site({ config: SIGN_OFF, agents: { coder } });
+  const described = (await as()('/api/openapi.json')).body;
+  const ajv = addFormats(new Ajv({ strict: false })).addSchema(described, 'api');
+  const used = new Set();
+  const call = async (route, status, { body, query = '', ...names } = {}) => {
+    const answer = await as('lead')(`${route.replace(/\{(\w+)\}/g, (_, name) => names[name])}${query}`, body);
+    expect(answer.status, JSON.stringify(answer.body)).toBe(status);
+    const { operationId, responses, requestBody } = described.paths[route][body ? 'post' : 'get'];
+    const fits = (schema, value) => expect(ajv.validate(schema, value) || ajv.errorsText()).toBe(true);
+    fits(`api${responses[status].content['application/json'].schema.$ref}`, answer.body);
+    if (body) fits(requestBody.content['application/json'].schema, body);
+    used.add(operationId);
+    return answer.body;
+  };
+
+  const { id } = await call('/api/tasks', 201, { body: { request: 'Add a date filter' } });
+  const state = await held(lastword.task(id));
+  expect(await call('/api/tasks/{id}', 200, { id })).toMatchObject({ createdByUserId: 'lead', commit: state.commit });
+  expect(await call('/api/me', 200)).toMatchObject({ user: 'lead', isAdmin: false });
+  await expect.poll(() => call('/api/inbox', 200)).toMatchObject({ tasks: [{ id }] });
+  expect((await call('/api/tasks', 200, { query: '?status=waiting&since=1h&limit=5' })).tasks).toHaveLength(1);
+  expect((await call('/api/stats', 200)).outcomes).toEqual({ waiting: 1 });
+  expect((await call('/api/tasks/{id}/events', 200, { id, query: '?after=2' })).events[0].seq).toBe(3);
+  expect((await call('/api/tasks/{id}/diff', 200, { id })).files).toMatchObject([{ path: 'work.txt', added: 1 }]);
+
+  const [{ name }] = (await call('/api/tasks/{id}/logs', 200, { id })).logs;
+  let text = '';
+  for (let page = { next: 0 }; page.next !== page.size; text += page.text)
+    page = await call('/api/tasks/{id}/logs/{name}', 200, { id, name, query: `?from=${page.next}` });
+  expect(text.includes('é'.repeat(200_000))).toBe(true);
+
+  expect((await call('/api/tasks/{id}/approve', 409, { id, body: { hold: 2 } })).reason).toContain('open hold is 1');
+  expect((await call('/api/tasks/{id}/reject', 409, { id, body: { hold: 1, commit: 'abcdef0' } })).reason).toContain(
+    'not at abcdef0',
+  );
+  await call('/api/tasks/{id}/approve', 200, { id, body: { hold: 1, commit: state.commit } });
+  expect((await lastword.task(id).result()).passes).toMatchObject([{ by: ['lead'] }]);
+  const reads = Object.values(described.paths).flatMap(({ get }) => get?.operationId ?? []);
+  expect(reads.filter((operation) => !used.has(operation))).toEqual(['live']);
+});
+
+test('signed out, nothing can be read or sent', async () => {
+  const { url, task, state } = await heldSite();
+  const { paths } = (await callerAt(url)('/api/openapi.json')).body;
+  for (const token of [undefined, 'wrong', `${tokenOf('lead')}x`, `${btoa('lead')}.`])
+    for (const [route, methods] of Object.entries(paths))
+      for (const method of Object.keys(methods)) {
+        const body = method === 'post' ? { hold: 1 } : undefined;
+        expect((await callerAt(url, token)(route.replace('{id}', task.id), body)).status, route).toBe(401);
+      }
+  expect((await callerAt(url)('/auth/ticket', { user: 'lead', ticket: 'zzzzzzzzz.made-up' })).status).toBe(401);
+  expect((await task.state()).seq).toBe(state.seq);
+});
+
+test("nobody decides in another's name, or beyond their rights", async () => {
+  const { as, task, path } = await heldSite();
+  const ana = as('ana');
+  expect(await ana(`${path}/approve`, { hold: 1, by: 'lead' })).toMatchObject({
+    status: 403,
+    body: { error: expect.stringMatching(/^by: /) },
+  });
+  expect((await ana(`${path}/approve`, { hold: 1 })).body.reason).toContain('ana is not an assignee');
+  expect((await ana(`${path}/comment`, { comment: 'Hello' })).status).toBe(409);
+  expect((await ana(`${path}/close`, {})).status).toBe(403);
+  expect((await ana('/api/tasks', { request: 'x', createdByUserId: 'boss' })).status).toBe(403);
+  expect((await ana('/api/tasks', { request: 'x', policy: { land: true } })).status).toBe(403);
+  expect((await as('lead')(`${path}/approve?hold=1`)).status).toBe(404);
+  expect((await as('lead')(`${path}/approve`, { hold: 1 }, { origin: 'http://127.0.0.1:1' })).status).toBe(403);
+  expect((await as('lead')(`${path}/approve`, { hold: 1 }, { 'content-type': 'text/plain' })).status).toBe(415);
+  expect(await eventsOf(task, 'decision.accepted')).toEqual([]);
+
+  expect((await as('boss')('/api/tasks', { request: 'x', policy: { maxFixRounds: 1 } })).status).toBe(201);
+  expect((await as('boss')(`${path}/close`, {})).status).toBe(200);
+});
+
+test("another project's tasks, the repository's other commits and the host's other files are out of reach", async () => {
+  const { as, repo, temporal, path } = await heldSite();
+  const theirs = await (await connect({ client: temporal, taskQueue: 'another-project' })).start({ request: 'Secret' });
+  onTestFinished(() => temporal.workflow.getHandle(theirs.id).terminate());
+  for (const part of ['', '/events', '/live', '/diff', '/logs'])
+    expect((await as('boss')(`/api/tasks/${theirs.id}${part}`)).status).toBe(404);
+  expect((await as('boss')(`/api/tasks/${theirs.id}/close`, {})).status).toBe(404);
+
+  expect((await as('boss')(`${path}/diff?to=${repo.commit({ secret: 'x\n' })}`)).status).toBe(404);
+  expect((await as('boss')(`${path}/diff?to=--output=x`)).status).toBe(400);
+  expect((await as('boss')(`${path}/logs/..%2F..%2Fowner.json`)).status).toBe(404);
+  expect((await as('boss')('/api/tasks/..%2F..%2Fx/logs')).status).toBe(400);
+});
+
+test('bad input is named, and a body past the limit is refused before it has been sent', async () => {
+  const { as, url, path } = await heldSite();
+  for (const [route, body, status, error] of [
+    ['/api/tasks', '{', 400, 'not valid JSON'],
+    ['/api/tasks', '[]', 400, 'a JSON object'],
+    ['/api/tasks', { request: 'x'.repeat(300_000) }, 400, 'request: must be at most 200 KB'],
+    ['/api/tasks?status=lost', undefined, 400, 'status: '],
+    ['/api/inbox?cursor=x', undefined, 400, 'cursor: '],
+    [`${path}/requestChanges`, { hold: 1 }, 400, 'comment: '],
+    [`${path}/constructor`, {}, 404, 'no decision "constructor"'],
+  ])
+    expect(await as('lead')(route, body)).toEqual({ status, body: { error: expect.stringContaining(error) } });
+
+  // Neither body ever ends.
+  for (const [length, start] of [
+    [{ 'content-length': 2 ** 30 }, '{'],
+    [{}, ' '.repeat(2.5 * 2 ** 20)],
+  ]) {
+    const headers = { authorization: `Bearer ${tokenOf('lead')}`, 'content-type': 'application/json', ...length };
+    const sending = request(`${url}/api/tasks`, { method: 'POST', headers }).on('error', () => {});
+    sending.write(start);
+    expect((await once(sending, 'response'))[0].statusCode).toBe(413);
+    sending.destroy();
+  }
+});
+
+test("a stream goes on after an event's id, offers each viewer their own choices, and ends when their token is removed", async () => {
+  const { url, task, state, configure, as } = await heldSite();
+  const [lead, ana] = [
+    await follow(url, task.id, 'lead'),
+    await follow(url, task.id, 'ana', { 'last-event-id': `${state.seq - 1}` }),
+  ];
+  await expect.poll(() => lead.view.length && ana.view.length).toBeTruthy();
+  expect([lead.event.length, ana.event.length]).toEqual([state.seq, 1]);
+  expect([lead.view[0].choices[0].signal, ana.view[0].choices]).toEqual(['approve', []]);
+
+  configure({ ...SIGN_OFF, web: { tokens: { lead: TOKENS.lead } } });
+  await expect.poll(async () => (await as('ana')('/api/me')).status).toBe(401);
+  await task.approve({ by: 'lead', hold: 1 });
+  await expect.poll(() => [lead.event.at(-1).type, ana.hasEnded]).toEqual(['task.ended', true]);
+  expect(ana.event).toHaveLength(1);
+});
+
+test('a hundred streams of one task send Temporal no more queries than one', async () => {
+  const { task, repo, taskQueue } = await heldSite();
+  const project = projectAt(join(repo.dir, 'lastword.yaml'));
+  const { url, calls, close } = await countedSite({ address: inject('temporal').address, taskQueue, project });
+  onTestFinished(close);
+  const open = async (count) => {
+    const streams = await Promise.all(Array.from({ length: count }, () => follow(url, task.id, 'lead')));
+    await expect.poll(() => streams.every(({ view }) => view.length > 0)).toBe(true);
+    return calls.splice(0).filter((name) => name === 'QueryWorkflow').length;
+  };
+  expect([await open(1), await open(99)]).toEqual([2, 0]);
+});

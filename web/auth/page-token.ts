@@ -1,0 +1,30 @@
+// A browser sends its cookies to every port of a host, so on loopback any other server could see ours. A page that a
+// link signed in keeps a token in `localStorage` instead, which no other port can read.
+import { Hono } from 'hono';
+import { validate } from '../../client/errors.js';
+import { derive, isSame } from '../../host/access/key.js';
+import { ticketCollector } from '../../host/access/tickets.js';
+import { signInPurpose } from '../../project/links.js';
+import { jsonBody } from '../api/body.js';
+import { ticketSchema } from '../api/shapes.js';
+import { refuse } from '../errors.js';
+import type { Site } from '../site.js';
+
+function pageToken(key: string, user: string): string {
+  return `${Buffer.from(user).toString('base64url')}.${derive(key, `page token ${user}`)}`;
+}
+
+export function userOfPageToken(key: string, token: string): string | undefined {
+  const user = Buffer.from(token.split('.')[0] ?? '', 'base64url').toString();
+  return isSame(token, pageToken(key, user)) ? user : undefined;
+}
+
+export function ticketRoutes(site: Site): Hono {
+  const redeem = ticketCollector();
+  return new Hono().post('/ticket', async (c) => {
+    const { user, ticket } = validate(ticketSchema, await jsonBody(c));
+    const key = site.options.key();
+    if (!key || !redeem(key, ticket, signInPurpose(user))) refuse(401, 'This link has been used, or is too old.');
+    return c.json({ token: pageToken(key, user) });
+  });
+}

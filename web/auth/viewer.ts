@@ -1,0 +1,42 @@
+import type { Context } from 'hono';
+import { foldUser, sameUser } from '../../contract/index.js';
+import { isSame } from '../../host/access/key.js';
+import { localUser } from '../../project/user.js';
+import type { Site } from '../site.js';
+import { userOfPageToken } from './page-token.js';
+import { userOfSession } from './session.js';
+
+export interface Viewer {
+  user: string;
+  /** `key` is the person at this machine, who could edit the configuration anyway. */
+  via: 'key' | 'token' | 'oidc';
+}
+
+export type Env = { Variables: { viewer: Viewer } };
+
+/** Who sent the request. Nothing in its body or its query has a say. */
+export async function viewerOf(c: Context, site: Site): Promise<Viewer | undefined> {
+  const { web, dir } = site.settings;
+  const bearer = /^Bearer +(.+)$/i.exec(c.req.header('authorization') ?? '')?.[1];
+  if (!bearer) {
+    const user = await userOfSession(c, web);
+    return user && isAllowed(web.allow, user) ? { user, via: 'oidc' } : undefined;
+  }
+  const service = Object.entries(web.tokens).find(([, token]) => token && isSame(bearer, token));
+  if (service) return { user: service[0], via: 'token' };
+  const key = site.options.key();
+  const user = key && (isSame(bearer, key) ? await localUser(dir) : userOfPageToken(key, bearer));
+  return user ? { user, via: 'key' } : undefined;
+}
+
+/** A `*` stands for any text without an `@`. Alone, it stands for everyone. */
+export function isAllowed(allow: string[], user: string): boolean {
+  const literal = (text: string): string => text.replace(/[\\^$.|?+()[\]{}]/g, '\\$&');
+  const matches = (pattern: string): boolean =>
+    new RegExp(`^${foldUser(pattern).split(/\*+/).map(literal).join('[^@]*')}$`).test(foldUser(user));
+  return allow.some((pattern) => pattern === '*' || matches(pattern));
+}
+
+export function isAdmin({ user, via }: Viewer, site: Site): boolean {
+  return via === 'key' || (site.settings.policy.admins ?? []).some((admin) => sameUser(admin, user));
+}

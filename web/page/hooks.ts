@@ -1,0 +1,88 @@
+import { useEffect, useState } from 'preact/hooks';
+import { type ApiError, asApiError, get } from './api.js';
+
+export const RETRY_MS = 1500;
+
+export function sleep(ms: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, ms));
+}
+
+/** Runs `work` while the page can be seen. A browser has six connections to a host, and hidden tabs must not take them. */
+export function useWhileVisible(work: (signal: AbortSignal) => Promise<void>, inputs: unknown[]): void {
+  useEffect(() => {
+    let running: AbortController | undefined;
+    const update = (): void => {
+      running?.abort();
+      running = new AbortController();
+      if (!document.hidden) void work(running.signal);
+    };
+    update();
+    document.addEventListener('visibilitychange', update);
+    return () => {
+      running?.abort();
+      document.removeEventListener('visibilitychange', update);
+    };
+  }, inputs);
+}
+
+export interface Resource<T> {
+  /** The last good answer, also while there is an error. */
+  data?: T;
+  error?: ApiError;
+}
+
+/** What `path` answers, asked again every `everyMs` and after a failure. */
+export function useResource<T>(path: string | undefined, everyMs?: number): Resource<T> {
+  const [last, setLast] = useState<Resource<T> & { path?: string }>({});
+  const current = last.path === path ? last : {};
+  const isSettled = !everyMs && current.data !== undefined;
+  useWhileVisible(
+    async (signal) => {
+      while (path && !isSettled && !signal.aborted) {
+        try {
+          const data = await get<T>(path, signal);
+          if (!signal.aborted) setLast({ path, data });
+          if (!everyMs) return;
+          await sleep(everyMs);
+        } catch (thrown) {
+          if (signal.aborted) return;
+          const error = asApiError(thrown);
+          setLast((before) => ({ path, error, data: before.path === path ? before.data : undefined }));
+          if (error.isFinal) return;
+          await sleep(error.status ? 4 * RETRY_MS : RETRY_MS);
+        }
+      }
+    },
+    [path, everyMs, isSettled],
+  );
+  return current;
+}
+
+/** State that outlasts a reload, a sign-in and a restart of the server. */
+export function useStored<T extends object>(key: string, empty: T): [T, (change: (before: T) => T) => void] {
+  const read = (): T => ({ ...empty, ...JSON.parse(localStorage.getItem(key) ?? '{}') });
+  const [value, setValue] = useState(read);
+  useEffect(() => {
+    const follow = (event: StorageEvent): unknown => event.key === key && setValue(read);
+    addEventListener('storage', follow);
+    return () => removeEventListener('storage', follow);
+  }, [key]);
+  const update = (change: (before: T) => T): void =>
+    setValue((before) => {
+      const next = change(before);
+      try {
+        if (next === empty) localStorage.removeItem(key);
+        else localStorage.setItem(key, JSON.stringify(next));
+      } catch {
+        // The storage is full. The text is still on the screen.
+      }
+      return next;
+    });
+  return [value, update];
+}
+
+export function useTitle(title: string): void {
+  useEffect(() => {
+    document.title = `${title} · lastword`;
+  }, [title]);
+}

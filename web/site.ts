@@ -1,0 +1,95 @@
+import type { Client } from '@temporalio/client';
+import QuickLRU from 'quick-lru';
+import type { ServerAccess } from '../client/embedded.js';
+import { connect, type Lastword, type TaskHandle, TaskNotFoundError } from '../client/index.js';
+import { TaskReader } from '../client/reader.js';
+import { readConfig } from '../project/config/read.js';
+import { resolveSettings } from '../project/config/resolve.js';
+import type { WebSettings } from '../project/config/web.js';
+import type { Project } from '../project/project.js';
+import type { Settings } from '../project/settings.js';
+import { messageOf } from '../text/index.js';
+import { log } from './log.js';
+
+const TIMEOUT_MS = 10_000;
+const REREAD_AFTER_MS = 1000;
+
+export interface SiteOptions {
+  client: Client;
+  taskQueue: string;
+  project(): Project;
+  /** Whoever has it is the person at this machine. */
+  key(): string | undefined;
+  embedded(): ServerAccess | undefined;
+  /** What this server makes of the configuration's `web`. It throws if that will not do. */
+  web(configured: WebSettings): WebSettings;
+}
+
+/** One project's tasks, and its configuration as it stands now. */
+export class Site {
+  private readonly ours = new QuickLRU<string, Promise<void>>({ maxSize: 1000, maxAge: 60_000 });
+  private last: { settings: Settings; atMs: number; error?: string };
+
+  static async open(options: SiteOptions): Promise<Site> {
+    const { client, taskQueue } = options;
+    return new Site(options, await connect({ client, taskQueue, timeoutMs: TIMEOUT_MS }));
+  }
+
+  private constructor(
+    readonly options: SiteOptions,
+    readonly lastword: Lastword,
+  ) {
+    this.last = { settings: this.read(), atMs: Date.now() };
+  }
+
+  /** An edit counts at once, so that someone who is taken off `allow` is out. While the file is broken, the last good one holds. */
+  get settings(): Settings {
+    if (Date.now() - this.last.atMs < REREAD_AFTER_MS) return this.last.settings;
+    try {
+      this.last = { settings: this.read(), atMs: Date.now() };
+    } catch (error) {
+      if (messageOf(error) !== this.last.error)
+        log('error', `Going on with the last good configuration: ${messageOf(error)}`);
+      this.last = { ...this.last, atMs: Date.now(), error: messageOf(error) };
+    }
+    return this.last.settings;
+  }
+
+  /** The path that a reverse proxy serves it under, such as `/lastword`, or nothing. */
+  get basePath(): string {
+    const { url } = this.settings.web;
+    return url ? new URL(url).pathname.replace(/\/$/, '') : '';
+  }
+
+  /** Other projects may share the namespace, and being let in here gives no right to their tasks. */
+  async task(id: string): Promise<TaskHandle> {
+    const task = this.lastword.task(id);
+    const check = this.ours.get(id) ?? this.requireOurs(id);
+    if (!this.ours.has(id)) this.ours.set(id, check);
+    await check.catch((error: unknown) => {
+      this.ours.delete(id);
+      throw error;
+    });
+    return task;
+  }
+
+  reader(id: string): TaskReader {
+    return new TaskReader(this.options.client, id, TIMEOUT_MS);
+  }
+
+  /** Without it, the SDK would go on trying for a minute while Temporal is down. */
+  withDeadline<T>(call: () => Promise<T>, ms = TIMEOUT_MS): Promise<T> {
+    return this.options.client.withDeadline(Date.now() + ms, call);
+  }
+
+  private async requireOurs(id: string): Promise<void> {
+    const { taskQueue } = await this.withDeadline(() => this.reader(id).describe());
+    if (taskQueue !== this.options.taskQueue) throw new TaskNotFoundError(id);
+  }
+
+  private read(): Settings {
+    const project = this.options.project();
+    const { settings } = resolveSettings(readConfig(project.configPath), project);
+    return { ...settings, web: this.options.web(settings.web) };
+  }
+}
