@@ -33,7 +33,7 @@ export const LIMITS = {
   listedPaths: 50,
   /** What a task keeps of its past. Beyond these the oldest entries are shortened. */
   keptCommentBytes: 200 * KB,
-  keptReviewBytes: 300 * KB,
+  keptReviewBytes: 200 * KB,
   keptSummaryBytes: 12 * KB,
   keptFollowUpBytes: 96 * KB,
   keptCommits: 500,

@@ -118,10 +118,9 @@ function uncommittedSections(
   ];
 }
 
-/** A rewritten spec may speak of code that an earlier attempt had, and that is gone. */
-function specHeading({ role, phase }: Brief): string {
-  if (role === 'architect') return 'The spec so far, which yours replaces';
-  return role === 'reviewer' && phase !== 'initial'
-    ? 'The spec, which may date from an earlier state of the work'
-    : 'The spec';
+/** Once work has been done, the spec may ask for what is there already, or speak of code that is gone. */
+function specHeading({ role }: Brief): string {
+  return role === 'architect'
+    ? 'The spec so far, which yours replaces'
+    : 'The spec, which is not updated as the work gets done';
 }

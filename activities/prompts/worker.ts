@@ -62,8 +62,7 @@ function wordingSection({ wording: { title, description } }: WorkerBrief): Part 
   return section(
     'What the change is called so far',
     quoted(given.join('\n')),
-    given.length > 0 &&
-      'Each stays as it is if your reply leaves it out. Replace any that does not fit the whole change as you leave it.',
+    given.length > 0 && 'Replace any that does not fit the whole change as you leave it.',
   );
 }
 

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { constants } from 'node:os';
 import type { Environment } from '../environment.js';
 import { withTemporaryFolder } from '../files.js';
@@ -17,17 +18,33 @@ export function enter(program: string, confinement: Confinement, options: Confin
   return (process.platform === 'linux' ? enterBubblewrap : enterSeatbelt)(program, confinement, options);
 }
 
-async function enterBubblewrap(program: string, confinement: Confinement, options: ConfinedOptions): Promise<Exit> {
-  const { command, cwd, env } = options;
+async function enterBubblewrap(
+  program: string,
+  confinement: Confinement,
+  options: ConfinedOptions,
+  triesLeft = 3,
+): Promise<Exit> {
+  const { command, cwd, env, input, onStderr } = options;
   const view = await runErrand('viewOf', { confinement, env });
   // tar would take root for one who can give files away, which in here it cannot.
   const asRoot = process.getuid?.() === 0 && { TAR_OPTIONS: '--no-same-owner' };
+  // A socket of the host may go between that look and its mount. Nothing has run then, so it is tried again.
+  let hasGone = false;
+  const mayRetry = triesLeft > 0 && typeof input !== 'object';
+  const isGone = (text: string): boolean =>
+    text.startsWith('bwrap: ') &&
+    view.rules.some(({ path, access }) => access === 'socket' && text.includes(`${path}:`) && !existsSync(path));
   const exit = await runProcess({
     ...options,
+    onStderr(block) {
+      if (mayRetry && isGone(block)) hasGone = true;
+      else onStderr(block);
+    },
     command: [program, ...bubblewrapArgs(view, confinement.network, cwd), ...command],
     env: { ...asRoot, ...env, ...temporaryVariables(temporaryFolderIn(view)) },
     isWrapper: true,
   });
+  if (hasGone && exit.code === 1) return await enterBubblewrap(program, confinement, options, triesLeft - 1);
   const signal = FATAL_SIGNALS.find((name) => exit.code === 128 + constants.signals[name]);
   return signal ? { code: null, signal } : exit;
 }

@@ -11,7 +11,7 @@ test('run follows each round, and its exit status and JSON say how the task stan
   const easy = await cli('run', 'Add a date filter');
   expect(easy.code).toBe(0);
   expect(easy.stdout).toMatch(
-    /Task add-a-date-filter-\w+.*at most 17 agent runs.*Round 0.*worker script finished in.*review: approved/s,
+    /Task add-a-date-filter-\w+.*at most 23 agent runs.*Round 0.*worker script finished in.*review: approved/s,
   );
 
   const waiting = await cli('run', 'STUBBORN', '--id', 'hard', '--strategy', 'handoff', '--json');

@@ -44,7 +44,7 @@ test('a reviewer that never approves climbs the whole ladder, within the printed
     status: 'waiting',
     changesRequestedCount: 8,
     spec: 'NEW SPEC',
-    maxAgentRuns: 17,
+    maxAgentRuns: 23,
     usage: { runs: 17 },
   });
   expect(state.hold).toMatchObject({ number: 1, reason: 'exhausted', assignees: ['lead'], commit: state.commit });

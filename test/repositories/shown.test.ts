@@ -29,7 +29,7 @@ async function change(before, after, { checks = [], protect = [], prepare = () =
   const store = await openStore({ repo: { kind: 'path', location: repo.dir }, stateDir: scratch() }, caller);
   const recipe = { setup: null, format: [], checks: checks.map((run) => ({ run })) };
   return {
-    ...(await differenceOf(store, { base, protect, recipe }, head.tree)),
+    ...(await differenceOf(store, { base, protect, recipe, stagePaths: [] }, head.tree)),
     ...(await excerptOfDiff(store, base.commit, head.commit, join(scratch(), 'diff'), 150 * 1024)),
     attempt: () => attemptDiff(store, base.commit, head.commit, scratch()),
   };
