@@ -6,6 +6,7 @@ import { Client, Connection } from '@temporalio/client';
 import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
 import { connect } from '../../dist/client/index.js';
 import { runCli } from '../support/cli.ts';
+import { repositoryAt } from '../support/repository.ts';
 import { decideInTurn, eventsOf, filesOn, ORACLE, startWebhook, unpack } from './snapshot.mjs';
 
 // Opens a state directory that the release 0.1 left. For each task of stories.mjs, the oracle has
@@ -261,6 +262,7 @@ describe('a task that 0.1 finished', () => {
     expect(await task.land({ by: 'lead' })).toMatchObject({ status: 'accepted' });
     expect(await task.result()).toMatchObject({ status: 'merged', usage: state.usage });
     expect(ofType((await eventsOf(task)).slice(events.length), 'checks')).toMatchObject([{ passed: true }]);
-    expect(filesOn(places.repo, state.baseBranch)).toEqual(filesOn(places.repo, state.commit));
+    const treeOf = (name) => repositoryAt(places.repo).git('rev-parse', `${name}^{tree}`);
+    expect(treeOf(state.baseBranch)).toBe(treeOf(state.commit));
   });
 });
