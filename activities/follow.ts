@@ -17,7 +17,7 @@ export async function follow(job: Job, following: Following): Promise<FollowingR
     const state = typeof other === 'object' ? other : undefined;
     const approved = state?.status === 'approved' ? state : undefined;
     const { position } = following;
-    const tip = await baseTipOf(store, position.baseBranch);
+    const tip = await baseTipOf(store, position);
     const hasLanded =
       state?.status === 'merged' ||
       (!!position.foundation && !!tip && (await hasArrived(store, position.foundation, tip)));
@@ -38,7 +38,7 @@ async function startAfter(
   other?: TaskState,
 ): Promise<Position> {
   const baseBranch = (!hasOwnBase && other?.baseBranch) || position.baseBranch;
-  const tip = (await baseTipOf(store, baseBranch)) ?? position.base.commit;
+  const tip = (await baseTipOf(store, { ...position, baseBranch })) ?? position.base.commit;
   const hasWork = other?.status === 'approved' && other.change.files > 0;
   const work = hasWork
     ? { taskId: after, base: await revisionOf(store, other.baseCommit), commit: other.commit as string }
@@ -49,5 +49,8 @@ async function startAfter(
   // A hold has made the branch, at a start that may be no part of the new one's history.
   const ref = `refs/heads/${branchOf(position.taskId)}`;
   if ((await store.lookUpOften(ref))[0] === position.head.commit) await store.moveRef(ref, null, position.head.commit);
-  return { ...(await positionAt(store, position, { baseBranch, base, head: base })), foundation };
+  return {
+    ...(await positionAt(store, position, { baseBranch, onForge: position.onForge, base, head: base })),
+    foundation,
+  };
 }

@@ -7,11 +7,15 @@ import { finish } from './finish.js';
 import { follow } from './follow.js';
 import { land } from './land.js';
 import { notify } from './notify/notify.js';
+import { pollForge } from './poll-forge.js';
 import { prepare } from './prepare.js';
+import { publish } from './publish.js';
+import { readCi } from './read-ci.js';
 import { readConfiguration } from './read-configuration.js';
 import { recall } from './recall.js';
 import { runAgent } from './run-agent.js';
 import { runChecks } from './run-checks.js';
+import { showOnForge } from './show-on-forge.js';
 import { syncBranch } from './sync-branch.js';
 
 export function createActivities(source: SettingsSource, heartbeatMs: number): Activities {
@@ -43,6 +47,10 @@ export function createActivities(source: SettingsSource, heartbeatMs: number): A
       readConfiguration: () => now(readConfiguration),
       syncBranch: (position) => now((job) => syncBranch(job, position)),
       land: (landing) => inTask(landing.position, (job) => land(job, landing)),
+      publish: (proposing, isOptional) => now((job) => publish(job, proposing, isOptional)),
+      showOnForge: (showing) => now((job) => showOnForge(job, showing)),
+      readCi: (question) => now((job) => readCi(job, question)),
+      pollForge: (taskQueue, memory) => now((job) => pollForge(job, taskQueue, memory)),
       follow: (following) => now((job) => follow(job, following)),
       recall: (taskId, decision) => now((job) => recall(job, taskId, decision)),
       finish: (position, fate) => now((job) => finish(job, position, fate)),

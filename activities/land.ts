@@ -1,12 +1,17 @@
-import type { CheckResult, Landing, LandingResult, Revision, Stuck } from '../contract/index.js';
+import type { CheckResult, Landing, LandingResult, Position, Revision, Stuck } from '../contract/index.js';
 import { RefMovedError, RemoteError } from '../host/git/errors.js';
 import { fastForward } from '../host/git/fast-forward.js';
 import { openStore, type Store } from '../host/git/store.js';
 import type { Job } from '../project/settings.js';
+import { atForge } from './forges/attempt.js';
+import { awaitRequiredChecks, mergePullRequest } from './forges/merge.js';
+import { openForge } from './forges/open.js';
+import { endOf } from './forges/propose.js';
 import { checkInCheckout } from './run-checks.js';
-import { mergeWithTip, statusAfter } from './workspace/branch/base.js';
+import { baseTipOf, mergeWithTip, statusAfter } from './workspace/branch/base.js';
 import { landedCommit, landingRef } from './workspace/branch/kept-commits.js';
 import { uploadLfsObjects } from './workspace/branch/lfs.js';
+import { fetchRemote } from './workspace/branch/remote.js';
 import { updateBranch } from './workspace/branch/update.js';
 import { makeCommit } from './workspace/commit/make-commit.js';
 import { snapshotOf } from './workspace/snapshot.js';
@@ -14,12 +19,50 @@ import { snapshotOf } from './workspace/snapshot.js';
 /** The checks run again each time that someone else has moved the base branch meanwhile. */
 const MOST_TRIES = 10;
 
+/** Moves the base branch on from `tip` with the files of `commit`, and returns the commit that it got. */
+type Move = (tip: string, commit: string) => Promise<string>;
+
 /** Puts approved work on the base branch as one commit. Taking the step again lands nothing twice. */
 export async function land(job: Job, landing: Landing): Promise<LandingResult> {
+  const { pullRequest, position } = landing;
+  if (pullRequest) return await atForge(job, () => landOnForge(job, landing, pullRequest));
   const store = await openStore(job.settings, job);
+  return await landBy(job, store, landing, async (tip, commit) => {
+    await fastForward(store, position.baseBranch as string, tip, commit);
+    return commit;
+  });
+}
+
+async function landOnForge(
+  job: Job,
+  landing: Landing,
+  { number, waitedMs }: NonNullable<Landing['pullRequest']>,
+): Promise<LandingResult> {
+  const { position } = landing;
+  const forge = await openForge(job);
+  const pull = await forge.pullRequest(number);
+  if (pull.state !== 'open') return endOf(pull);
+  if (pull.baseBranch !== position.baseBranch)
+    throw new Error(
+      `the pull request now goes into ${pull.baseBranch}, and the work was approved for ${position.baseBranch}.`,
+    );
+  await awaitRequiredChecks(job, forge, pull, waitedMs);
+  const store = await openStore(job.settings, { ...job, once: true });
+  await fetchRemote(store);
+  return await landBy(job, store, landing, async (tip, commit) => {
+    // A forge takes no compare-and-swap of the base, so this is the nearest thing to one.
+    await (store.atRemote() ?? store).fetch();
+    if ((await baseTipOf(store, position)) !== tip) throw new RefMovedError('fetch', 'the base branch has moved');
+    const [title, ...body] = (await store.git(['cat-file', 'commit', commit])).split('\n\n').slice(1);
+    const merge = { commit: position.head.commit, title: `${title} (#${number})`, message: body.join('\n\n') };
+    return await mergePullRequest(job, forge, position.taskId, pull, merge);
+  });
+}
+
+async function landBy(job: Job, store: Store, landing: Landing, move: Move): Promise<LandingResult> {
   for (let tries = 0; tries < MOST_TRIES; tries++) {
     try {
-      return await tryLanding(job, store, landing);
+      return await tryLanding(job, store, landing, move);
     } catch (error) {
       if (!(error instanceof RefMovedError)) throw error;
     }
@@ -29,8 +72,10 @@ export async function land(job: Job, landing: Landing): Promise<LandingResult> {
   );
 }
 
-export async function landingTip(store: Store, baseBranch: string | null): Promise<Revision> {
-  const tip = baseBranch && (await store.resolve(`refs/heads/${baseBranch}`));
+export async function landingTip(store: Store, position: Position): Promise<Revision> {
+  const { baseBranch, onForge } = position;
+  const name = onForge ? await baseTipOf(store, position) : baseBranch && `refs/heads/${baseBranch}`;
+  const tip = name && (await store.resolve(name));
   if (!tip)
     throw new Error(
       `land: the base${baseBranch ? `, ${baseBranch},` : ''} is not a branch of the repository itself, so nothing can land on it`,
@@ -38,11 +83,11 @@ export async function landingTip(store: Store, baseBranch: string | null): Promi
   return tip;
 }
 
-async function tryLanding(job: Job, store: Store, landing: Landing): Promise<LandingResult> {
+async function tryLanding(job: Job, store: Store, landing: Landing, move: Move): Promise<LandingResult> {
   const { position, wording } = landing;
-  const { taskId, head, baseBranch } = position;
+  const { taskId, head } = position;
   const branch = await updateBranch(store, position);
-  const tip = await landingTip(store, baseBranch);
+  const tip = await landingTip(store, position);
   const landed = await landedCommit(store, position, tip.commit);
   if (landed) return { kind: 'landed', commit: landed };
   if (branch.kind !== 'current') return branch;
@@ -62,9 +107,9 @@ async function tryLanding(job: Job, store: Store, landing: Landing): Promise<Lan
   try {
     const checks = await checkLanding(job, store, landing, tip, { commit, tree });
     if (checks && !(checks.kind === 'checked' && checks.report.passed)) return checks;
-    await fastForward(store, baseBranch as string, tip.commit, commit);
-    mayHaveLanded = true;
-    return { kind: 'landed', commit, report: checks?.report };
+    const arrived = await move(tip.commit, commit);
+    mayHaveLanded = arrived === commit;
+    return { kind: 'landed', commit: arrived, report: checks?.report };
   } catch (error) {
     // A push that was cut off may have arrived, and then the ref is how the next try finds out.
     mayHaveLanded = error instanceof RemoteError || job.signal.aborted;

@@ -35,7 +35,8 @@ export class LocalView {
     const { store } = this;
     if (!commit || !baseCommit || !baseBranch) return null;
     try {
-      const tips = new Set(await store.lookUpOften(...baseRefsOf(baseBranch)));
+      const refs = [true, false].flatMap((onForge) => baseRefsOf(store, { baseBranch, onForge }));
+      const tips = new Set(await store.lookUpOften(...refs));
       const work = { base: { commit: baseCommit }, commits: [commit] };
       for (const tip of tips) if (tip && (await mergedCommit(store, work, tip))) return true;
       return [...tips].some(Boolean) ? false : null;
@@ -52,7 +53,7 @@ export class LocalView {
     try {
       const [[tip, here], baseTip] = await Promise.all([
         store.lookUpOften(`refs/heads/${state.branch}`, commit),
-        baseTipOf(store, baseBranch),
+        baseTipOf(store, { baseBranch, onForge: !!state.pullRequest }),
       ]);
       if (!here) return state;
       const branch =

@@ -28,7 +28,12 @@ export async function examineStart(
   await requireSandboxes(job.settings, policy);
   const store = await openStore(job.settings, job);
   const position = await startingPosition(store, taskRulesOf(job, start.taskId, policy), start);
-  if (policy.land) await landingTip(store, position.baseBranch);
+  const ci = policy.stages.findIndex((stage) => stage.ci);
+  if (ci >= 0 && !position.onForge)
+    throw new Error(
+      `policy.stages[${ci}].ci: needs ${job.settings.forge ? 'a base that is a branch' : '"forge" in the configuration'}`,
+    );
+  if (policy.land) await landingTip(store, position);
   await requireCommits(job, store, position);
   return { policy, position };
 }

@@ -65,6 +65,8 @@ export function describeEvent(event: TaskEvent): string {
       return describeReview(event);
     case 'conflict':
       return `${colors.yellow('conflicts')} with the base at ${shortCommit(event.baseTip)}: ${brief(event.paths.join(', '))}`;
+    case 'pull_request.opened':
+      return `pull request ${event.number}: ${brief(event.url)}`;
     case 'landing':
       return colors.bold(`Approved at ${shortCommit(event.commit)}; landing on ${brief(event.baseBranch)}`);
     case 'stage.passed':

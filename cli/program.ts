@@ -81,6 +81,7 @@ command(
 program.commandsGroup('Run:');
 command('run [request]', 'start a task and follow it', async () => (await import('./commands/run.js')).run)
   .option('--file <file>', 'read the request from a file, or from standard input with -')
+  .option('--issue <number>', "take the request from the forge's issue, which the pull request closes", issueNumber)
   .option('--id <id>', "the task's id; repeating it with the same input returns that task")
   .option('--spec <file or text>', 'how to build it')
   .option('--plan', 'have the architect write the spec first')
@@ -181,3 +182,9 @@ command(
   .option('--port <number>', 'the port, or 0 for any free one', wholeNumber, 8080);
 
 for (const subcommand of program.commands) withCommonOptions(subcommand);
+
+function issueNumber(text: string): number {
+  const number = Number(/^\s*#?(\d{1,9})\s*$/.exec(text)?.[1]);
+  if (!number) throw new InvalidArgumentError('It must be the number of an issue, such as 12.');
+  return number;
+}

@@ -13,6 +13,8 @@ export function upgradeState<State extends TaskState>(state: State): State {
     title: null,
     description: null,
     after: null,
+    issue: null,
+    pullRequest: null,
     files: [],
     moved: { branch: null, base: null, conflicts: [] },
     mergeCommit: null,

@@ -2,6 +2,18 @@ import type { BaseChange, BaseNews, BranchChange, BranchStatus, Position, Snapsh
 import type { Brief, Comment, Place, Wording } from './briefs.js';
 import type { Reopening } from './decisions.js';
 import type { EventType, TaskEvent } from './events.js';
+import type {
+  CiQuestion,
+  CiResult,
+  ForgeWait,
+  Polled,
+  PollMemory,
+  Proposing,
+  PublishResult,
+  PullRequestEnd,
+  Showing,
+  ShowResult,
+} from './forge.js';
 import type { TaskInput } from './input.js';
 import type { Policy } from './policy.js';
 import type { RecordedRecipe } from './recipe.js';
@@ -71,11 +83,18 @@ export interface Landing extends Place {
   wording: Wording;
   /** The checks have passed the head commit, or a person has waived them. */
   checked: boolean;
+  /** What to merge, on a forge, and how long that has been put off. */
+  pullRequest?: { number: number; waitedMs: number };
 }
 
 export type LandingResult =
   /** `report` is of the checks on that very commit, if they had to run. */
-  { kind: 'landed'; commit: string; report?: CheckReport } | CheckResult | BaseChange | BranchChange;
+  | { kind: 'landed'; commit: string; report?: CheckReport }
+  | CheckResult
+  | PullRequestEnd
+  | ForgeWait
+  | BaseChange
+  | BranchChange;
 
 /** A question about the task that this one comes after. */
 export interface Following {
@@ -151,6 +170,11 @@ export interface QuickActivities {
   syncBranch(position: Position): Promise<Synced>;
   /** It may run the checks. It takes no slot, so that no agent holds up a landing: there is one at a time anyway. */
   land(landing: Landing): Promise<LandingResult>;
+  /** `isOptional`: a hold is waiting to open, so a slow forge is given up on. */
+  publish(proposing: Proposing, isOptional: boolean): Promise<PublishResult>;
+  showOnForge(showing: Showing): Promise<ShowResult>;
+  readCi(question: CiQuestion): Promise<CiResult>;
+  pollForge(taskQueue: string, memory: PollMemory | null): Promise<Polled>;
   follow(following: Following): Promise<FollowingResult>;
   /** Reads a finished task, unless it has accepted that decision already. */
   recall(taskId: string, decision: Reopening): Promise<Recalled>;

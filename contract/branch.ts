@@ -40,6 +40,8 @@ export interface Foundation {
 export interface Position {
   taskId: string;
   baseBranch: string | null;
+  /** Its base branch is the forge's, and its work goes there in a pull request. */
+  onForge: boolean;
   base: Revision;
   /** The last commit that the workflow recorded: the only one that may move the branch. */
   head: Snapshot;

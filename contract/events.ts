@@ -7,6 +7,7 @@ import {
   END_STATUSES,
   holdSchema,
   passSchema,
+  pullRequestLinkSchema,
   reviewSchema,
   runUsageSchema,
 } from './state.js';
@@ -44,6 +45,7 @@ export const taskEventSchema = z.discriminatedUnion('type', [
   event('checks', checkReportSchema.shape),
   event('review', { ...reviewSchema.shape, changesRequestedCount: z.int() }),
   event('conflict', { baseTip: z.string(), paths: z.array(z.string()) }),
+  event('pull_request.opened', pullRequestLinkSchema.shape),
   event('landing', { commit: z.string(), baseBranch: z.string() }),
   event('stage.passed', passSchema.shape),
   event('hold.opened', { hold: holdSchema }),

@@ -4,6 +4,7 @@ export * from './briefs.js';
 export * from './decisions.js';
 export * from './events.js';
 export * from './fields.js';
+export * from './forge.js';
 export * from './input.js';
 export * from './limits.js';
 export * from './messages.js';

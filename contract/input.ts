@@ -33,6 +33,8 @@ export const taskInputSchema = z.strictObject({
   branch: revisionSchema.optional(),
   /** Waits until that task is approved or merged, starts from its work, and lands after it. */
   after: taskIdSchema.optional(),
+  /** The number of the forge's issue that the task's pull request closes. */
+  issue: z.int().min(1).optional(),
   /** Default: the policy in the worker's configuration. */
   policy: policyOverridesSchema.optional(),
   /** Who holds go to. Default: the creator. With neither, the task never waits, except on a human stage. */

@@ -31,6 +31,8 @@ export const stageSchema = z
       .optional(),
     /** People, of whom any one may pass the stage. */
     approvers: z.array(userIdSchema).min(1, NOBODY).max(LIMITS.peoplePerList).optional(),
+    /** The forge's checks on the commit must pass. */
+    ci: z.literal(true, 'must be true, or left out').optional(),
     /** What its reviewers look for. */
     instructions: textSchema(LIMITS.instructionBytes).optional(),
     /** Globs. The stage is skipped when the change touches none. Default: it is never skipped. */
@@ -40,7 +42,10 @@ export const stageSchema = z
       .max(LIMITS.pathsPerStage)
       .optional(),
   })
-  .refine((stage) => !stage.reviewers !== !stage.approvers, 'needs either reviewers or approvers, and not both');
+  .refine(
+    (stage) => [stage.reviewers, stage.approvers, stage.ci].filter(Boolean).length === 1,
+    'needs either reviewers or approvers or ci, and only one',
+  );
 export type Stage = z.infer<typeof stageSchema>;
 
 export const budgetSchema = z.strictObject({
@@ -62,7 +67,7 @@ export const policySchema = z.strictObject({
     .max(LIMITS.stages)
     .refine((stages) => distinct(stages.map((stage) => stage.name)), 'two stages have the same name')
     .refine(
-      (stages) => stages.every((stage, index) => !(stage.reviewers && stages[index - 1]?.approvers)),
+      (stages) => stages.every((stage, index) => stage.approvers || !stages[index - 1]?.approvers),
       'human stages must come last',
     ),
   /** Default: `escalate`. */
@@ -100,7 +105,7 @@ export function resolvePolicy(configured: PolicyOverrides = {}, overrides: Polic
   return {
     worker,
     deepWorker: given('deepWorker') ?? worker,
-    architect: given('architect') ?? stages[0]?.reviewers?.[0] ?? worker,
+    architect: given('architect') ?? stages.find((stage) => stage.reviewers)?.reviewers?.[0] ?? worker,
     stages,
     strategy: given('strategy') ?? 'escalate',
     maxFixRounds: given('maxFixRounds') ?? 5,

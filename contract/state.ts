@@ -65,7 +65,7 @@ export const findingSchema = remarkSchema.extend({
 export type Finding = z.infer<typeof findingSchema>;
 
 export const reviewSchema = z.object({
-  source: z.enum(['reviewers', 'checks', 'protect', 'left_out', 'markers', 'stall']),
+  source: z.enum(['reviewers', 'checks', 'ci', 'protect', 'left_out', 'markers', 'stall']),
   verdict: z.enum(['approved', 'needs_work']),
   stage: z.string(),
   phase: z.enum(PHASES),
@@ -108,7 +108,7 @@ export type CheckReport = z.infer<typeof checkReportSchema>;
 export const passSchema = z.object({
   stage: z.string(),
   /** `skipped`: the change touches none of the stage's `paths`. */
-  kind: z.enum(['agents', 'person', 'skipped']),
+  kind: z.enum(['agents', 'ci', 'person', 'skipped']),
   by: z.array(z.string()),
   commit: z.string(),
 });
@@ -135,6 +135,9 @@ const roundLineSchema = z.object({
 });
 export type RoundLine = z.infer<typeof roundLineSchema>;
 
+export const pullRequestLinkSchema = z.object({ number: z.int(), url: z.string() });
+export type PullRequestLink = z.infer<typeof pullRequestLinkSchema>;
+
 export const taskStateSchema = z.object({
   id: z.string(),
   status: z.enum(STATUSES),
@@ -149,6 +152,9 @@ export const taskStateSchema = z.object({
   description: z.string().nullable(),
   /** The task that this one comes after. */
   after: z.string().nullable(),
+  /** The forge's issue that the pull request closes. */
+  issue: z.int().nullable(),
+  pullRequest: pullRequestLinkSchema.nullable(),
   policy: policySchema,
   responsibleUserId: z.string().nullable(),
   createdByUserId: z.string().nullable(),

@@ -11,3 +11,10 @@ export async function fetchOutward(url: string, init: RequestInit = {}): Promise
   proxied ??= new EnvHttpProxyAgent({ proxyTunnel: false });
   return await fetch(url, { ...init, dispatcher: proxied });
 }
+
+/** The header holds seconds or a date. */
+export function retryAfterOf({ headers }: Response): number | undefined {
+  const value = headers.get('retry-after')?.trim() ?? '';
+  const ms = /^\d+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now();
+  return ms > 0 ? Math.min(ms, Number.MAX_SAFE_INTEGER) : undefined;
+}

@@ -3,7 +3,7 @@ import { openClient } from '../client/lastword.js';
 import { linesOf, sandboxOfAgent } from '../contract/index.js';
 import { NEVER } from '../host/abort.js';
 import { workerEnvironment } from '../host/environment.js';
-import { findBase } from '../host/git/base.js';
+import { findTaskBase } from '../host/git/base.js';
 import { openStore } from '../host/git/store.js';
 import { outputOf } from '../host/process/capture.js';
 import { locateProgram } from '../host/programs.js';
@@ -29,9 +29,10 @@ export interface Diagnosis {
   mend?: string;
 }
 
-type Finding = string | Omit<Diagnosis, 'subject'>;
+export type Finding = string | Omit<Diagnosis, 'subject'>;
 
 const INSTALL = { claude: 'npm install -g @anthropic-ai/claude-code', codex: 'npm install -g @openai/codex' };
+const FORGE_MEND = 'Check "forge" in the configuration. The rights that its token needs are in docs/pull-requests.md.';
 const VERSION_TIMEOUT_MS = 10_000;
 
 /** `look` returns what it found, or throws what is wrong. */
@@ -53,7 +54,10 @@ async function versionOf(program: string, env?: NodeJS.ProcessEnv): Promise<stri
 }
 
 /** Looks at everything that a task needs. It starts no server, and spends no agent run. */
-export async function diagnose(config?: string): Promise<Diagnosis[]> {
+export async function diagnose(
+  config: string | undefined,
+  examineForge: (settings: Settings) => Promise<Finding>,
+): Promise<Diagnosis[]> {
   let project: Project | undefined;
   let settings: Settings | undefined;
   const configuration = await examine('configuration', undefined, () => {
@@ -71,6 +75,7 @@ export async function diagnose(config?: string): Promise<Diagnosis[]> {
   const rest = await Promise.all([
     examine('git', 'Install git 2.38 or later.', examineGit),
     ...(settings ? [examineRepository(settings), examinePrograms(settings)] : []),
+    ...(settings?.forge ? [examine('forge', FORGE_MEND, () => examineForge(settings as Settings))] : []),
     examineTemporal(project),
     ...(settings ? [...examineOwnSandbox(settings), ...examineAgents(settings)] : []),
   ]);
@@ -88,7 +93,7 @@ function examineRepository(settings: Settings): Promise<Diagnosis> {
   return examine('repository', 'Check "repo" in the configuration, and that git can reach it.', async () => {
     const { redact } = await secretsOf(settings);
     const store = await openStore(settings, { signal: NEVER, report: () => {}, once: true });
-    const { branch, tip } = await findBase(store).catch((error: unknown) => {
+    const { branch, tip } = await findTaskBase(store).catch((error: unknown) => {
       throw new Error(redact(messageOf(error)));
     });
     return `tasks start from ${branch ?? 'HEAD'} at ${shortCommit(tip.commit)}`;

@@ -31,6 +31,8 @@ export async function secretsOf(settings: Settings): Promise<Secrets> {
   // Taken before the files are read, so that an edit in between is noticed next time.
   const version = await versionOf(root, watched);
   const known = [...inConfiguration(settings), ...inVariables(settings)];
+  const remote = await settings.forge?.remote().catch(() => undefined);
+  known.push(...passwordsIn(remote?.url ?? '').map((value) => ({ kind: "the remote's password", name: '', value })));
   for (const path of files) {
     const found = await secretsInFile(path, await readCopiedSettings(join(root, path)));
     known.push(...found.map(([name, value]) => ({ kind: name ? `${name} in ${path}` : path, name, value })));

@@ -2,6 +2,7 @@ import type { EventType, Phase, PolicyOverrides, Recipe, RetrySettings, Role, Ru
 import type { RepositoryLocation } from '../host/git/repository.js';
 import type { Secrets } from '../host/secrets/secrets.js';
 import type { WebSettings } from './config/web.js';
+import type { ForgeSettings } from './forge/settings.js';
 
 /** The worker's configuration, resolved. Agents' commands and secrets stay here: they never pass through Temporal. */
 export interface Settings extends Recipe {
@@ -17,6 +18,7 @@ export interface Settings extends Recipe {
   agents: Map<string, Agent>;
   policy: PolicyOverrides;
   notify: Target[];
+  forge: ForgeSettings | null;
   web: WebSettings;
   lessonFiles: string[];
   /** Values that no agent or check is given. */

@@ -34,6 +34,7 @@ export function accountOf(state: TaskState): Account {
     ],
     Outcome: [state.outcome],
     Now: [state.now],
+    'Pull request': [state.pullRequest?.url ?? null],
     Request: [state.request],
     [isPlan ? 'The plan' : 'Spec']: [state.spec !== state.request && state.spec],
     'Open findings': state.findings.map(describeOpenFinding),

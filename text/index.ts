@@ -2,6 +2,7 @@ export * from './account.js';
 export * from './choices.js';
 export * from './comments.js';
 export * from './escaping.js';
+export * from './inert.js';
 export * from './issues.js';
 export * from './recipe.js';
 export * from './shortening.js';

@@ -17,6 +17,7 @@ import { makeStateDir } from '../project/state-directory.js';
 import { withFormat1Calls } from '../workflows/migrations/format-1/activities.js';
 import { connectWorker } from './connection.js';
 import { cutShortBy } from './cut-short.js';
+import { keepPollerRunning } from './poller.js';
 import { ensureSearchAttributes } from './search-attributes.js';
 import { wakeOldTasks } from './wake.js';
 
@@ -129,7 +130,8 @@ export async function createWorker(options: WorkerOptions = {}): Promise<Lastwor
       const waking = wakeOldTasks(connection, { namespace, taskQueue, signal: stopping.signal }).catch(
         (error: unknown) => Runtime.instance().logger.warn('Could not wake the tasks of lastword 0.1', { error }),
       );
-      await Promise.allSettled([...running, waking]);
+      const polling = keepPollerRunning(connection, source, { namespace, taskQueue, signal: stopping.signal });
+      await Promise.allSettled([...running, waking, polling]);
       clearInterval(janitor);
       await disconnect();
       await Promise.all(running);

@@ -5,9 +5,11 @@ import type { LandingLine } from './landing-line.js';
 import { quick, slow } from './proxies.js';
 import { positionToVerify } from './rules/approvals.js';
 import { briefFor, placeOf } from './rules/briefs.js';
+import { ciQuestionOf } from './rules/ci.js';
 import { roundOf, unreachable } from './rules/flow.js';
 import { followingOf } from './rules/following.js';
 import { landingOf } from './rules/landing.js';
+import { proposingOf } from './rules/pull-request.js';
 import type { Agents, Outcomes, StepResult } from './rules/step.js';
 import type { Task } from './rules/task.js';
 
@@ -46,8 +48,27 @@ export function effectsOf(task: Task, line: LandingLine): Effect[] {
       return [activity('check', () => slow(`${describeRound(roundOf(task))}, checks`).runChecks(placeOf(task)))];
     case 'judge':
       return [look('judge', () => quick('look at the branch and the base').syncBranch(position))];
+    case 'publish':
+      return [
+        activity('publish', async () => {
+          await sleepUntil(step.delay?.untilMs ?? 0, 'wait for the forge');
+          return await quick('put the commit in the pull request').publish(proposingOf(task), !!step.cause);
+        }),
+      ];
+    case 'ci':
+      return [
+        activity('ci', async () => {
+          await sleepUntil(step.atMs, 'wait for CI');
+          return await quick('ask after CI').readCi(ciQuestionOf(task, step));
+        }),
+      ];
     case 'land':
-      return [activity('land', () => line.land(landingOf(task)))];
+      return [
+        activity('land', async () => {
+          if (step.delay) await sleepUntil(step.delay.untilMs, 'wait for the forge');
+          return await line.land(landingOf(task, step));
+        }),
+      ];
     case 'open':
       return [look('open', () => quick(`update the branch for hold ${holdCount + 1}`).syncBranch(position))];
     case 'hold':
@@ -70,12 +91,12 @@ export function effectsOf(task: Task, line: LandingLine): Effect[] {
   }
 }
 
-function activity<Kind extends 'prepare' | 'follow' | 'refresh' | 'agents' | 'check' | 'land'>(
+function activity<Kind extends 'prepare' | 'follow' | 'refresh' | 'agents' | 'check' | 'publish' | 'ci' | 'land'>(
   step: Kind,
   run: () => Promise<Outcomes[Kind]>,
 ): Effect {
   return {
-    run: async () => ({ step, outcome: await run() }) as StepResult,
+    run: async () => ({ step, outcome: (await run()) as unknown }) as StepResult,
     ifStuck: (outcome) => ({ step, outcome }),
   };
 }

@@ -17,6 +17,7 @@ import { newTask } from './rules/new-task.js';
 import { receiptOf } from './rules/receipts.js';
 import type { Task } from './rules/task.js';
 import { stateOf } from './rules/views.js';
+import { Showcase } from './showcase.js';
 import { takeStep } from './steps.js';
 
 /** The loop. The rules name the next step, this takes it, and what came of it goes back to the rules. */
@@ -29,11 +30,14 @@ export async function runLoop(input: unknown, handover?: Handover): Promise<Task
 
   // Cancellation is one more thing that happens to the task: the rules still have to end it in order.
   return await CancellationScope.nonCancellable(async () => {
+    const showcase = new Showcase(journal);
     void journal.keepSending();
+    void showcase.keepShowing();
     while (journal.task.step.kind !== 'done') {
       await handOverIfDue(journal);
       await takeStep(journal, line);
     }
+    await showcase.finish();
     await journal.sent();
     return { ...stateOf(journal.task), events: [...journal.task.log.events] };
   });

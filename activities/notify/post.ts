@@ -1,7 +1,7 @@
 import { unescape as unescapeUrl } from 'node:querystring';
 import type { Response } from 'undici';
 import type { DeliveryFailure } from '../../contract/index.js';
-import { fetchOutward } from '../../host/http.js';
+import { fetchOutward, retryAfterOf } from '../../host/http.js';
 import type { Job } from '../../project/settings.js';
 
 /** Far more than is shown, so that a secret is whole when it is looked for. */
@@ -46,13 +46,6 @@ export async function post(job: Job, url: string, body: string, headers: Record<
   const tokens = pieces.filter(({ length }) => length >= SHORTEST_TOKEN);
   const answer = hide(job.redact(await startOfBody(response)), [login, password, ...tokens]).trim();
   throw new RefusedError(`HTTP ${response.status}${answer && `: ${answer}`}`, { gone, retryAfterMs });
-}
-
-/** The header holds seconds or a date. */
-function retryAfterOf({ headers }: Response): number | undefined {
-  const value = headers.get('retry-after')?.trim() ?? '';
-  const ms = /^\d+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now();
-  return ms > 0 ? Math.min(ms, Number.MAX_SAFE_INTEGER) : undefined;
 }
 
 /** Empty if the body breaks off: the status still counts. */

@@ -15,6 +15,7 @@ const DIFFS_SHOWN = 12;
 const SOURCES: Record<Review['source'], string> = {
   reviewers: 'The stage',
   checks: 'The checks failed',
+  ci: "The forge's CI failed",
   protect: 'A protected path was changed',
   left_out: 'Files were left out of the commit',
   markers: 'Conflict markers were left in',

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
-import { hasUncommittedChanges, preflight } from '../../activities/local.js';
+import { readIssue } from '../../activities/forges/issues.js';
+import { hasUncommittedChanges, localJob, preflight } from '../../activities/local.js';
 import { outsideAddress } from '../../client/connection.js';
 import {
   type Lastword,
@@ -22,7 +23,7 @@ import { linksTo, whoAmI, withLastword } from '../session.js';
 import { attend } from './watch.js';
 
 interface RunOptions
-  extends Pick<StartOptions, 'id' | 'spec' | 'plan' | 'base' | 'branch' | 'after'>,
+  extends Pick<StartOptions, 'id' | 'spec' | 'plan' | 'base' | 'branch' | 'after' | 'issue'>,
     Partial<Pick<Policy, 'strategy' | 'maxFixRounds' | 'maxReviewRounds' | 'approvePlan' | 'land'>> {
   file?: string;
   respec: boolean;
@@ -98,17 +99,21 @@ async function detach(task: TaskHandle): Promise<void> {
 async function inputOf(options: RunOptions & CommonOptions, request: string | undefined): Promise<StartOptions> {
   const { id, file, spec, plan, base, branch, strategy, maxFixRounds, maxReviewRounds, responsible, unattended } =
     options;
-  if ((request === undefined) === (file === undefined))
-    throw new Error('Give the request either as one quoted argument or with --file');
+  if ([request, file, options.issue].filter((given) => given !== undefined).length !== 1)
+    throw new Error('Give the request either as one quoted argument or with --file or --issue');
   if (unattended && responsible) throw new Error('--unattended has no person, so it cannot go with --responsible');
   if (unattended && options.approvePlan)
     throw new Error('--unattended has no person, so it cannot go with --approve-plan');
+  const fromIssue = options.issue
+    ? await readIssue(await localJob(findProject(options.config)), options.issue)
+    : undefined;
   return {
-    id,
+    id: id ?? fromIssue?.id,
+    issue: options.issue,
     request:
       file === '-'
         ? decodeText(await buffer(process.stdin), 'Standard input')
-        : (request ?? readGivenFile('--file', file ?? '')),
+        : (request ?? fromIssue?.request ?? readGivenFile('--file', file ?? '')),
     spec: specOf(spec),
     plan,
     base,

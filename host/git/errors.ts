@@ -17,4 +17,16 @@ export class PushRefusedError extends GitError {}
 export class RefMovedError extends GitError {}
 
 /** The remote stayed out of reach, or refused the login. */
-export class RemoteError extends Error {}
+export class RemoteError extends Error {
+  get isRefusedLogin(): boolean {
+    return isRefusedLogin(this.cause);
+  }
+}
+
+/** Git's status is the same for a refused login as for an outage. Only its words tell them apart. */
+const REFUSED_LOGIN =
+  /Authentication failed|could not read (Username|Password)|Permission denied \(|Host key verification|returned error: 40[13]|Permission to .* denied/;
+
+export function isRefusedLogin(error: unknown): boolean {
+  return error instanceof GitError && REFUSED_LOGIN.test(error.detail);
+}

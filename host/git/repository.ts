@@ -28,6 +28,8 @@ export interface Repository {
   oneFetchAtATime: LimitFunction;
   /** A mirror is known to hold something. */
   hasFetched?: boolean;
+  /** The forge of a local repository has been slow to answer. */
+  slowUntilMs?: number;
 }
 
 const opened = new Map<string, Promise<Repository>>();

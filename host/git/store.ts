@@ -4,17 +4,18 @@ import type { Revision } from '../../contract/index.js';
 import { messageOf } from '../../text/words.js';
 import { onAbort, untilAborted } from '../abort.js';
 import { writeAtomically } from '../files.js';
-import { GitError, PushRefusedError, RefMovedError, RemoteError } from './errors.js';
+import { GitError, isRefusedLogin, PushRefusedError, RefMovedError, RemoteError } from './errors.js';
 import { type GitOptions, type GitResult, runGit } from './git.js';
 import { LOOK_UP, objectIn } from './name-reader.js';
+import { configVariables, type Remote, remoteRef } from './remote.js';
 import { openRepository, type Repository, type RepositoryLocation } from './repository.js';
 
 const REMOTE_WAIT_MS = 3 * 60 * 1000;
 const REMOTE_TIMEOUT_MS = 30 * 60 * 1000;
 
-/** Git's status is the same for a refused login as for an outage. Only its words tell them apart. */
-const REFUSED_LOGIN =
-  /Authentication failed|could not read (Username|Password)|Permission denied \(|Host key verification|returned error: 40[13]|Permission to .* denied/;
+/** A local repository's work does not wait for its forge: a slow one is given this long, and then left alone. */
+export const GLANCE_MS = 10_000;
+const LEAVE_ALONE_MS = 2 * 60 * 1000;
 
 /** Whoever a store works for. An activity's `Job` is one. */
 export interface Caller {
@@ -26,10 +27,14 @@ export interface Caller {
 }
 
 export async function openStore(
-  { repo, stateDir }: { repo: RepositoryLocation; stateDir: string },
+  {
+    repo,
+    stateDir,
+    forge,
+  }: { repo: RepositoryLocation; stateDir: string; forge?: { remote(): Promise<Remote> } | null },
   caller: Caller,
 ): Promise<Store> {
-  return new Store(await untilAborted(caller.signal, openRepository(repo, stateDir)), caller);
+  return new Store(await untilAborted(caller.signal, openRepository(repo, stateDir)), caller, await forge?.remote());
 }
 
 /**
@@ -37,13 +42,18 @@ export async function openStore(
  * is a private mirror, and the remote is the truth that workers on different hosts share.
  */
 export class Store {
-  readonly url: string | null;
-
   constructor(
     private readonly repository: Repository,
     private readonly caller: Caller,
-  ) {
-    this.url = repository.url;
+    readonly remote?: Remote,
+    readonly url = repository.url,
+  ) {}
+
+  /** For a path with a forge: the same objects, with `fetch` and `moveRef` reaching the forge. */
+  atRemote(caller = this.caller): Store | undefined {
+    return this.remote && !this.url
+      ? new Store(this.repository, { ...caller, once: true }, this.remote, this.remote.url)
+      : undefined;
   }
 
   /** Holds the objects. */
@@ -56,12 +66,12 @@ export class Store {
     const late = new AbortController();
     const { signal } = this.caller;
     onAbort(signal, () => setTimeout(() => late.abort(signal.reason), graceMs).unref());
-    return new Store(this.repository, { ...this.caller, signal: late.signal, once: true });
+    return new Store(this.repository, { ...this.caller, signal: late.signal, once: true }, this.remote, this.url);
   }
 
   run(args: readonly string[], options: Partial<GitOptions> = {}): Promise<GitResult> {
     const gitDir = this.repository.gitDir();
-    const env = { GIT_DIR: gitDir, ...options.env };
+    const env = { GIT_DIR: gitDir, ...(this.url && this.remote && configVariables(this.remote)), ...options.env };
     return runGit(args, { cwd: gitDir, signal: this.caller.signal, ...options, env });
   }
 
@@ -114,12 +124,37 @@ export class Store {
   }
 
   async fetch(): Promise<void> {
-    if (!this.url) return;
-    await this.matchObjectFormat(this.url);
-    const refspecs = ['heads', 'tags', 'lastword'].map((kind) => `+refs/${kind}/*:refs/${kind}/*`);
-    const args = ['fetch', '--quiet', '--prune', '--no-write-fetch-head', '--', this.url, ...refspecs];
+    if (!this.url) return await this.glanceAtRemote();
+    const isMirror = !!this.repository.url;
+    if (isMirror) await this.matchObjectFormat(this.url);
+    const refspecs = isMirror
+      ? ['heads', 'tags', 'lastword'].map((kind) => `+refs/${kind}/*:refs/${kind}/*`)
+      : [`+refs/heads/*:${remoteRef('*')}`];
+    const args = [
+      'fetch',
+      '--quiet',
+      '--prune',
+      '--no-write-fetch-head',
+      ...(isMirror ? [] : ['--no-tags']),
+      '--',
+      this.url,
+      ...refspecs,
+    ];
     const fetch = (): Promise<GitResult> => this.run(args, { timeoutMs: REMOTE_TIMEOUT_MS });
     await this.waitOutOutage(() => untilAborted(this.caller.signal, this.repository.oneFetchAtATime(fetch)));
+    this.repository.slowUntilMs = 0;
+  }
+
+  private async glanceAtRemote(): Promise<void> {
+    if (!this.remote || Date.now() < (this.repository.slowUntilMs ?? 0)) return;
+    const late = AbortSignal.timeout(GLANCE_MS);
+    const signal = AbortSignal.any([this.caller.signal, late]);
+    // The steps that need the forge say what is wrong with it.
+    await this.atRemote({ signal, report() {} })
+      ?.fetch()
+      .catch(() => {});
+    this.caller.signal.throwIfAborted();
+    if (late.aborted) this.repository.slowUntilMs = Date.now() + LEAVE_ALONE_MS;
   }
 
   /** A mirror is made before the remote is asked, and git cannot fetch SHA-256 ids into one that has SHA-1's. */
@@ -139,7 +174,7 @@ export class Store {
     const { url } = this;
     const { code, stderr } = await (url ? this.push(url, ref, commit, from) : this.updateRef(ref, commit, from));
     if (code === 0) return;
-    const now = (await (url ? this.remoteTip(url, ref) : this.lookUp(ref).then(([id]) => id))) ?? '';
+    const now = (await (url ? this.remoteTip(ref) : this.lookUp(ref).then(([id]) => id))) ?? '';
     // Someone else made the very same move.
     if (now === (commit ?? '')) return;
     const refusal = url ? PushRefusedError : GitError;
@@ -159,8 +194,8 @@ export class Store {
     return this.runOnRemote(args, [1]);
   }
 
-  private async remoteTip(url: string, ref: string): Promise<string | undefined> {
-    const lines = (await this.runOnRemote(['ls-remote', '--', url, ref])).stdout.split('\n');
+  async remoteTip(ref: string): Promise<string | undefined> {
+    const lines = (await this.runOnRemote(['ls-remote', '--', this.url ?? '', ref])).stdout.split('\n');
     return lines.map((line) => line.split('\t')).find(([, name]) => name === ref)?.[0];
   }
 
@@ -173,7 +208,7 @@ export class Store {
     try {
       return await pRetry(call, {
         retries: once ? 0 : Number.POSITIVE_INFINITY,
-        shouldRetry: ({ error }) => error instanceof GitError && !REFUSED_LOGIN.test(error.detail),
+        shouldRetry: ({ error }) => error instanceof GitError && !isRefusedLogin(error),
         maxRetryTime: REMOTE_WAIT_MS,
         minTimeout: 250,
         maxTimeout: 5000,

@@ -6,7 +6,18 @@ import { parseYaml } from './yaml.js';
 const SPELLINGS = new Map(CONFIG_KEYS.map((key) => [key.toLowerCase(), key]));
 
 const NUMBER_KEYS = ['concurrency', 'attempts', 'maxFixRounds', 'maxReviewRounds', 'usd', 'minutes'];
-const SWITCH_KEYS = ['trustEmail', 'respec', 'sandbox', 'network', 'approvePlan', 'update', 'land', 'signOff', 'sign'];
+const SWITCH_KEYS = [
+  'trustEmail',
+  'respec',
+  'sandbox',
+  'network',
+  'approvePlan',
+  'update',
+  'land',
+  'signOff',
+  'sign',
+  'ci',
+];
 
 /** What the text means under that key. Text that is not what the key takes is left for the schema to refuse. */
 function meaningOf(text: string, key = ''): string | number | boolean {

@@ -6,6 +6,7 @@ import { durationMs, jsonBytes, LIMITS, recipeOf, sizeRule } from '../../contrac
 import { INTERPRETER } from '../../host/programs.js';
 import { secretsInFilled } from '../../host/secrets/variables.js';
 import { signerOf } from '../../host/signer.js';
+import { basicLogin, resolveForge } from '../forge/settings.js';
 import { lessonFilesOf } from '../lessons.js';
 import type { Project } from '../project.js';
 import type { Agent, AgentFunction, Settings, Target } from '../settings.js';
@@ -70,11 +71,18 @@ export function resolveSettings(
     timeoutMs: durationMs(timeout),
     ...(network && { network }),
   });
+  const location: Settings['repo'] = GIT_URL.test(repo)
+    ? { kind: 'url', location: repo }
+    : { kind: 'path', location: resolve(dir, repo) };
+  const token = withheld.expand('forge.token', config.forge?.token ?? '');
+  if (token) withheld.values.push(token, basicLogin(token));
+  if (/[^!-~]/.test(token)) problems.push('forge.token: must be one word of plain letters, digits and signs');
   const settings: Omit<Settings, 'ownFiles'> = {
     configPath,
     dir,
     stateDir,
-    repo: GIT_URL.test(repo) ? { kind: 'url', location: repo } : { kind: 'path', location: resolve(dir, repo) },
+    repo: location,
+    forge: config.forge ? resolveForge(config.forge, token, location) : null,
     setup: config.setup ? shellLine(config.setup) : null,
     copy: config.copy,
     checks: config.checks.map(shellLine),

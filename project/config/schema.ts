@@ -11,6 +11,7 @@ import {
   stageSchema,
   wordSchema,
 } from '../../contract/index.js';
+import { forgeSchema } from '../forge/schema.js';
 import { oidcSchema, webSchema } from './web.js';
 
 export const PROGRAMS = ['claude', 'codex'] as const;
@@ -143,6 +144,7 @@ export const configSchema = z.strictObject(
     agents: z.record(agentNameSchema, agentSchema).default({}),
     policy: policyOverridesSchema.default({}),
     notify: z.array(targetSchema).max(20).default([]),
+    forge: forgeSchema.optional(),
     web: webSchema.prefault({}),
     keepLogs: durationSchema.default('30d'),
     drainTime: durationSchema.default('10m'),
@@ -164,6 +166,7 @@ export const CONFIG_KEYS = [
   policyOverridesSchema,
   stageSchema,
   budgetSchema,
+  forgeSchema,
   webSchema,
   oidcSchema,
 ].flatMap((schema) => Object.keys(schema.shape));

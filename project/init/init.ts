@@ -6,6 +6,7 @@ import { oneLine } from '../../text/index.js';
 import { PROGRAMS } from '../config/schema.js';
 import { CONFIG_NAME, requireRepositoryRoot } from '../project.js';
 import { readRepository } from './folder.js';
+import { type FoundForge, findForge, forgeLines } from './forge.js';
 import { type Plan, planFor } from './plan.js';
 
 export interface Initialized extends Plan {
@@ -14,6 +15,7 @@ export interface Initialized extends Plan {
   reviewer: string;
   /** The agent programs that are on the PATH. */
   installed: string[];
+  forge: FoundForge | null;
 }
 
 /** Writes a configuration that fits the repository. It reads files and looks for programs, and runs none but git. */
@@ -24,7 +26,14 @@ export async function initProject(config?: string): Promise<Initialized> {
 
   const installed: string[] = PROGRAMS.filter((name) => findProgram(name, process.env, root));
   const [worker = 'claude', reviewer = worker] = installed;
-  const written = { path, ...planFor(await readRepository(root)), worker, reviewer, installed };
+  const written = {
+    path,
+    ...planFor(await readRepository(root)),
+    worker,
+    reviewer,
+    installed,
+    forge: await findForge(root),
+  };
   writeFileSync(path, configText(relative(dirname(path), root) || '.', written), { flag: 'wx' });
   return written;
 }
@@ -34,7 +43,10 @@ function entry(key: string, value: string | string[] | null, example: string): s
   return value?.length ? stringify({ [key]: value }, { lineWidth: 0 }).trimEnd() : `# ${key}: ${example}`;
 }
 
-function configText(repo: string, { setup, format, checks, cache, hints, worker, reviewer }: Initialized): string {
+function configText(
+  repo: string,
+  { setup, format, checks, cache, hints, worker, reviewer, forge }: Initialized,
+): string {
   const lines = [
     `repo: ${JSON.stringify(repo)}`,
     '# taskQueue: my-project   # required with an outside Temporal',
@@ -56,6 +68,7 @@ function configText(repo: string, { setup, format, checks, cache, hints, worker,
     '# Ignored files that a checkout needs, and paths that the worker may not change.',
     '# copy: [.env]',
     '# protect: [".github/**"]',
+    ...(forge ? forgeLines(forge) : []),
     '',
     'policy:',
     `  worker: ${worker}`,

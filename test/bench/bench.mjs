@@ -4,6 +4,7 @@ import { DefaultLogger, makeTelemetryFilterString, Runtime } from '@temporalio/w
 import { checks } from './checks.mjs';
 import { commands, others, start } from './commands.mjs';
 import { cleanUp } from './fixtures.mjs';
+import { forge } from './forge.mjs';
 import { held } from './held.mjs';
 import { landing, steering } from './landing.mjs';
 import { row } from './measure.mjs';
@@ -24,6 +25,7 @@ const PARTS = {
   steering,
   others,
   page,
+  forge,
   held,
 };
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);

@@ -381,3 +381,33 @@ test('a hold is unmoved by junk, by strangers and by decisions on other holds', 
     { numRuns: 300 },
   );
 });
+
+test('with a forge that fails at will, the bound holds, and what is approved was published and passed CI or a person', () => {
+  const down = { kind: 'unavailable', why: 'down', waitMs: 0 };
+  const stuck = { kind: 'stuck', detail: 'No' };
+  const answers = (...some) => fc.array(fc.constantFrom(undefined, undefined, down, stuck, ...some), { maxLength: 12 });
+  const forges = fc.record({
+    publish: answers(undefined, undefined),
+    land: answers(),
+    ci: answers({ kind: 'failed', output: 'Red' }, { kind: 'pending', names: [], waitMs: 1000 }),
+  });
+  const passes = new Set();
+  fc.assert(
+    fc.property(disturbed, forges, fc.nat(3), decisions, (setup, forge, at, moves) => {
+      const stages = [...setup.policy.stages];
+      stages.splice(Math.min(at, stages.filter(({ reviewers }) => reviewers).length), 0, { name: 'ci', ci: true });
+      const on = () => ({ ...setup, policy: { ...setup.policy, stages }, forge: structuredClone(forge) });
+      const alone = simulate({ ...on(), meanwhile: [] });
+      expect(alone.trace.length).toBeLessThanOrEqual(alone.state.maxAgentRuns);
+
+      const { state, task, landed, ciQuestions } = play(on(), moves);
+      if ((state.status !== 'approved' && landed.length === 0) || state.change.files === 0) return;
+      const { kind, commit } = state.passes.find(({ stage }) => stage === 'ci');
+      passes.add(kind);
+      expect([commit, task.forge.published.commit]).toEqual([state.commit, state.commit]);
+      if (kind === 'ci') expect(ciQuestions.filter((asked) => asked.commit === commit).length).toBeGreaterThan(1);
+    }),
+    { numRuns: 300 },
+  );
+  expect([...passes].sort()).toEqual(['ci', 'person']);
+});

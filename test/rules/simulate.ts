@@ -1,7 +1,9 @@
 import { resolvePolicy } from '../../contract/index.js';
 import { advance } from '../../workflows/rules/advance.js';
 import { briefFor } from '../../workflows/rules/briefs.js';
+import { ciQuestionOf } from '../../workflows/rules/ci.js';
 import { newTask } from '../../workflows/rules/new-task.js';
+import { proposingOf } from '../../workflows/rules/pull-request.js';
 import { stateOf } from '../../workflows/rules/views.js';
 
 const USAGE = { ms: 60_000, inputTokens: 10, outputTokens: 1, usd: 1 };
@@ -45,8 +47,11 @@ export class Simulation {
   base = null;
   /** What has been put on the base branch. */
   landed = [];
+  forgeSteps = [];
+  ciQuestions = [];
 
-  constructor({ policy = {}, input = {}, worker, reviewer, architect, checks, retry = {}, meanwhile } = {}) {
+  constructor({ policy = {}, input = {}, worker, reviewer, architect, checks, retry = {}, meanwhile, forge } = {}) {
+    this.forge = forge;
     this.policy = resolvePolicy({ worker: 'coder', stages: [{ name: 'review', reviewers: ['critic'] }] }, policy);
     this.agents = {
       worker: worker ?? (({ run }) => ({ files: `files ${run}` })),
@@ -170,7 +175,7 @@ export class Simulation {
       case 'prepare': {
         const base = this.snapshot('base');
         const head = step.input.branch ? this.snapshot('existing') : base;
-        const start = { ...position, base, head, baseBranch: 'main', recipe: configured.recipe };
+        const start = { ...position, base, head, baseBranch: 'main', onForge: !!this.forge, recipe: configured.recipe };
         return [{ kind: 'prepared', policy: this.policy, position: start, configured }];
       }
       case 'refresh':
@@ -183,8 +188,19 @@ export class Simulation {
       }
       case 'check':
         return [this.branchChange() ?? this.check(position)];
+      case 'publish': {
+        const { isReady } = proposingOf(this.task);
+        const pullRequest = { number: 1, url: 'https://example.com/1' };
+        return [
+          this.askForge() ??
+            this.branchChange() ?? { kind: 'published', pullRequest, isReady, baseStatus: this.baseStatus() },
+        ];
+      }
+      case 'ci':
+        this.ciQuestions.push(ciQuestionOf(this.task, step));
+        return [this.askForge() ?? { kind: 'passed', names: ['tests'], settleMs: 1000 }];
       case 'land':
-        return [this.branchChange() ?? this.land(position)];
+        return [(this.forge && this.askForge()) ?? this.branchChange() ?? this.land(position)];
       case 'wait':
         this.now = step.untilMs;
         return [null];
@@ -194,6 +210,14 @@ export class Simulation {
         return [{ branch, configured, baseStatus: this.baseStatus() }];
       }
     }
+  }
+
+  /** Lets the step's wait pass, and returns the next answer that `forge` has for its kind. */
+  askForge() {
+    const { kind, atMs = 0, delay } = this.task.step;
+    this.now = Math.max(this.now, atMs, delay?.untilMs ?? 0);
+    this.forgeSteps.push(kind);
+    return this.forge[kind]?.shift();
   }
 
   check({ head, recipe }) {

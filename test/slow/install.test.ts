@@ -86,7 +86,7 @@ test.each(Object.keys(SOURCES))(
     });
     const spec = await SOURCES[name](copyOfSource());
     await run(app, ['npm', 'install', '--prefer-offline', '--no-audit', spec, '@types/node@20']);
-    for (const file of ['dist/schemas/input.json', 'docker-compose.temporal.yml', 'examples/open-pr.sh'])
+    for (const file of ['dist/schemas/input.json', 'docker-compose.temporal.yml', 'docs/pull-requests.md'])
       expect(existsSync(join(app, 'node_modules/lastword', file)), file).toBe(true);
 
     const repo = makeRepository({ 'lastword.yaml': JSON.stringify(SHELL_AGENTS) });

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { UNRELEASED, writeHistory } from '../durability/histories.ts';
 import { gated, KB, range, runsOf, swell } from '../durability/support.ts';
+import { CI, inCi, LEAD, REVIEW, useForge } from '../forges/shop.ts';
 import { approves, blocker, changesFiles, inTurn, needsWork, neverApproves, writes } from '../support/agents.ts';
 import { scratch } from '../support/repository.ts';
 import { eventsOf, held, world } from '../support/world.ts';
@@ -27,9 +28,9 @@ async function decide(task, [hold, reason], signal, fields = {}) {
   expect(await task.decide(signal, { by: 'lead', hold, ...fields })).toMatchObject({ status: 'accepted' });
 }
 
-function story(id, ends, { input, ...options }, play = () => {}) {
+function story(id, ends, { input, make = world, ...options }, play = () => {}) {
   test(id, async () => {
-    const place = await world(options);
+    const place = await make(options);
     const task = await place.start({ id, ...input });
     const others = await play(task, place);
     expect((await task.result()).status).toBe(ends);
@@ -250,4 +251,61 @@ story('before-another', 'merged', { input: { policy: { stages: [SIGN_OFF] } } },
   await task.land({ by: 'lead' });
   expect((await follower.result()).status).toBe('merged');
   return { follower: follower.id };
+});
+
+const onForge = useForge('github');
+
+story(
+  'pull-request-ci-and-landing',
+  'merged',
+  {
+    make: onForge,
+    stages: [REVIEW, CI],
+    forge: { pollEvery: '1s', ciGrace: '1h' },
+    policy: { land: true, maxReviewRounds: 1 },
+  },
+  async (task, { remote, taskQueue }) => {
+    const { commit, pullRequest } = await inCi(task);
+    await remote.report(commit, 'tests', 'failure');
+    await held(task);
+    await remote.protect({ contexts: ['deploy'] });
+    await remote.review('lead', pullRequest.number, 'changes');
+    const fixed = await inCi(task, commit);
+    await task.pause({ by: LEAD });
+    await decide(task, [2, 'paused'], 'approve', { by: LEAD });
+    await expect.poll(async () => (await task.state()).now).toMatch(/requires the checks/);
+    await remote.report(fixed.commit, 'deploy', 'success');
+    return { poller: `forge:${taskQueue}` };
+  },
+);
+
+story(
+  'draft-outage-and-closing',
+  'closed',
+  {
+    make: onForge,
+    stages: [REVIEW],
+    forge: { pollEvery: '1s' },
+    agents: { critic: inTurn(neverApproves, approves) },
+    ...CAP,
+  },
+  async (task, { remote, proxy }) => {
+    const { pullRequest } = await held(task);
+    proxy.meddle = () => ({ status: 502 });
+    await decide(task, [1, 'cap'], 'requestChanges', { by: LEAD, comment: 'Again.' });
+    await expect.poll(async () => (await task.state()).now).toMatch(/Waiting for the forge/);
+    await remote.close(pullRequest.number);
+    proxy.meddle = () => undefined;
+  },
+);
+
+story('ended-while-the-forge-is-down', 'rejected', { make: onForge }, async (task, { remote, proxy }) => {
+  const { pullRequest } = await held(task);
+  proxy.meddle = () => ({ status: 502 });
+  await decide(task, [1, 'approval'], 'reject', { by: LEAD });
+  const { seq, commit } = await task.result();
+  proxy.meddle = () => undefined;
+  await expect.poll(() => remote.comments(pullRequest.number)).toEqual([expect.stringContaining(': rejected')]);
+  expect(await remote.status(commit)).toBe('failure');
+  return { ending: `${task.id}:pull-request:${seq}` };
 });

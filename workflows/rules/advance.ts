@@ -1,12 +1,14 @@
-import type { Reopening } from '../../contract/index.js';
+import type { PullRequestLink, Reopening } from '../../contract/index.js';
 import { afterWaiting } from './agents.js';
 import { afterAbandonedAgent, afterAgent } from './answers.js';
 import { afterFinishing, afterLooking, afterOpening, afterReminding } from './branch.js';
 import { afterChecks } from './checks.js';
+import { afterCi } from './ci.js';
 import { goTo, unreachable } from './flow.js';
 import { afterFollowing } from './following.js';
 import { afterAbandonedLanding, afterLanding } from './landing.js';
 import { afterPreparing } from './new-task.js';
+import { afterPublishing, notePullRequest } from './pull-request.js';
 import { afterRefreshing } from './recipe.js';
 import { reopen } from './reopening.js';
 import { afterVerifying, close, receiveSignal } from './signals.js';
@@ -20,6 +22,8 @@ export type Input =
   | { kind: 'signal'; name: string; payload: unknown }
   /** The first thing to happen in a new run of a finished task. */
   | { kind: 'reopened'; decision: Reopening }
+  /** The pull request was brought up to date, which may have opened it. */
+  | { kind: 'shown'; pullRequest: PullRequestLink }
   | { kind: 'cancelled' }
   | { kind: 'archived'; count: number };
 
@@ -31,6 +35,8 @@ const AFTER_STEP: { [Kind in keyof Outcomes]: (task: Task, step: StepOf<Kind>, o
   wait: afterWaiting,
   check: afterChecks,
   judge: afterLooking,
+  publish: afterPublishing,
+  ci: afterCi,
   land: afterLanding,
   open: afterOpening,
   hold: (task) => goTo(task, { kind: 'remind' }),
@@ -53,6 +59,8 @@ export function advance(before: Task, input: Input, nowMs: number): Task {
       return input.step === 'agents' ? afterAbandonedAgent(task, input.outcome) : task;
     case 'signal':
       return receiveSignal(task, input.name, input.payload);
+    case 'shown':
+      return task.forge.pullRequest ? task : notePullRequest(task, input.pullRequest);
     case 'cancelled':
       return task.step.kind === 'finish' ? task : close(task, 'closed', 'Cancelled in Temporal.');
     default:

@@ -53,9 +53,9 @@ export function approve(before: Task, given: Omit<Approval, 'stage'>, synced: Sy
 }
 
 export function approveAsPerson(before: Task, { by, stage }: Approval): Task {
-  // With no change there is nothing for an agent to review.
+  // With no change there is nothing for an agent or CI to judge.
   const skipped = before.terms.policy.stages.filter(
-    ({ name, reviewers }) => reviewers && name !== stage && isEmpty(before),
+    ({ name, approvers }) => !approvers && name !== stage && isEmpty(before),
   );
   const task = [...(stage ? [stage] : []), ...skipped.map(({ name }) => name)].reduce(
     (passed, name) => passStage(passed, { stage: name, kind: 'person', by: [by] }),

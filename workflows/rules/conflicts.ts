@@ -57,6 +57,8 @@ export function afterOvertaking(before: Task, { base, head }: PersonsWork): Task
     position: { head, commits: commits.filter((commit) => !inherited.includes(commit)), inherited: [] },
     spec: { partlyMerged: true },
     upstream: { mustMerge: true },
+    // What is left to do needs another, if this one was merged.
+    forge: { pullRequest: null, published: null },
     ladder: { merging: false, decidingStage: null },
   });
   const detail = `The work that this task started from (${shortCommit(base.commit)}) has reached ${baseBranch}, and its request is not done. Resume to go on from ${baseBranch}.`;

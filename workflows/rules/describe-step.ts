@@ -12,6 +12,7 @@ export function describeStep(task: Task): string | null {
 
 function describeDoing(task: Task): string | null {
   const { step, terms, position } = task;
+  if ('delay' in step && step.delay) return `Waiting for the forge: ${step.delay.why}.`;
   switch (step.kind) {
     case 'agents': {
       const agents = step.slots.filter(({ state }) => state.kind === 'running').map(({ agent }) => agent);
@@ -30,6 +31,12 @@ function describeDoing(task: Task): string | null {
       return step.until === 'approved'
         ? `Waiting for the task ${terms.after} to be approved.`
         : `Approved, and waiting for the task ${terms.after} to land first.`;
+    case 'publish':
+      return `Putting ${shortCommit(position.head.commit)} in the pull request.`;
+    case 'ci': {
+      const running = step.hasPassed || step.names.length === 0 ? '' : `: ${step.names.join(', ')}`;
+      return `Waiting for CI on ${shortCommit(position.head.commit)}${running}.`;
+    }
     case 'land':
       return `Approved, and in line to land on ${position.baseBranch}.`;
     case 'finish':

@@ -2,6 +2,7 @@ import type { Hold, HoldReason } from '../../contract/index.js';
 import { durationMs, LIMITS } from '../../contract/index.js';
 import { shorten } from '../../text/index.js';
 import { emit, end, goTo, isoTime } from './flow.js';
+import { owesDraft } from './pull-request.js';
 import { pendingStage } from './stages.js';
 import type { HoldCause, Step } from './step.js';
 import type { Task } from './task.js';
@@ -17,7 +18,8 @@ export function assigneesOf(task: Task, reason?: HoldReason): string[] {
 
 /** Stops for a person or, with nobody to ask, ends the task. */
 export function hold(task: Task, cause: HoldCause): Task {
-  if (assigneesOf(task, cause.reason).length > 0) return goTo(task, { kind: 'open', cause });
+  if (assigneesOf(task, cause.reason).length > 0)
+    return goTo(task, { kind: owesDraft(task) ? 'publish' : 'open', cause });
   return end(task, cause.reason === 'agent_failed' ? 'failed' : 'needs_work', cause.detail);
 }
 

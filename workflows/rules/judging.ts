@@ -1,6 +1,7 @@
 import { plural, shortCommit } from '../../text/index.js';
 import { startAgents } from './agents.js';
 import { checksStatus, owesChecks } from './checks.js';
+import { awaitCi } from './ci.js';
 import { isEmpty } from './commits.js';
 import { conflictsOf, resolveConflict } from './conflicts.js';
 import type { Opinion } from './findings.js';
@@ -8,6 +9,7 @@ import { remarkOf, takeFindings } from './findings.js';
 import { emit, end, goTo } from './flow.js';
 import { hold, holdPaused } from './holds.js';
 import { beginLanding } from './landing.js';
+import { owesPublishing } from './pull-request.js';
 import type { Report } from './reports.js';
 import { didNothing, gateReport, stallReport } from './reports.js';
 import { reject, reviewOf } from './rounds.js';
@@ -30,6 +32,8 @@ export function judge(before: Task): Task {
   const task = skipStages(before);
   const stage = pendingStage(task);
   if (stage?.reviewers) return startAgents(task, 'reviewer', stage.reviewers);
+  if (owesPublishing(task)) return goTo(task, { kind: 'publish' });
+  if (stage?.ci) return awaitCi(task);
   if (stage) return hold(task, { reason: 'approval', detail: `The stage "${stage.name}" needs a person's approval.` });
   return task.terms.lands && !isEmpty(task) ? beginLanding(task) : end(task, 'approved', describeApproval(task));
 }

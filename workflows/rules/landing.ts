@@ -9,6 +9,7 @@ import { emit, end, goTo, leaveHold } from './flow.js';
 import { follow } from './following.js';
 import { assigneesOf, hold } from './holds.js';
 import { describeApproval } from './judging.js';
+import { delayAfter, endWithPullRequest, owesPublishing } from './pull-request.js';
 import { reject } from './rounds.js';
 import type { Outcomes, Step, StepOf } from './step.js';
 import type { Task } from './task.js';
@@ -22,14 +23,25 @@ export function isLanding({ step }: Task): boolean {
 export function beginLanding(before: Task): Task {
   // Approved work does what was asked, whoever wrote it.
   const task = update(before, { position: { inherited: [] } });
+  if (owesPublishing(task)) return goTo(task, { kind: 'publish' });
   if (task.position.foundation) return follow(task, { until: 'merged' });
   const { head, baseBranch } = task.position;
   return goTo(emit(task, { type: 'landing', commit: head.commit, baseBranch: baseBranch ?? '' }), { kind: 'land' });
 }
 
-export function landingOf(task: Task): Landing {
+export function landingOf(task: Task, { delay }: StepOf<'land'>): Landing {
+  const { forge, position } = task;
+  const waitedMs = delay ? delay.untilMs - delay.sinceMs : 0;
+  const pullRequest =
+    position.onForge && forge.pullRequest ? { number: forge.pullRequest.number, waitedMs } : undefined;
   const { request, wording } = task.spec;
-  return { ...placeOf(task), request: titleOf(request, LIMITS.titleLength), wording, checked: !owesChecks(task) };
+  return {
+    ...placeOf(task),
+    request: titleOf(request, LIMITS.titleLength),
+    wording,
+    checked: !owesChecks(task),
+    pullRequest,
+  };
 }
 
 /** With nobody to ask, the work stays approved. */
@@ -39,7 +51,7 @@ export function holdLanding(task: Task, why: string, retry: Step = { kind: 'judg
   return hold(task, { reason: 'blocked', detail, retry });
 }
 
-export function afterLanding(task: Task, _: StepOf<'land'>, outcome: Outcomes['land']): Task {
+export function afterLanding(task: Task, step: StepOf<'land'>, outcome: Outcomes['land']): Task {
   switch (outcome.kind) {
     case 'landed':
       return endAsLanded(task, outcome);
@@ -53,6 +65,10 @@ export function afterLanding(task: Task, _: StepOf<'land'>, outcome: Outcomes['l
         findings: [],
       });
     }
+    case 'unavailable':
+      return goTo(task, { kind: 'land', delay: delayAfter(task, step.delay, outcome) });
+    case 'pull_request_ended':
+      return endWithPullRequest(task, outcome);
     case 'base':
       return resolveConflict(noteBase(task, outcome));
     case 'setup_failed':
@@ -69,7 +85,7 @@ export function afterAbandonedLanding(task: Task, outcome: Outcomes['land']): Ta
   return outcome.kind === 'landed' ? endAsLanded(task, outcome) : task;
 }
 
-function endAsLanded(before: Task, { commit, report }: Extract<LandingResult, { kind: 'landed' }>): Task {
+export function endAsLanded(before: Task, { commit, report }: Extract<LandingResult, { kind: 'landed' }>): Task {
   const task = report ? emit(before, { type: 'checks', ...report }) : before;
   const { head, baseBranch } = task.position;
   const outcome = `Landed on ${baseBranch} as ${shortCommit(commit)}, from the approved commit ${shortCommit(head.commit)}.`;

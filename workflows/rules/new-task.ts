@@ -11,6 +11,7 @@ import { takeUpConfiguration } from './recipe.js';
 import type { Outcomes, StepOf } from './step.js';
 import type { Task } from './task.js';
 import {
+  newForge,
   newLadder,
   newLastRun,
   newReview,
@@ -42,6 +43,7 @@ export function newTask(taskId: string, input: TaskInput, nowMs: number): Task {
       notifyOn: [],
     },
     position: nowhere(taskId),
+    forge: newForge(input.issue),
     upstream: newUpstream(),
     spec: newSpec(request, spec || null),
     review: newReview(),
@@ -62,6 +64,7 @@ function nowhere(taskId: string): Position {
   return {
     taskId,
     baseBranch: null,
+    onForge: false,
     base,
     head: {
       ...base,

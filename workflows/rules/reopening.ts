@@ -39,6 +39,7 @@ export function taskFromPast(
       notifyOn: configured.notifyOn,
     },
     position: { ...position, approvedCommit: isApproved ? head.commit : undefined },
+    forge: { pullRequest: state.pullRequest, issue: state.issue, reopenedAtMs: nowMs },
     spec: {
       text: state.spec,
       rootCause: state.rootCause,
@@ -54,7 +55,7 @@ export function taskFromPast(
       unanswered: !!rejection,
       approving: review?.verdict === 'approved' ? review : null,
       passes: state.passes,
-      rejectedBy: rejection?.source === 'reviewers' ? rejection.stage : null,
+      rejectedBy: rejection?.source === 'reviewers' || rejection?.source === 'ci' ? rejection.stage : null,
       seen: state.passes
         .filter(({ kind, commit }) => kind === 'agents' && commit === head.commit)
         .map(({ stage, commit }) => ({ stage, commit })),

@@ -6,6 +6,8 @@ import {
   isDecisionName,
   isResumable,
   ownersOf,
+  PULL_REQUEST_ENDED,
+  pullRequestEndSchema,
   sameUser,
 } from '../../contract/index.js';
 import { describeIssues, oneLine } from '../../text/index.js';
@@ -14,6 +16,7 @@ import { noteSync } from './branch.js';
 import { afterOvertaking } from './conflicts.js';
 import { carryOut, type HoldDecision, release, withComment } from './decisions.js';
 import { end, goTo } from './flow.js';
+import { hearOfPullRequest } from './pull-request.js';
 import { accept, type Envelope, isRepeat, refuse, unjudged } from './receipts.js';
 import { reopen } from './reopening.js';
 import { steer } from './steering.js';
@@ -26,6 +29,11 @@ const MAX_QUEUED = 10;
 
 /** Any signal at all, with whatever payload. One that is not a valid decision is recorded, and changes nothing. */
 export function receiveSignal(task: Task, name: string, payload: unknown): Task {
+  const ended = name === PULL_REQUEST_ENDED ? pullRequestEndSchema.safeParse(payload).data : undefined;
+  if (ended) {
+    const next = hearOfPullRequest(task, ended);
+    return next === task ? task : unjudged(task).reduce(decide, next);
+  }
   if (!isDecisionName(name)) return refuse(task, envelopeOf(name, payload), 'there is no such signal');
   const parsed = decisionSchemas[name].safeParse(payload);
   if (!parsed.success) return refuse(task, envelopeOf(name, payload), `malformed: ${describeIssues(parsed.error)}`);

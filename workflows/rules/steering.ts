@@ -58,7 +58,8 @@ function pause(before: Task, decision: Decision<'pause'>): Task {
   });
   // A wait has nothing to finish first.
   const { step } = task;
-  if (isLanding(task)) return holdPaused(task, { kind: 'judge' });
+  if (isLanding(task) || step.kind === 'ci' || (step.kind === 'publish' && step.delay))
+    return holdPaused(task, { kind: 'judge' });
   if (step.kind === 'wait') return runAgents(task, step);
   return step.kind === 'follow' ? holdPaused(task, step) : task;
 }

@@ -4,6 +4,7 @@ import type {
   BranchChange,
   Brief,
   CheckResult,
+  CiResult,
   Configured,
   Decision,
   EndStatus,
@@ -11,6 +12,7 @@ import type {
   HoldReason,
   LandingResult,
   Prepared,
+  PublishResult,
   ReviewerReply,
   Role,
   RunResult,
@@ -39,8 +41,12 @@ export type Step =
     }
   /** Looks at the branch and the base again, before the head commit is judged. */
   | { kind: 'judge' }
+  /** Puts the head commit in the pull request. With a `cause`, it is one try before that hold opens. */
+  | { kind: 'publish'; cause?: HoldCause; delay?: Delay }
+  /** Asks the forge about its checks, at `atMs`. `names` are those that were running or, if `hasPassed`, had passed. */
+  | { kind: 'ci'; sinceMs: number; atMs: number; names: string[]; hasPassed: boolean; delay?: Delay }
   /** Waits its turn, and puts the approved work on the base branch. */
-  | { kind: 'land' }
+  | { kind: 'land'; delay?: Delay }
   /** Brings the branch up to date, so that it is there when the person looks. */
   | { kind: 'open'; cause: HoldCause }
   | { kind: 'hold'; remindAtMs: number }
@@ -55,6 +61,13 @@ export interface Approval {
   reason: HoldReason;
   /** What it passes. Null if every stage had passed, as when a landing is held: a later commit then faces them all. */
   stage: string | null;
+}
+
+/** The forge has put a step off. */
+export interface Delay {
+  sinceMs: number;
+  untilMs: number;
+  why: string;
 }
 
 /** Why a task waits for another. `anyway`: a person has heard that the other ended badly. */
@@ -73,6 +86,8 @@ export interface Outcomes {
   wait: null;
   check: (CheckResult & BaseNews) | BranchChange;
   judge: Synced;
+  publish: PublishResult;
+  ci: CiResult;
   land: LandingResult;
   open: Synced;
   hold: null;

@@ -11,6 +11,7 @@ import type {
   Pass,
   Policy,
   Position,
+  PullRequestLink,
   Remark,
   Review,
   RoundLine,
@@ -38,6 +39,7 @@ interface Groups {
   readonly terms: Terms;
   readonly position: Readonly<Position>;
   readonly upstream: Upstream;
+  readonly forge: Forge;
   readonly spec: Spec;
   readonly review: ReviewState;
   readonly ladder: Ladder;
@@ -76,6 +78,20 @@ type Upstream = Readonly<{
 
 export function newUpstream(): Upstream {
   return { baseStatus: null, branchTip: null, mustMerge: false };
+}
+
+/** The task's pull request. Lasts as long as the task. */
+type Forge = Readonly<{
+  pullRequest: PullRequestLink | null;
+  /** What it was last given. `isReady`: as no draft. */
+  published: { commit: string; isReady: boolean } | null;
+  issue: number | null;
+  /** When the task was last reopened, or 0. */
+  reopenedAtMs: number;
+}>;
+
+export function newForge(issue: number | null = null): Forge {
+  return { pullRequest: null, published: null, issue, reopenedAtMs: 0 };
 }
 
 /** What is to be built. Lasts until `rescope`. */

@@ -31,6 +31,8 @@ export function stateOf(task: Task): TaskState {
     spec: spec.text,
     ...spec.wording,
     after: terms.after,
+    issue: task.forge.issue,
+    pullRequest: task.forge.pullRequest,
     policy: terms.policy,
     responsibleUserId: terms.responsibleUserId,
     createdByUserId: terms.createdByUserId,

@@ -1,5 +1,6 @@
 import type { BaseNews, BaseStatus, Foundation, MergeSides, Position } from '../../../contract/index.js';
 import { LIMITS } from '../../../contract/index.js';
+import { forgeRefsOf } from '../../../host/git/base.js';
 import type { MergedTree } from '../../../host/git/merge.js';
 import { mergeTrees } from '../../../host/git/merge.js';
 import { openStore, type Store } from '../../../host/git/store.js';
@@ -14,20 +15,24 @@ import { once } from './once.js';
 /** The base branch, merged into the head commit. */
 export interface Merge extends MergeSides, MergedTree {}
 
-type OnBase = Pick<Position, 'baseBranch' | 'base' | 'head' | 'foundation'>;
+type BaseBranch = Pick<Position, 'baseBranch' | 'onForge'>;
+type OnBase = BaseBranch & Pick<Position, 'base' | 'head' | 'foundation'>;
 
 /** Where the base branch may be, the one that counts first. */
-export function baseRefsOf(baseBranch: string | null): string[] {
-  return baseBranch ? ['heads', 'remotes', 'remotes/origin'].map((place) => `refs/${place}/${baseBranch}`) : [];
+export function baseRefsOf(store: Store, { baseBranch, onForge }: BaseBranch): string[] {
+  if (!baseBranch) return [];
+  const places = ['heads', 'remotes', 'remotes/origin'];
+  return (onForge && forgeRefsOf(store, baseBranch)) || places.map((place) => `refs/${place}/${baseBranch}`);
 }
 
-export async function baseTipOf(store: Store, baseBranch: string | null): Promise<string | undefined> {
-  return baseBranch ? (await store.lookUpOften(...baseRefsOf(baseBranch))).find(Boolean) : undefined;
+export async function baseTipOf(store: Store, base: BaseBranch): Promise<string | undefined> {
+  return base.baseBranch ? (await store.lookUpOften(...baseRefsOf(store, base))).find(Boolean) : undefined;
 }
 
 /** The tip, if there is something to merge. Work that builds on another task's waits for that to arrive. */
-export async function newBaseTip(store: Store, { baseBranch, base, foundation }: OnBase): Promise<string | undefined> {
-  const tip = await baseTipOf(store, baseBranch);
+export async function newBaseTip(store: Store, position: OnBase): Promise<string | undefined> {
+  const { base, foundation } = position;
+  const tip = await baseTipOf(store, position);
   if (!tip || tip === base.commit) return undefined;
   return foundation && !(await hasArrived(store, foundation, tip)) ? undefined : tip;
 }

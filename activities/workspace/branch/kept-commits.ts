@@ -2,6 +2,7 @@ import type { BranchStatus, Position } from '../../../contract/index.js';
 import { branchOf } from '../../../contract/index.js';
 import type { Store } from '../../../host/git/store.js';
 import { uploadLfsObjects } from './lfs.js';
+import { removeRemoteBranch } from './remote.js';
 
 // Every recorded commit has a ref, so that git's garbage collection cannot take it before the branch has it.
 
@@ -74,5 +75,6 @@ export async function removeBranch(store: Store, position: Position): Promise<Br
     return { kind: 'stuck', detail: `The branch ${branch} stays, since ${why}.` };
   }
   if (tip) await store.moveRef(ref, null, tip);
+  if (position.onForge) await removeRemoteBranch(store, position);
   return { kind: 'current', tip: null };
 }

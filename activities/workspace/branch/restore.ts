@@ -14,7 +14,8 @@ export async function restorePosition(job: Job, state: TaskState, commits: strin
   const [base, head] = await Promise.all([revisionOf(store, state.baseCommit), revisionOf(store, state.commit)]);
   const lastMerge = await mergeOf(store, base, head);
   const rules = taskRulesOf(job, state.id, state.policy);
-  const position = await positionAt(store, rules, { baseBranch: state.baseBranch, base, head, lastMerge });
+  const onForge = await isOnForge(store, state);
+  const position = await positionAt(store, rules, { baseBranch: state.baseBranch, onForge, base, head, lastMerge });
   const found = await store.lookUp(...commits.slice(-LIMITS.keptCommits));
   return {
     ...position,
@@ -22,8 +23,14 @@ export async function restorePosition(job: Job, state: TaskState, commits: strin
     withheld: !state.onBranch,
     // A commit keeps its own ref until the branch has it. After that, a branch that is behind it was moved back.
     seenTip: (await isKept(store, state.id, head.commit)) ? null : head.commit,
-    foundation: await foundationOf(store, state, base),
+    foundation: await foundationOf(store, state, position),
   };
+}
+
+/** One that never had a pull request gets one, unless that would publish commits of the base that the forge lacks. */
+async function isOnForge(store: Store, { pullRequest, baseBranch, baseCommit }: TaskState): Promise<boolean> {
+  const tip = store.remote && (await baseTipOf(store, { baseBranch, onForge: true }));
+  return !!tip && (!!pullRequest || (await store.isAncestor(baseCommit ?? '', tip)));
 }
 
 /** The commit that merged `base` in, if there is one. */
@@ -44,12 +51,9 @@ async function mergeOf(store: Store, base: Revision, head: Revision): Promise<Po
   return { ...sidesOf({ ...sides, ...(await mergeTrees(store, sides)) }), commit };
 }
 
-async function foundationOf(
-  store: Store,
-  { after, baseBranch }: TaskState,
-  base: Revision,
-): Promise<Foundation | null> {
-  const tip = after && (await baseTipOf(store, baseBranch));
+async function foundationOf(store: Store, { after }: TaskState, position: Position): Promise<Foundation | null> {
+  const { base } = position;
+  const tip = after && (await baseTipOf(store, position));
   const fork = tip && (await store.mergeBase(tip, base.commit));
   return fork && fork !== base.commit
     ? { taskId: after, base: await revisionOf(store, fork), commit: base.commit }

@@ -1,7 +1,8 @@
 import { dirname } from 'node:path';
 import type { Policy } from '../../../contract/index.js';
 import { branchOf, type Position, type Revision, type TaskInput } from '../../../contract/index.js';
-import { findBase } from '../../../host/git/base.js';
+import { findTaskBase } from '../../../host/git/base.js';
+import { remoteRef } from '../../../host/git/remote.js';
 import type { Store } from '../../../host/git/store.js';
 import { withOwnFiles } from '../../../project/config/own-files.js';
 import { recordedRecipe } from '../../../project/recipes.js';
@@ -16,12 +17,12 @@ export async function startingPosition(
   { base: givenBase, branch }: Pick<TaskInput, 'base' | 'branch'>,
 ): Promise<Position> {
   const { taskId } = rules;
-  const { branch: baseBranch, tip: baseTip } = await findBase(store, givenBase);
+  const { branch: baseBranch, tip: baseTip } = await findTaskBase(store, givenBase);
   const own = branchOf(taskId);
-  const [existing, [ownTip, folderTip], lookAlike] = await Promise.all([
+  const [existing, [localTip, folderTip, forgeTip], lookAlike] = await Promise.all([
     branch ? store.resolve(branch) : undefined,
     // A branch named as the folder of task branches leaves no room for any.
-    store.lookUp(`refs/heads/${own}`, `refs/heads/${dirname(own)}`),
+    store.lookUp(`refs/heads/${own}`, `refs/heads/${dirname(own)}`, remoteRef(own)),
     sameButForCase(store, own),
   ]);
   if (branch && !existing) throw new Error(`branch: "${branch}" is not a branch, tag or commit of the repository`);
@@ -29,13 +30,13 @@ export async function startingPosition(
   if (baseBranch === own) throw new Error(`base: ${own} is this task's own branch. Choose another id.`);
 
   const start = existing ?? baseTip;
-  if (lookAlike || folderTip || (ownTip && ownTip !== start.commit)) {
+  if (lookAlike || folderTip || [localTip, forgeTip].some((tip) => tip && tip !== start.commit)) {
     const taken = lookAlike ?? (folderTip ? dirname(own) : own);
     throw new Error(`id: the existing branch ${taken} is in the way of ${own}. Rename it, or choose another id.`);
   }
   const base = existing ? await forkPoint(store, baseTip, existing, `branch: "${branch}"`) : baseTip;
   return {
-    ...(await positionAt(store, rules, { baseBranch, base, head: start })),
+    ...(await positionAt(store, rules, { baseBranch, onForge: !!store.remote && !!baseBranch, base, head: start })),
     inherited: existing ? [existing.commit] : [],
   };
 }
@@ -57,17 +58,18 @@ export function taskRulesOf(
   };
 }
 
-interface Standing extends Pick<Position, 'baseBranch' | 'base'>, Partial<Pick<Position, 'lastMerge'>> {
+interface Standing extends Pick<Position, 'baseBranch' | 'base'>, Partial<Pick<Position, 'lastMerge' | 'onForge'>> {
   head: Revision;
 }
 
 export async function positionAt(
   store: Store,
   rules: TaskRules,
-  { baseBranch, base, head, lastMerge = null }: Standing,
+  { baseBranch, base, head, lastMerge = null, onForge = false }: Standing,
 ): Promise<Position> {
   const position = {
     ...rules,
+    onForge,
     baseBranch,
     base,
     lastMerge,

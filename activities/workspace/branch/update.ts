@@ -8,6 +8,7 @@ import { baseRefsOf } from './base.js';
 import { sharedRef } from './kept-commits.js';
 import { uploadLfsObjects } from './lfs.js';
 import { mergedWork, personsWork } from './persons-work.js';
+import { takePushes } from './remote.js';
 import { revisionOf } from './start.js';
 
 /** The recorded commit is in no repository that this host can reach. */
@@ -40,14 +41,16 @@ export async function updateBranchForWorker(store: Store, position: Position): P
 }
 
 async function lookAndMove(store: Store, position: Position): Promise<BranchStatus> {
-  const { taskId, head, baseBranch, withheld, seenTip } = position;
+  const { taskId, head, withheld, seenTip } = position;
   const ref = `refs/heads/${branchOf(taskId)}`;
   await store.fetch();
+  const clash = position.onForge && (await takePushes(store, position));
+  if (clash) return clash;
   const [tip, exists, parent, ...found] = await store.lookUpOften(
     ref,
     `${head.commit}^{commit}`,
     `${head.commit}^`,
-    ...baseRefsOf(baseBranch),
+    ...baseRefsOf(store, position),
   );
   if (!exists) {
     throw new LostCommitError(

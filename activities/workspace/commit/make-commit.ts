@@ -4,7 +4,7 @@ import { GitError } from '../../../host/git/errors.js';
 import { entriesOf } from '../../../host/git/git.js';
 import type { Store } from '../../../host/git/store.js';
 import type { Author, CommitSettings, Job } from '../../../project/settings.js';
-import { printable } from '../../../text/index.js';
+import { inert, printable } from '../../../text/index.js';
 
 export interface NewCommit {
   taskId: string;
@@ -26,7 +26,8 @@ export async function makeCommit(
   const { signOff, sign } = job.settings.commit;
   const { name, email } = await authorOf(job.settings.commit, store);
   const trailers = [`Lastword-Task: ${taskId}`, ...(signOff ? [`Signed-off-by: ${name} <${email}>`] : [])];
-  const message = [job.redact(subject), body && bodyText(job.redact(body)), trailers.join('\n')];
+  const words = [job.redact(subject), body ? bodyText(job.redact(body)) : ''];
+  const message = [...(job.settings.forge ? words.map(inert) : words), trailers.join('\n')];
   const args = [
     'commit-tree',
     sign ? '--gpg-sign' : '--no-gpg-sign',

@@ -3,7 +3,7 @@ import { historyAfter } from '../../rules/history.js';
 import { overruledIn } from '../../rules/reopening.js';
 import type { Step } from '../../rules/step.js';
 import type { Task } from '../../rules/task.js';
-import { newSpec, newUpstream } from '../../rules/task.js';
+import { newForge, newSpec, newUpstream } from '../../rules/task.js';
 import type { Format1Step, Format1Task } from './task.js';
 
 /** A task of 0.1 as a task of today. It adds no event, and loses no count, finding, comment or receipt. */
@@ -32,6 +32,7 @@ export function upgradeFormat1(old: Format1Task): Task {
     position: {
       ...old.position,
       head: { ...head, files: [], touchedChecks: [], skippedStages: [], markers: [] },
+      onForge: false,
       inherited: [],
       foundation: null,
       lastMerge: null,
@@ -41,6 +42,7 @@ export function upgradeFormat1(old: Format1Task): Task {
       seenTip: old.held && branchWasCurrent(old.held.hold) ? head.commit : null,
       recipe: null,
     },
+    forge: newForge(),
     upstream: newUpstream(),
     spec: { ...newSpec(old.request, old.spec), rootCause: old.rootCause },
     review: {

@@ -1,0 +1,43 @@
+import { resolvePolicy } from '../../contract/index.js';
+import { NEVER } from '../../host/abort.js';
+import type { Finding } from '../../project/doctor.js';
+import { loginOf } from '../../project/forge/settings.js';
+import type { Settings } from '../../project/settings.js';
+import { ifStatus } from './api.js';
+import { sameName } from './forge.js';
+import { forgeSettings, openForge } from './open.js';
+
+/** For `doctor`: whether the token can do its job, and whether people can decide by review. `user` is who asks. */
+export async function examineForge(settings: Settings, user: string): Promise<Finding> {
+  const own = forgeSettings(settings);
+  const forge = await openForge({ settings, signal: NEVER });
+  const { type, url, repo } = forge.location;
+  const me = await forge.me();
+  const repository = await forge.repository().catch(ifStatus(404));
+  if (!repository) throw new Error(`${url} has no repository ${repo} that the token of ${me} can see`);
+  if (!repository.canWrite) throw new Error(`the token of ${me} may not write to ${repo}`);
+  await forge.changedPullRequests(Date.now());
+  await forge.changedIssues(own.label ?? '', Date.now());
+  const lacking = await forge.lackingRights();
+  if (lacking.length > 0) throw new Error(`the token of ${me} lacks the right to write ${lacking.join(' and ')}`);
+
+  const found = `${repo} on ${url} (${type}), as ${me}`;
+  const { stages } = resolvePolicy(settings.policy);
+  const deciders = [...new Set([...stages.flatMap(({ approvers }) => approvers ?? []), ...Object.keys(own.people)])];
+  const self = [user, ...deciders].find((id) => sameName(loginOf(own, id), me));
+  if (self) {
+    return {
+      status: 'warning',
+      found: `${found}. That is ${self}, who cannot review pull requests opened with their own token`,
+      mend: "Decide with lastword approve or on the task's page, or use the token of an account of lastword's own.",
+    };
+  }
+  const unable: string[] = [];
+  for (const id of deciders) if (!(await forge.mayWrite(loginOf(own, id)))) unable.push(id);
+  if (unable.length === 0) return `${found}, who cannot also review its pull requests`;
+  return {
+    status: 'warning',
+    found: `${found}. No review will count as that of ${unable.join(' or ')}`,
+    mend: 'Give each their login under forge.people, and the right to write to the repository.',
+  };
+}

@@ -1,0 +1,117 @@
+import { createHash } from 'node:crypto';
+import type { Finding, Proposing, Showing, TaskState } from '../../contract/index.js';
+import { type ForgeSettings, loginOf } from '../../project/forge/settings.js';
+import type { Account } from '../../text/index.js';
+import {
+  accountOf,
+  describeDispute,
+  fenced,
+  inertBlock,
+  inertMarkdown,
+  inertTitle,
+  oneLine,
+  shortCommit,
+  shorten,
+} from '../../text/index.js';
+import { sameName } from './forge.js';
+import type { Status } from './types.js';
+
+// All that lastword writes on a forge. A hidden first line says what each text is, so that none is written twice.
+
+/** GitHub takes 65,536 characters. */
+const ROOM = 50_000;
+const MOST_ITEMS = 20;
+const FOLDED = ['Request', 'Spec', 'Change', "Worker's answer", 'Files', 'Rounds', 'Progress', 'Cost'];
+
+export function marked(kind: string, values: readonly (string | number)[], text: string): string {
+  return `<!-- lastword ${[kind, ...values.map(encodeURIComponent)].join(' ')} -->\n${text}`;
+}
+
+/** The values of that kind of mark, if the text has one. */
+export function markOf(kind: string, text: string): string[] | undefined {
+  const [found, ...values] = /^<!-- lastword (.*?) -->/.exec(text)?.[1]?.split(' ') ?? [];
+  return found === kind ? values : undefined;
+}
+
+/** The mark tells whether the task's wording has changed, so that a person's edit lasts until it does. */
+export function describeProposal(proposing: Proposing, link: string | undefined): { title: string; body: string } {
+  const { position, description, issue } = proposing;
+  const title = inertTitle(oneLine(proposing.title, 200));
+  const task = link ? `[\`${position.taskId}\`](${link})` : `\`${position.taskId}\``;
+  const text = [
+    description && inertMarkdown(shorten(description, ROOM / 6)),
+    issue && `Closes #${issue}`,
+    `Written by coding agents, as the lastword task ${task}.`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+  const version = createHash('sha256').update(`${title}\n${text}`).digest('hex').slice(0, 12);
+  return { title, body: marked('pull-request', [version], text) };
+}
+
+export function describeAccount(state: TaskState, forge: ForgeSettings, me: string, link: string | undefined): string {
+  const { title, sections, choices } = accountOf({ ...state, pullRequest: null });
+  // People are known here by their logins, and their addresses are not for everyone who can read.
+  const ids = Object.keys(forge.people).filter((id) => id.includes('@'));
+  const named = (text: string): string => ids.reduce((rest, id) => rest.replaceAll(id, loginOf(forge, id)), text);
+  const output = state.latestReview?.source === 'reviewers' ? '' : 'Latest review';
+
+  let room = ROOM;
+  const sectionMarkdown = ({ heading, items }: Account['sections'][number]): string => {
+    const written = items.slice(0, MOST_ITEMS).flatMap((item) => {
+      const text = heading === output ? inertBlock(named(item)) : inertMarkdown(named(item));
+      if (text.length > room) return [];
+      room -= text.length;
+      return items.length > 1 ? `- ${text.replaceAll('\n', '\n  ')}` : text;
+    });
+    const more = written.length < items.length ? [`- and ${items.length - written.length} more`] : [];
+    return `**${heading}**\n\n${[...written, ...more].join('\n')}`;
+  };
+  const [open, folded] = [false, true].map((isFolded) =>
+    sections.filter(({ heading }) => FOLDED.includes(heading) === isFolded).map(sectionMarkdown),
+  ) as [string[], string[]];
+  const commands = choices.map(({ effect, command }) => `# ${effect}\n${command}`).join('\n');
+  return [
+    `### ${inertMarkdown(named(title))}`,
+    describeReviewing(state, forge, me),
+    ...open,
+    details('More about the task', folded.join('\n\n')),
+    commands && details('From the command line', fenced(commands, 'sh')),
+    link && `[The task's page](${link})`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+function details(summary: string, text: string): string {
+  return `<details><summary>${summary}</summary>\n\n${text}\n\n</details>`;
+}
+
+function describeReviewing({ hold, onBranch }: TaskState, forge: ForgeSettings, me: string): string | undefined {
+  if (!hold) return undefined;
+  const elsewhere = "Decide from the command line or the task's page.";
+  if (hold.reason === 'plan') return `What waits is the plan, and not these commits. ${elsewhere}`;
+  if (!onBranch) return `What waits is a commit that changes protected paths, and so is not here. ${elsewhere}`;
+  const own = `This pull request was opened with the token of ${inertMarkdown(me)}, and nobody can review their own. ${elsewhere}`;
+  const isOwn = hold.assignees.map((user) => sameName(loginOf(forge, user), me));
+  const review = `**To decide, review ${shortCommit(hold.commit)}:** approve it, or request changes. Your line comments go to the worker.`;
+  return [isOwn.includes(false) && review, isOwn.includes(true) && own].filter(Boolean).join('\n\n');
+}
+
+export function describeFinding(finding: Finding): string {
+  const text = inertMarkdown(shorten(`${finding.message}${describeDispute(finding)}`, ROOM / 6));
+  return `**${finding.id}**, a blocker from ${inertMarkdown(finding.reviewer)}\n\n${text}`;
+}
+
+export const APPROVED: Omit<Status, 'url'> = { state: 'success', description: 'Every stage has passed' };
+
+/** Where `commit` stands. */
+export function statusOf({ state, isApproved }: Showing, commit: string): Omit<Status, 'url'> {
+  const { status, hold } = state;
+  const stage = oneLine(state.stage, 40);
+  if (commit !== state.commit) return { state: 'pending', description: "This is not the task's latest commit" };
+  if (isApproved) return APPROVED;
+  if (hold) return { state: 'pending', description: `Waits for a person: ${hold.reason}, at the stage "${stage}"` };
+  if (status === 'running') return { state: 'pending', description: `Under way, at the stage "${stage}"` };
+  return { state: 'failure', description: `Ended as ${status}, and not approved` };
+}
