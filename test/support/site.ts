@@ -26,6 +26,11 @@ export async function site({ config = {}, ...options } = {}) {
     ...options,
     config: { web: { tokens: TOKENS }, ...config, policy: { admins: ['boss'], ...config.policy } },
   });
+  return await withPage(shop);
+}
+
+/** Any `world`, with the page's server. */
+export async function withPage(shop) {
   const served = await serve({
     project: projectAt(join(shop.repo.dir, 'lastword.yaml')),
     taskQueue: shop.taskQueue,

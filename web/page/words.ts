@@ -61,6 +61,7 @@ export const didOf = (signal: string): string => DECISIONS[signal as DecisionNam
 
 const JUDGES: Partial<Record<Review['source'], string>> = {
   checks: 'The checks',
+  ci: "The forge's checks",
   protect: 'Protected paths',
   left_out: 'Files left out',
   markers: 'Conflict markers',

@@ -21,7 +21,15 @@ function Stages(): VNode {
             <Icon name={isPassed ? 'check' : 'dots'} />
             <span>
               {printable(name)}{' '}
-              <small>{printable(isPassed ? `passed by ${pass.by.join(' and ')}` : pass ? 'skipped' : open)}</small>
+              <small>
+                {printable(
+                  isPassed
+                    ? `passed${pass.by.length > 0 ? ` by ${pass.by.join(' and ')}` : ''}`
+                    : pass
+                      ? 'skipped'
+                      : open,
+                )}
+              </small>
             </span>
           </li>
         );

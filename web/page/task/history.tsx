@@ -61,6 +61,8 @@ function tell(event: TaskEvent, taskPath: string): [line: ComponentChildren, bod
       ];
     case 'conflict':
       return [`The base branch moved to ${shortCommit(event.baseTip)}, which conflicts in ${event.paths.join(', ')}.`];
+    case 'pull_request.opened':
+      return [`Opened pull request #${event.number}.`];
     case 'landing':
       return [`Began to land on ${event.baseBranch}.`];
     case 'stage.passed':

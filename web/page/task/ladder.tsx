@@ -33,7 +33,7 @@ export function lookOf(step: Step, state: TaskState, isLast: boolean): Look {
   if (review?.verdict === 'needs_work')
     return {
       title,
-      result: review.source === 'checks' ? 'failed the checks' : 'needs work',
+      result: ['checks', 'ci'].includes(review.source) ? 'failed the checks' : 'needs work',
       tone: 'bad',
       icon: 'cross',
     };

@@ -59,6 +59,11 @@ function Task({ id, tab, me, view, events, progress, error }: TaskProps & Live &
               started <Ago time={state.startedAt} />
               {state.createdByUserId && ` by ${printable(state.createdByUserId)}`}
             </span>
+            {state.pullRequest && (
+              <a href={state.pullRequest.url} target="_blank" rel="noopener noreferrer">
+                Pull request #{state.pullRequest.number}
+              </a>
+            )}
             {state.change.files > 0 && (
               <span>
                 {plural(state.change.files, 'file')} <LineCounts {...state.change} />

@@ -106,7 +106,8 @@ function Block({
     if (isNear) {
       // With no colours, it can still be read.
       painterFor(props.file.path).then(
-        (paint) => setPainted(paint?.(rows)),
+        // One block at a time, so that the browser can answer in between.
+        (paint) => setTimeout(() => setPainted(paint?.(rows))),
         () => {},
       );
       return undefined;
@@ -121,7 +122,11 @@ function Block({
 
   const first = index === 0 && rows.find((row) => row.kind !== 'gap');
   if (isNear || isEager)
-    return <div ref={box}>{rows.map((row) => line(props, row, painted?.get(row), row === first))}</div>;
+    return (
+      <div ref={box} class={isEager ? undefined : 'block'} style={{ '--height': `${rows.length * ROW_PIXELS}px` }}>
+        {rows.map((row) => line(props, row, painted?.get(row), row === first))}
+      </div>
+    );
   return (
     <div ref={box} style={{ height: rows.length * ROW_PIXELS }}>
       <button type="button" class="gap" tabIndex={index === 0 ? 0 : -1} onClick={() => setNear(true)}>
