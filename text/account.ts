@@ -26,6 +26,7 @@ const ITEM_BYTES = 2000;
 
 export function accountOf(state: TaskState): Account {
   const { hold, latestReview: review } = state;
+  const isDone = state.status === 'approved' || state.mergeCommit !== null;
   const isPlan = hold?.reason === 'plan';
   const sections: Record<string, (string | false | null)[]> = {
     'Why it stopped': [
@@ -38,7 +39,7 @@ export function accountOf(state: TaskState): Account {
     Request: [state.request],
     [isPlan ? 'The plan' : 'Spec']: [state.spec !== state.request && state.spec],
     'Open findings': state.findings.map(describeOpenFinding),
-    'Latest review': [review && state.status !== 'approved' && review.summary],
+    'Latest review': [review && !isDone && review.summary],
     "Worker's answer": [state.workerSummary],
     "Architect's root cause": [state.rootCause],
     Checks:
@@ -63,7 +64,9 @@ export function accountOf(state: TaskState): Account {
     'Edits to what the checks run': state.touchedChecks,
     Rounds: state.history.map(describeRoundLine),
     Progress: [
-      `Stage ${state.stage}, ${describeRound(state)}, ${plural(state.changesRequestedCount, 'rejection')} in a row.`,
+      !isDone &&
+        !isPlan &&
+        `Stage ${state.stage}, ${describeRound(state)}, ${plural(state.changesRequestedCount, 'rejection')} in a row.`,
     ],
     Cost: [describeUsage(state.usage)],
   };

@@ -63,7 +63,8 @@ async function holdToDecide(task: TaskHandle, signal: DecisionName): Promise<num
   const command = commandOf(signal);
   const state = await task.state();
   const { hold } = state;
-  if (!hold) throw new Error(`Nothing is held: the task ${task.id} is ${state.status}`);
+  if (!hold)
+    throw new Error(`Nothing is held: the task ${task.id} is ${state.status}${state.now ? `. ${state.now}` : ''}`);
   // Going on after a pause judges nothing.
   if (signal === 'resume' && hold.reason === 'paused') return hold.number;
   if (!onTerminal())
