@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, existsSync, readFileSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, inject, onTestFinished, test } from 'vitest';
 import { processesIn } from '../../cli/background.ts';
@@ -50,6 +50,12 @@ test('open needs nothing set up; after a restart a new link brings back what was
   await press(page, 'Approve');
   await sees(page, 'You approved');
   expect((await cli('events', 'hard')).stdout).toContain('approve by me@example.com: Good enough.');
+
+  renameSync(cwd, `${cwd}-moved`);
+  await page.reload();
+  await goTo(page, 'Changes');
+  await sees(page, 'work.txt');
+  await sees(page, 'Approved, and not yet on main');
 });
 
 test.runIf(process.platform === 'linux')(

@@ -61,10 +61,10 @@ test('the ladder, check output, lists and stats of real tasks', async () => {
     run.reportUsage({ usd: 0.12 });
     if (run.role === 'architect')
       return { spec: 'Compare **days**, in UTC.', rootCause: 'The request never says whose day is meant.' };
-    return run.taskId === 'easy' ? approves() : neverApproves(run);
+    return run.taskId === 'web-easy' ? approves() : neverApproves(run);
   };
   const coder = (run) => {
-    writes({ state: run.round === 0 && run.taskId === 'hard' ? 'broken' : 'fine' })(run);
+    writes({ state: run.round === 0 && run.taskId === 'web-hard' ? 'broken' : 'fine' })(run);
     return changesFiles(run);
   };
   const { start, linkFor } = await site({
@@ -75,8 +75,8 @@ test('the ladder, check output, lists and stats of real tasks', async () => {
     agents: { coder, critic },
   });
   const [hard, easy] = [
-    await start({ id: 'hard' }),
-    await start({ id: 'easy', request: 'Show totals in the local currency' }),
+    await start({ id: 'web-hard' }),
+    await start({ id: 'web-easy', request: 'Show totals in the local currency' }),
   ];
   await Promise.all([held(hard), easy.result()]);
 
