@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { Client, Connection } from '@temporalio/client';
+import pLimit from 'p-limit';
 import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
 import { connect } from '../../dist/client/index.js';
 import { runCli } from '../support/cli.ts';
@@ -128,12 +129,13 @@ describe('before anyone decides', () => {
 describe('with the decisions that 0.1 was given', () => {
   /** For each task, a promise of all that there is to read once it has ended. */
   const ends = {};
+  const fewAtATime = pLimit(3);
 
   async function takeToEnd(id) {
     const task = lastword.task(id);
     const receipts = await decideInTurn(task, oracle.tasks[id].after);
     expect(receipts.filter(({ status }) => status !== 'accepted')).toEqual([]);
-    return { state: await task.result(), events: await eventsOf(task), logs: await cli('logs', id) };
+    return { state: await task.result(), events: await eventsOf(task), logs: await fewAtATime(() => cli('logs', id)) };
   }
 
   beforeAll(() => {
