@@ -14,7 +14,7 @@ export function patchArgs(from: string, to: string): string[] {
 }
 
 /** Where one file's part of a patch lies. */
-interface Section {
+export interface Section {
   /** As in git's heading: `a/old b/new`. */
   names: string;
   start: number;
@@ -38,13 +38,24 @@ async function sectionsOf(file: string): Promise<{ sections: Section[]; isPlain:
 }
 
 /** Writes the whole diff to `file`, with the lines of whatever is mostly text. */
-async function writeDiff(store: Store, from: string, to: string, file: string): Promise<Section[]> {
+export async function writeDiff(store: Store, from: string, to: string, file: string): Promise<Section[]> {
   await writePatch(store, [from, to], file);
   const { sections, isPlain } = await sectionsOf(file);
   if (isPlain) return sections;
   const changes = await listChanges(store, from, to);
   await inTemporaryDir((dir) => writeReadablePatch(store, changes, dir, file));
   return (await sectionsOf(file)).sections;
+}
+
+/** The largest files, without which the rest fit. */
+export function tooLarge(sections: Section[], maxBytes: number): Set<Section> {
+  const left = new Set(sections);
+  let room = maxBytes;
+  for (const section of sections.toSorted((a, b) => a.length - b.length)) {
+    room -= section.length;
+    if (room >= 0) left.delete(section);
+  }
+  return left;
 }
 
 export interface Excerpt {
@@ -63,12 +74,7 @@ export async function excerptOfDiff(
   maxBytes: number,
 ): Promise<Excerpt> {
   const sections = await writeDiff(store, from, to, file);
-  const left = new Set(sections);
-  let room = maxBytes;
-  for (const section of sections.toSorted((a, b) => a.length - b.length)) {
-    room -= section.length;
-    if (room >= 0) left.delete(section);
-  }
+  const left = tooLarge(sections, maxBytes);
   if (left.size === 0) return { patch: decodePatch(await readFile(file)), omitted: '' };
   const shown = await readSections(
     file,
@@ -77,7 +83,7 @@ export async function excerptOfDiff(
   return { patch: decodePatch(shown), omitted: await namesOf([...left], `${file}.omitted`, maxBytes / 6) };
 }
 
-async function readSections(file: string, sections: Section[]): Promise<Buffer> {
+export async function readSections(file: string, sections: Section[]): Promise<Buffer> {
   const handle = await open(file);
   const reads = sections.map(({ start, length }) => handle.read(Buffer.alloc(length), 0, length, start));
   return Buffer.concat((await Promise.all(reads).finally(() => handle.close())).map(({ buffer }) => buffer));

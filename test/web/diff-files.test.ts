@@ -1,7 +1,6 @@
 import { chmodSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readableDiff } from '../../dist/activities/workspace/diff.js';
 import { openStore } from '../../dist/host/git/store.js';
 import { filesOf } from '../../dist/web/api/diff-files.js';
 import { makeRepository, scratch, writeFiles } from '../support/repository.ts';
@@ -13,7 +12,7 @@ async function filesAfter(before, change) {
   repo.git('commit', '--quiet', '--message=Change');
   const caller = { signal: new AbortController().signal, report() {} };
   const store = await openStore({ repo: { kind: 'path', location: repo.dir }, stateDir: scratch() }, caller);
-  return filesOf(await readableDiff(store, repo.git('rev-parse', 'HEAD~'), repo.git('rev-parse', 'HEAD')));
+  return await filesOf(store, repo.git('rev-parse', 'HEAD~'), repo.git('rev-parse', 'HEAD'));
 }
 
 test('every file is there under its own name, whatever its name and its lines look like', async () => {

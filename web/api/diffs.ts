@@ -1,6 +1,5 @@
 import { Hono } from 'hono';
 import QuickLRU from 'quick-lru';
-import { readableDiff } from '../../activities/workspace/diff.js';
 import { validate } from '../../client/errors.js';
 import type { TaskEvent, TaskState } from '../../client/index.js';
 import { openStore } from '../../host/git/store.js';
@@ -27,11 +26,10 @@ function commitsOf(state: TaskState, events: TaskEvent[]): string[] {
 }
 
 async function diffOf(site: Site, from: string, to: string): Promise<string> {
-  let patch: string;
   try {
     const store = await openStore(site.settings, { signal: AbortSignal.timeout(GIT_MS), report: () => {}, once: true });
     if ((await store.lookUp(`${from}^{commit}`, `${to}^{commit}`)).includes(undefined)) await store.fetch();
-    patch = await readableDiff(store, from, to);
+    return JSON.stringify({ from, to, files: await filesOf(store, from, to) } satisfies Diff);
   } catch (error) {
     // Git's words may hold the remote's address, with its password.
     log(
@@ -43,7 +41,6 @@ async function diffOf(site: Site, from: string, to: string): Promise<string> {
       `This host cannot read the commit ${shortCommit(to)}. Its "repo" must be the workers' repository, or its URL.`,
     );
   }
-  return JSON.stringify({ from, to, files: filesOf(patch) } satisfies Diff);
 }
 
 export function diffRoutes(site: Site, feeds: Feeds): Hono<Env> {
