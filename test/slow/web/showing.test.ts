@@ -30,7 +30,7 @@ test('markup stays text wherever it comes from, and no image in it is fetched', 
     config: { policy: { maxReviewRounds: 1 } },
     agents: { coder, critic: () => needsWork(blocker(markup('finding'), { file, line: 1 })) },
   });
-  const task = await start({ request: markup('request'), spec: markup('spec') });
+  const task = await start({ request: markup('request'), spec: `${markup('spec')}\n~~~js ${tag('fence')}\nx\n~~~` });
   await held(task);
 
   const page = await visit(linkFor('lead'));
@@ -40,7 +40,7 @@ test('markup stays text wherever it comes from, and no image in it is fetched', 
     ['Inbox', ['request']],
     [tag('request'), ['request', 'finding', 'summary', 'name']],
     ['Changes', ['diff', 'name', 'finding']],
-    ['Spec', ['spec']],
+    ['Spec', ['spec', 'fence']],
     ['Logs', ['transcript']],
   ]) {
     await goTo(page, link);

@@ -1,18 +1,18 @@
-import MarkdownIt from 'markdown-it';
 import { type ComponentChild, h, type VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { printable } from '../../../text/escaping.js';
+import { type Token, tokensOf } from './markdown-tokens.js';
 import { Output } from './parts.js';
 
-// Markup stays text, and an image becomes a link. A link's definition would be text that agents read and people do not.
-const parser = new MarkdownIt({ html: false, breaks: true }).disable(['image', 'reference']);
-parser.validateLink = (url) => /^(https?:\/\/|mailto:)/i.test(url);
-
-type Token = ReturnType<typeof parser.parse>[number];
-
-function leafOf({ type, content, children }: Token): ComponentChild {
+function leafOf({ type, content, children, info }: Token): ComponentChild {
   if (type === 'inline') return nodesOf(children ?? []);
-  if (type === 'fence' || type === 'code_block') return <Output text={content.trimEnd()} />;
+  if (type === 'fence' || type === 'code_block')
+    return (
+      <>
+        {info.trim() && <small class="quiet">{info}</small>}
+        <Output text={content.trimEnd()} />
+      </>
+    );
   if (type === 'code_inline') return <code>{content}</code>;
   if (type === 'softbreak' || type === 'hardbreak') return <br />;
   // An entity can spell a character that reorders text.
@@ -52,5 +52,5 @@ function nodesOf(tokens: Token[]): ComponentChild[] {
 }
 
 export function Markdown({ text }: { text: string }): VNode {
-  return useMemo(() => <div class="prose">{nodesOf(parser.parse(printable(text), {}))}</div>, [text]);
+  return useMemo(() => <div class="prose">{nodesOf(tokensOf(printable(text)))}</div>, [text]);
 }
