@@ -73,7 +73,7 @@ export function createApp(site: Site, stopping: AbortSignal): Hono<Env> {
     liveRoutes(site, feeds, stopping),
     diffRoutes(site, feeds),
     logRoutes(site),
-    taskRoutes(site),
+    taskRoutes(site, feeds.repository),
   ])
     app.route('/api', routes);
   app.all('/api/*', () => refuse(404, 'There is no such route. See /api/openapi.json.'));

@@ -15,6 +15,7 @@ export function mayClose(state: TaskState, viewer: Viewer, isAdmin: boolean): bo
 /** Whom a choice is shown to. The workflow is what judges it. */
 function isFor(state: TaskState, signal: DecisionName, viewer: Viewer): boolean {
   const { hold, policy } = state;
+  if (signal === 'resume' && hold?.reason === 'paused') return isAmong(involved(state), viewer);
   if (namesHold(signal))
     return isAmong([...(hold?.assignees ?? []), ...(signal === 'reassign' ? policy.admins : [])], viewer);
   if (signal !== 'land') return isAmong(involved(state), viewer);

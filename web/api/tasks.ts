@@ -10,13 +10,15 @@ import {
   decisionSchemas,
   isDecisionName,
 } from '../../contract/index.js';
-import { oneLine, shortCommit } from '../../text/index.js';
+import { oneLine } from '../../text/index.js';
 import { type Env, isAdmin } from '../auth/viewer.js';
 import { refuse } from '../errors.js';
 import type { Site } from '../site.js';
 import { jsonBody, signedBy } from './body.js';
+import type { Repository } from './repository.js';
 import { mayClose } from './rights.js';
 import { commitSchema, eventsQuery } from './shapes.js';
+import { objectionToStale, type Sent, wasAccepted } from './stale.js';
 
 const RECEIPT_STATUSES = { accepted: 200, pending: 202, refused: 409 } as const;
 
@@ -26,23 +28,19 @@ export async function eventsAfter(task: TaskHandle, after: number): Promise<Task
   return events;
 }
 
-/** The workflow looks at an approval's commit itself. For any other decision, this does. */
-async function objectionToCommit(
-  task: TaskHandle,
-  seen: string | undefined,
-  requestId: string,
-): Promise<string | undefined> {
-  if (!seen) return undefined;
-  const { commit } = await task.state();
-  if (commit?.startsWith(seen)) return undefined;
-  // A decision that is sent again may be what made the newer commit.
-  const isRepeat = (await eventsAfter(task, 0)).some(
-    (event) => event.type === 'decision.accepted' && event.requestId === requestId,
-  );
-  return isRepeat ? undefined : `the task is at ${shortCommit(commit ?? 'no commit')}, not at ${shortCommit(seen)}`;
+/** The receipt of a decision that is for the task as it no longer is. Any other is the workflow's to judge. */
+async function receiptIfStale(task: TaskHandle, repository: Repository, sent: Sent): Promise<Receipt | undefined> {
+  const { signal, hold, commit, requestId } = sent;
+  if (!commit && (signal !== 'close' || hold === undefined)) return undefined;
+  const reason = objectionToStale((await repository.look(await task.state())).state, sent);
+  if (!reason) return undefined;
+  // A decision that is sent again may be what changed the task.
+  return wasAccepted(await eventsAfter(task, 0), sent)
+    ? { status: 'accepted', requestId }
+    : { status: 'refused', requestId, reason };
 }
 
-export function taskRoutes(site: Site): Hono<Env> {
+export function taskRoutes(site: Site, repository: Repository): Hono<Env> {
   return new Hono<Env>()
     .post('/tasks', async (c) => {
       const { viewer } = c.var;
@@ -69,7 +67,7 @@ export function taskRoutes(site: Site): Hono<Env> {
         decisionSchemas[signal],
         signal === 'approve' ? body : rest,
       );
-      const seen = signal === 'approve' ? undefined : validate(commitSchema, commit, 'commit');
+      const seen = validate(commitSchema, commit, 'commit');
 
       const task = await site.task(id);
       if (signal === 'close' && !mayClose(await task.state(), viewer, isAdmin(viewer, site)))
@@ -77,10 +75,10 @@ export function taskRoutes(site: Site): Hono<Env> {
           403,
           `${viewer.user} may not close this task: that is for its responsible person, its creator, an assignee or an admin`,
         );
-      const reason = await objectionToCommit(task, seen, requestId);
-      const receipt: Receipt = reason
-        ? { status: 'refused', requestId, reason }
-        : await task.decide(signal, { ...fields, requestId } as DecisionPayload<DecisionName>);
+      const hold = 'hold' in fields ? fields.hold : undefined;
+      const receipt =
+        (await receiptIfStale(task, repository, { signal, by: viewer.user, requestId, hold, commit: seen })) ??
+        (await task.decide(signal, { ...fields, requestId } as DecisionPayload<DecisionName>));
       return c.json(receipt, RECEIPT_STATUSES[receipt.status]);
     });
 }

@@ -120,7 +120,8 @@ test('a task from the form: its plan edited, its transcript followed, and every 
   await sees(page, 'ready for a sign-off');
   await decide(page, 'Reassign', { 'Who decides instead': 'ana' });
   await sees(page, 'This hold is for ana to decide');
-  await decide(page, 'Close');
+  const [closing] = await Promise.all([page.waitForRequest('**/close'), decide(page, 'Close')]);
+  expect(closing.postDataJSON()).toMatchObject({ hold: expect.any(Number), commit: expect.any(String) });
 
   const task = lastword.task('from-the-form');
   expect(await task.result()).toMatchObject({ status: 'closed', request: 'Filter by month' });

@@ -1,6 +1,6 @@
 import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
-import type { TaskEvent, TaskState } from '../../../contract/index.js';
+import type { TaskEvent } from '../../../contract/index.js';
 import type { Me, View } from '../../api/shapes.js';
 import type { Drafting } from './draft.js';
 import type { Step } from './steps.js';
@@ -16,7 +16,4 @@ export const TaskContext = createContext<OpenTask | undefined>(undefined);
 
 export const useTask = (): OpenTask => useContext(TaskContext) as OpenTask;
 
-/** The commit whose diff is shown, and which a decision names. A person may have added to the branch. */
-export function commitOnScreen({ moved, hold, commit }: TaskState): string | null {
-  return (hold && moved.branch) || commit;
-}
+export { commitOnScreen } from '../../api/commit-on-screen.js';

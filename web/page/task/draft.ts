@@ -93,12 +93,12 @@ export function typedIn(draft: Draft): string {
 
 export function payloadOf(draft: Draft, state: TaskState): object {
   const { signal = 'comment', to, request = state.request, spec } = draft;
-  const isForAnyTime = ['comment', 'pause', 'close'].includes(signal);
+  const isForAnyTime = ['comment', 'pause'].includes(signal);
   return {
     comment: commentOf(draft) || undefined,
     ...(!isForAnyTime && {
       hold: state.hold?.number,
-      commit: (signal === 'approve' ? commitOnScreen(state) : state.commit) ?? undefined,
+      commit: commitOnScreen(state) ?? undefined,
     }),
     ...(signal === 'rescope' && { request }),
     ...(signal === 'reassign' && { to }),
