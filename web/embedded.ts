@@ -1,8 +1,9 @@
 // The embedded server's page, as a process. It stands beside Temporal, behind the gate's socket, and prints its port.
 import { statSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { openClient } from '../client/lastword.js';
+import { usedTicketsIn } from '../host/access/tickets.js';
 import { runningServer, runningWorkers } from '../project/embedded-record.js';
 import type { Project } from '../project/project.js';
 import { listen } from './listen.js';
@@ -32,9 +33,14 @@ const site = await Site.open({
   taskQueue: first.taskQueue,
   project: () => current.project,
   key: () => access.apiKey,
+  usedTickets: usedTicketsIn(join(stateDir, 'used-tickets')),
   embedded: () => access,
   // The address and the sign-in are those of `lastword serve`.
-  web: ({ tokens, problems }) => ({ allow: [], tokens: problems.length > 0 ? {} : tokens, problems: [] }),
+  web: ({ tokens, problems }) => ({
+    allow: [],
+    tokens,
+    problems: problems.filter((problem) => problem.startsWith('web.tokens.')),
+  }),
 });
 const server = await listen(site, '127.0.0.1', 0);
 console.log(server.port);

@@ -2,7 +2,6 @@ import { isIPv6 } from 'node:net';
 import { isLoopback } from '../client/connection.js';
 import { openClient } from '../client/lastword.js';
 import { newKey } from '../host/access/key.js';
-import type { WebSettings } from '../project/config/web.js';
 import { runningServer } from '../project/embedded-record.js';
 import type { Project } from '../project/project.js';
 import { listen } from './listen.js';
@@ -29,20 +28,16 @@ export interface Served {
 /** The page and its API, for a team or, with no sign-in configured, for the person at this machine. */
 export async function serve({ project, taskQueue, address, host, port }: ServeOptions): Promise<Served> {
   const hostInUrl = isIPv6(host) ? `[${host}]` : host;
-  const web = (configured: WebSettings): WebSettings => {
-    const { problems } = configured;
-    if (problems.length > 0)
-      throw new Error(`${project.configPath}: ${problems.join('; ').replaceAll("the worker's", 'this')}`);
-    return configured;
-  };
-  const ownKey = newKey();
+  // Its own even on the embedded server, so that its links and its pages' tokens die with it.
+  const key = newKey();
   const embedded = () => (address ? runningServer(project.stateDir)?.access : undefined);
-  const key = (): string => embedded()?.apiKey ?? ownKey;
 
   const client = await openClient({ address });
   try {
-    const site = await Site.open({ client, taskQueue, project: () => project, key, embedded, web });
-    const { url, oidc, tokens } = site.settings.web;
+    const site = await Site.open({ client, taskQueue, project: () => project, key: () => key, embedded });
+    const { url, oidc, tokens, problems } = site.settings.web;
+    if (problems.length > 0)
+      throw new Error(`${project.configPath}: ${problems.join('; ').replaceAll("the worker's", 'this')}`);
     if (!oidc && Object.keys(tokens).length === 0 && !isLoopback(hostInUrl))
       throw new Error(`--host: with neither web.oidc nor web.tokens, it listens on loopback only, and not on ${host}`);
     const server = await listen(site, host, port);
@@ -50,7 +45,7 @@ export async function serve({ project, taskQueue, address, host, port }: ServeOp
     return {
       listening,
       webUrl: url ?? listening.replace(/\/\/(0\.0\.0\.0|\[::\])/, '//127.0.0.1'),
-      apiKey: oidc ? undefined : key(),
+      apiKey: site.key,
       close: () => server.close().finally(() => client.connection.close()),
     };
   } catch (error) {

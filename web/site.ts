@@ -3,9 +3,10 @@ import QuickLRU from 'quick-lru';
 import type { ServerAccess } from '../client/embedded.js';
 import { connect, type Lastword, type TaskHandle, TaskNotFoundError } from '../client/index.js';
 import { TaskReader } from '../client/reader.js';
+import type { UsedTickets } from '../host/access/tickets.js';
 import { readConfig } from '../project/config/read.js';
 import { resolveSettings } from '../project/config/resolve.js';
-import type { WebSettings } from '../project/config/web.js';
+import { usableWeb, type WebSettings } from '../project/config/web.js';
 import type { Project } from '../project/project.js';
 import type { Settings } from '../project/settings.js';
 import { messageOf } from '../text/index.js';
@@ -20,15 +21,18 @@ export interface SiteOptions {
   project(): Project;
   /** Whoever has it is the person at this machine. */
   key(): string | undefined;
+  /** For a key that outlives this process. */
+  usedTickets?: UsedTickets;
   embedded(): ServerAccess | undefined;
-  /** What this server makes of the configuration's `web`. It throws if that will not do. */
-  web(configured: WebSettings): WebSettings;
+  /** What this server takes of the configuration's `web`. Default: all of it. */
+  web?(configured: WebSettings): WebSettings;
 }
 
 /** One project's tasks, and its configuration as it stands now. */
 export class Site {
   private readonly ours = new QuickLRU<string, Promise<void>>({ maxSize: 1000, maxAge: 60_000 });
-  private last: { settings: Settings; atMs: number; error?: string };
+  private last: { settings: Settings; atMs: number; isBroken?: boolean; complaint?: string };
+  private hasHadOidc = false;
 
   static async open(options: SiteOptions): Promise<Site> {
     const { client, taskQueue } = options;
@@ -42,17 +46,20 @@ export class Site {
     this.last = { settings: this.read(), atMs: Date.now() };
   }
 
-  /** An edit counts at once, so that someone who is taken off `allow` is out. While the file is broken, the last good one holds. */
+  /** An edit counts at once, so that someone who is taken off `allow` is out. */
   get settings(): Settings {
-    if (Date.now() - this.last.atMs < REREAD_AFTER_MS) return this.last.settings;
-    try {
-      this.last = { settings: this.read(), atMs: Date.now() };
-    } catch (error) {
-      if (messageOf(error) !== this.last.error)
-        log('error', `Going on with the last good configuration: ${messageOf(error)}`);
-      this.last = { ...this.last, atMs: Date.now(), error: messageOf(error) };
-    }
-    return this.last.settings;
+    return this.current().settings;
+  }
+
+  /** The file cannot be read, so `settings` are the last good ones, which may let in someone who is out by now. */
+  get isBroken(): boolean {
+    return this.current().isBroken === true;
+  }
+
+  /** Where a provider says who is who, no key does, even if an edit then breaks `oidc`. */
+  get key(): string | undefined {
+    this.current();
+    return this.hasHadOidc ? undefined : this.options.key();
   }
 
   /** The path that a reverse proxy serves it under, such as `/lastword`, or nothing. */
@@ -87,9 +94,26 @@ export class Site {
     if (taskQueue !== this.options.taskQueue) throw new TaskNotFoundError(id);
   }
 
+  private current(): Site['last'] {
+    const [before, atMs] = [this.last, Date.now()];
+    if (atMs - before.atMs < REREAD_AFTER_MS) return before;
+    try {
+      const settings = this.read();
+      const problems = settings.web.problems.join('; ');
+      this.last = { settings, atMs, complaint: problems && `Going on without what has a problem: ${problems}` };
+    } catch (error) {
+      const complaint = `No token or session counts until the configuration is mended: ${messageOf(error)}`;
+      this.last = { settings: before.settings, atMs, isBroken: true, complaint };
+    }
+    if (this.last.complaint && this.last.complaint !== before.complaint) log('error', this.last.complaint);
+    return this.last;
+  }
+
   private read(): Settings {
     const project = this.options.project();
     const { settings } = resolveSettings(readConfig(project.configPath), project);
-    return { ...settings, web: this.options.web(settings.web) };
+    const web = this.options.web?.(settings.web) ?? settings.web;
+    this.hasHadOidc ||= !!web.oidc;
+    return { ...settings, web: usableWeb(web) };
   }
 }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { isLoopback } from '../../client/connection.js';
 import { lineSchema, userIdSchema } from '../../contract/index.js';
 
-const TOKEN_LENGTH = 16;
+const SECRET_LENGTH = 16;
 
 const subjectSchema = z.union([lineSchema, z.int().transform(String)], 'must be text');
 
@@ -25,8 +25,7 @@ export const webSchema = z
     tokens: z.record(userIdSchema, lineSchema).default({}),
     temporalUi: lineSchema.optional(),
   })
-  .refine(({ oidc, url }) => !oidc || url, { path: ['url'], message: 'is required with "oidc"' })
-  .refine(({ oidc, allow }) => !oidc || allow.length > 0, { path: ['allow'], message: 'must say who may sign in' });
+  .refine(({ oidc, url }) => !oidc || url, { path: ['url'], message: 'is required with "oidc"' });
 
 export type WebConfig = z.infer<typeof webSchema>;
 export type OidcSettings = z.infer<typeof oidcSchema>;
@@ -53,14 +52,17 @@ export function resolveWeb(
     if (isSecure && protocol === 'http:' && !isLoopback(host)) problems.push(`web.${field}: must be an https URL`);
     return href;
   };
-  const token = (user: string, text: string): string => {
-    const filled = expand(`web.tokens.${user}`, text);
-    if (filled && filled.length < TOKEN_LENGTH)
-      problems.push(
-        `web.tokens.${user}: must be at least ${TOKEN_LENGTH} characters. Make one with: openssl rand -hex 32`,
-      );
+  const secret = (field: string, text: string, advice = ''): string => {
+    const filled = expand(`web.${field}`, text);
+    if (!/^\$\{\w+\}$/.test(text))
+      problems.push(`web.${field}: must be a variable, as in "\${NAME}", since agents can read this file`);
+    else if (filled && filled.length < SECRET_LENGTH)
+      problems.push(`web.${field}: must be at least ${SECRET_LENGTH} characters${advice}`);
     return filled;
   };
+  const token = (user: string, text: string): string =>
+    secret(`tokens.${user}`, text, '. Make one with: openssl rand -hex 32');
+  if (oidc && allow.length === 0) problems.push('web.allow: must say who may sign in');
   return {
     url: address('url', url)?.replace(/\/+$/, ''),
     temporalUi: address('temporalUi', temporalUi)?.replace(/\/+$/, ''),
@@ -70,9 +72,19 @@ export function resolveWeb(
       ...oidc,
       issuer: address('oidc.issuer', oidc.issuer, true) ?? '',
       clientId: expand('web.oidc.clientId', oidc.clientId),
-      clientSecret: expand('web.oidc.clientSecret', oidc.clientSecret),
+      clientSecret: secret('oidc.clientSecret', oidc.clientSecret),
     },
     problems,
+  };
+}
+
+/** Without each way in that has a problem. */
+export function usableWeb(web: WebSettings): WebSettings {
+  const isSound = (start: string): boolean => !web.problems.some((problem) => problem.startsWith(`web.${start}`));
+  return {
+    ...web,
+    tokens: Object.fromEntries(Object.entries(web.tokens).filter(([user]) => isSound(`tokens.${user}: `))),
+    oidc: isSound('oidc.') && isSound('url: ') ? web.oidc : undefined,
   };
 }
 

@@ -17,7 +17,6 @@ export async function countedSite({ address, apiKey, taskQueue, project }) {
     project: () => project,
     key: () => 'key',
     embedded: () => undefined,
-    web: (web) => web,
   });
   const server = await listen(site, '127.0.0.1', 0);
   return { calls, url: `http://127.0.0.1:${server.port}`, close: () => server.close().then(() => connection.close()) };

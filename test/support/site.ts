@@ -6,7 +6,11 @@ import { serve } from '../../dist/web/serve.js';
 import { world } from './world.ts';
 
 export const tokenOf = (user) => `the-token-of-${user}-for-tests`;
-export const TOKENS = Object.fromEntries(['lead', 'ana', 'boss'].map((user) => [user, tokenOf(user)]));
+export const TOKENS = {};
+for (const user of ['lead', 'ana', 'boss']) {
+  process.env[`WEB_TOKEN_${user}`] = tokenOf(user);
+  TOKENS[user] = `\${WEB_TOKEN_${user}}`;
+}
 
 /** Calls the API at `url`. A body makes it a POST, and text is sent as it is. */
 export function callerAt(url, token) {

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import Ajv from 'ajv/dist/2020.js';
@@ -6,6 +7,8 @@ import addFormats from 'ajv-formats';
 import { expect, inject, onTestFinished, test } from 'vitest';
 import { connect } from '../../dist/client/index.js';
 import { projectAt } from '../../dist/project/project.js';
+import { choicesFor } from '../../dist/web/api/rights.js';
+import { objectionToStale } from '../../dist/web/api/stale.js';
 import { changesFiles } from '../support/agents.ts';
 import { countedSite } from '../support/counted-site.mjs';
 import { callerAt, follow, site, TOKENS, tokenOf } from '../support/site.ts';
@@ -18,6 +21,8 @@ async function heldSite(options) {
   const task = await shop.start();
   return { ...shop, task, state: await held(task), path: `/api/tasks/${task.id}` };
 }
+
+const heldFor = (state, reason) => ({ ...state, createdByUserId: 'ana', hold: { ...state.hold, reason } });
 
 test('a service starts, reads and decides a task, and every answer fits the OpenAPI description', async () => {
   const coder = (run) => {
@@ -148,12 +153,56 @@ test("a stream goes on after an event's id, offers each viewer their own choices
   await expect.poll(() => lead.view.length && ana.view.length).toBeTruthy();
   expect([lead.event.length, ana.event.length]).toEqual([state.seq, 1]);
   expect([lead.view[0].choices[0].signal, ana.view[0].choices]).toEqual(['approve', []]);
+  const toCreator = (reason) => choicesFor(heldFor(state, reason), { user: 'ana' }, false).map(({ signal }) => signal);
+  expect(toCreator('paused')).toEqual(['resume', 'comment', 'close']);
+  expect(toCreator('budget')).toEqual(['comment', 'close']);
 
   configure({ ...SIGN_OFF, web: { tokens: { lead: TOKENS.lead } } });
   await expect.poll(async () => (await as('ana')('/api/me')).status).toBe(401);
   await task.approve({ by: 'lead', hold: 1 });
   await expect.poll(() => [lead.event.at(-1).type, ana.hasEnded]).toEqual(['task.ended', true]);
   expect(ana.event).toHaveLength(1);
+});
+
+test('a mistake in an edit lets in nobody whom it was to shut out, and with oidc no link signs in', async () => {
+  const { as, url, repo, configure, linkFor } = await site({ worker: false });
+  const ticket = Object.fromEntries(new URLSearchParams(new URL(linkFor('me')).hash.slice(1)));
+  const byLink = callerAt(url, (await as()('/auth/ticket', ticket)).body.token);
+  const statuses = () =>
+    Promise.all([as('lead'), as('ana'), byLink].map(async (call) => (await call('/api/me')).status));
+
+  configure({ web: { tokens: { ...TOKENS, ana: '${WEB_TEST_UNSET}' } } });
+  await expect.poll(statuses).toEqual([200, 401, 200]);
+  writeFileSync(join(repo.dir, 'lastword.yaml'), 'wbe: {}');
+  await expect.poll(statuses).toEqual([503, 401, 200]);
+  const oidc = { issuer: url, clientId: 'lastword', clientSecret: '${WEB_TEST_UNSET}' };
+  configure({ web: { url, oidc, tokens: TOKENS } });
+  await expect.poll(statuses).toEqual([200, 200, 401]);
+  const fresh = Object.fromEntries(new URLSearchParams(new URL(linkFor('another')).hash.slice(1)));
+  expect((await as()('/auth/ticket', fresh)).status).toBe(401);
+});
+
+test('a decision for a commit or a hold that is no longer the one is refused, unless it is a repeat', async () => {
+  const { as, repo, task, state, path } = await heldSite();
+  const send = async (signal, body) => (await as('lead')(`${path}/${signal}`, body)).body;
+  const seen = { hold: 1, commit: state.commit, requestId: 'once' };
+  expect((await send('reassign', { ...seen, to: 'lead' })).status).toBe('accepted');
+  const pushed = repo.commitOn(state.branch, { 'extra.txt': 'By hand.\n' });
+  expect((await send('reassign', { ...seen, to: 'lead' })).status).toBe('accepted');
+  for (const [signal, more] of [
+    ['reject'],
+    ['requestChanges', { comment: 'x' }],
+    ['rescope', { request: 'x' }],
+    ['close'],
+  ])
+    expect((await send(signal, { ...seen, ...more })).reason).toContain(`the task is at ${pushed.slice(0, 7)}`);
+  expect(objectionToStale(heldFor(state, 'plan'), { signal: 'approve', hold: 1, commit: pushed })).toContain('not at');
+  expect(objectionToStale({ ...state, status: 'running', hold: null }, { signal: 'close', ...seen })).toContain(
+    'not open',
+  );
+  expect((await send('close', { hold: 7 })).reason).toContain('hold 7 is not open');
+  const { hold } = await task.state();
+  expect((await send('close', { hold: hold.number, commit: pushed })).status).toBe('accepted');
 });
 
 test('a hundred streams of one task send Temporal no more queries than one', async () => {

@@ -1,6 +1,7 @@
 import { expect, test, vi } from 'vitest';
 import { parseConfig } from '../../dist/project/config/read.js';
 import { resolveSettings } from '../../dist/project/config/resolve.js';
+import { usableWeb } from '../../dist/project/config/web.js';
 import { identify } from '../../dist/web/auth/identity.js';
 import { isAllowed } from '../../dist/web/auth/viewer.js';
 import { scratch } from '../support/repository.ts';
@@ -54,13 +55,23 @@ test("a worker needs none of the page's secrets, and withholds those that it has
 });
 
 test('a sign-in that could not work, or would be easy to get past, is an error that names its key', () => {
-  expect(() => resolved({ ...team, allow: [] })).toThrow('web.allow: must say who');
   expect(() => resolved({ ...team, url: undefined })).toThrow('web.url: is required');
-  const { problems } = resolved({
-    ...team,
-    url: 'javascript:1',
-    tokens: { bot: 'short' },
-    oidc: { ...oidc, clientSecret: 's', issuer: 'http://id.example.com' },
-  }).settings.web;
-  expect(problems.map((problem) => problem.split(':')[0])).toEqual(['web.url', 'web.tokens.bot', 'web.oidc.issuer']);
+  vi.stubEnv('WEB_TEST_SECRET', 'long enough to sign with');
+  vi.stubEnv('WEB_TEST_SHORT', 'short');
+  const tokens = { good: '${WEB_TEST_SECRET}' };
+  const written = 'written in the file itself';
+  for (const [change, key, keepsOidc] of [
+    [{ allow: [] }, 'web.allow', true],
+    [{ url: 'javascript:1' }, 'web.url', false],
+    [{ oidc: { ...oidc, issuer: 'http://id.example.com' } }, 'web.oidc.issuer', false],
+    ...[written, `${written}\${WEB_TEST_SHORT}`, '${WEB_TEST_SHORT}', '${WEB_TEST_UNSET}'].flatMap((secret) => [
+      [{ tokens: { ...tokens, bot: secret } }, 'web.tokens.bot', true],
+      [{ oidc: { ...oidc, clientSecret: secret } }, 'web.oidc.clientSecret', false],
+    ]),
+  ]) {
+    const web = usableWeb(resolved({ ...team, tokens, ...change }).settings.web);
+    expect(web.problems.map((problem) => problem.split(':')[0])).toEqual([key]);
+    expect([Object.keys(web.tokens), !!web.oidc]).toEqual([['good'], keepsOidc]);
+  }
+  vi.unstubAllEnvs();
 });

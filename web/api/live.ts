@@ -51,13 +51,14 @@ export function liveRoutes(site: Site, feeds: Feeds, stopping: AbortSignal): Hon
       };
       const send = (event: string, data: unknown, id?: number): Promise<void> =>
         stream.writeSSE({ event, data: JSON.stringify(data), id: id?.toString() });
+      const isLetIn = (): Promise<boolean> => viewerOf(c, site).then(Boolean, () => false);
       const feed = feeds.listen(task, nudge);
       const [timer, forget] = [setInterval(nudge, PING_MS), onAbort(stopping, nudge)];
       stream.onAbort(nudge);
 
       try {
         // A slow reader is sent only the latest view. Someone who is no longer let in is sent nothing more.
-        for (let sent: Feed['seen']; !stream.aborted && !stopping.aborted && (await viewerOf(c, site)); ) {
+        for (let sent: Feed['seen']; !stream.aborted && !stopping.aborted && (await isLetIn()); ) {
           isDue = false;
           const { seen, progress } = feed;
           for (const event of feed.events.filter(({ seq }) => seq > after)) {

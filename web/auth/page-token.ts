@@ -20,10 +20,10 @@ export function userOfPageToken(key: string, token: string): string | undefined 
 }
 
 export function ticketRoutes(site: Site): Hono {
-  const redeem = ticketCollector();
+  const redeem = ticketCollector(site.options.usedTickets);
   return new Hono().post('/ticket', async (c) => {
     const { user, ticket } = validate(ticketSchema, await jsonBody(c));
-    const key = site.options.key();
+    const { key } = site;
     if (!key || !redeem(key, ticket, signInPurpose(user))) refuse(401, 'This link has been used, or is too old.');
     return c.json({ token: pageToken(key, user) });
   });

@@ -13,18 +13,23 @@ export class SignedCookie<Value> {
   ) {}
 
   async read(c: Context, { url, oidc }: WebSettings): Promise<Value | undefined> {
-    const text = oidc && (await getSignedCookie(c, this.secret(oidc, url), this.name, this.options(url).prefix));
+    const text = oidc && (await getSignedCookie(c, this.secret(oidc, url), this.nameAt(url), this.options(url).prefix));
     const { value, expiresAtMs } = JSON.parse(text || '{}');
     return Date.now() < expiresAtMs ? value : undefined;
   }
 
   async write(c: Context, { url, oidc }: WebSettings, value: Value): Promise<void> {
     const text = JSON.stringify({ value, expiresAtMs: Date.now() + this.lifeSeconds * 1000 });
-    if (oidc) await setSignedCookie(c, this.name, text, this.secret(oidc, url), this.options(url));
+    if (oidc) await setSignedCookie(c, this.nameAt(url), text, this.secret(oidc, url), this.options(url));
   }
 
   remove(c: Context, { url }: WebSettings): void {
-    deleteCookie(c, this.name, this.options(url));
+    deleteCookie(c, this.nameAt(url), this.options(url));
+  }
+
+  /** Projects under one host, whatever their paths and ports, share the browser's cookies. */
+  private nameAt(url = ''): string {
+    return `${this.name}-${derive(url, 'cookie name').slice(0, 8)}`;
   }
 
   /** A change in who counts as whom signs everybody out. */

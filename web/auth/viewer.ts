@@ -2,6 +2,7 @@ import type { Context } from 'hono';
 import { foldUser, sameUser } from '../../contract/index.js';
 import { isSame } from '../../host/access/key.js';
 import { localUser } from '../../project/user.js';
+import { refuse } from '../errors.js';
 import type { Site } from '../site.js';
 import { userOfPageToken } from './page-token.js';
 import { userOfSession } from './session.js';
@@ -16,6 +17,13 @@ export type Env = { Variables: { viewer: Viewer } };
 
 /** Who sent the request. Nothing in its body or its query has a say. */
 export async function viewerOf(c: Context, site: Site): Promise<Viewer | undefined> {
+  const viewer = await senderOf(c, site);
+  if (viewer && viewer.via !== 'key' && site.isBroken)
+    refuse(503, "The server's configuration cannot be read, so it cannot tell who is let in. Its log says why.");
+  return viewer;
+}
+
+async function senderOf(c: Context, site: Site): Promise<Viewer | undefined> {
   const { web, dir } = site.settings;
   const bearer = /^Bearer +(.+)$/i.exec(c.req.header('authorization') ?? '')?.[1];
   if (!bearer) {
@@ -24,7 +32,7 @@ export async function viewerOf(c: Context, site: Site): Promise<Viewer | undefin
   }
   const service = Object.entries(web.tokens).find(([, token]) => token && isSame(bearer, token));
   if (service) return { user: service[0], via: 'token' };
-  const key = site.options.key();
+  const { key } = site;
   const user = key && (isSame(bearer, key) ? await localUser(dir) : userOfPageToken(key, bearer));
   return user ? { user, via: 'key' } : undefined;
 }

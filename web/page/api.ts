@@ -1,6 +1,7 @@
 import type { SignedOut } from '../api/shapes.js';
 
-export const TOKEN_KEY = 'lastword-token';
+/** Projects under one host share the storage. */
+export const TOKEN_KEY = `lastword-token ${new URL(document.baseURI).pathname}`;
 
 /** The status is 0 if the server could not be reached. */
 export class ApiError extends Error {
