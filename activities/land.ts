@@ -1,8 +1,10 @@
 import type { CheckResult, Landing, LandingResult, Position, Revision, Stuck } from '../contract/index.js';
 import { RefMovedError, RemoteError } from '../host/git/errors.js';
 import { fastForward } from '../host/git/fast-forward.js';
+import { pathsMergedOtherwise } from '../host/git/merge.js';
 import { openStore, type Store } from '../host/git/store.js';
 import type { Job } from '../project/settings.js';
+import { listed } from '../text/index.js';
 import { atForge } from './forges/attempt.js';
 import { awaitRequiredChecks, mergePullRequest } from './forges/merge.js';
 import { openForge } from './forges/open.js';
@@ -97,6 +99,11 @@ async function tryLanding(job: Job, store: Store, landing: Landing, move: Move):
   const tree = merge?.tree ?? head.tree;
   // Someone has made the very same change.
   if (tree === tip.tree) return { kind: 'merged', commit: head.commit };
+  // A forge makes its own merge, which has to give the files that are checked here.
+  const sides = { from: position.base.commit, ours: head.commit, theirs: tip.commit };
+  const conflicts = landing.pullRequest ? listed(await pathsMergedOtherwise(store, sides, tree)) : [];
+  if (conflicts.length > 0)
+    return { kind: 'base', baseStatus: { commit: head.commit, tip: tip.commit, conflicts }, mustMerge: true };
 
   const words = { subject: wording.title ?? landing.request, body: wording.description };
   const commit = await makeCommit(job, store, { taskId, tree, parents: [tip.commit], ...words });

@@ -15,7 +15,7 @@ const OVERLAP_MS = 10_000;
 const FIRST_LOOK_BACK_MS = 7 * 24 * 3600_000;
 const AT_ONCE = 4;
 
-/** One poll. While nothing changes it is one call for the pull requests, and one for the issues. */
+/** One poll. While nothing changes and no review is kept, it is one call for the pull requests, and one for the issues. */
 export async function pollForge(job: Job, taskQueue: string, before: PollMemory | null): Promise<Polled> {
   const settings = job.settings.forge;
   if (!settings) return null;

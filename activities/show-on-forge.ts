@@ -7,7 +7,7 @@ import { ifStatus } from './forges/api.js';
 import { atForge } from './forges/attempt.js';
 import type { Forge } from './forges/forge.js';
 import { forgeSettings, openForge } from './forges/open.js';
-import { propose } from './forges/propose.js';
+import { propose, wasClosedBefore } from './forges/propose.js';
 import type { PullRequest } from './forges/types.js';
 import { describeAccount, describeFinding, marked, markOf, statusOf } from './forges/wording.js';
 import { fetchRemote, pushBranch } from './workspace/branch/remote.js';
@@ -24,7 +24,9 @@ export function showOnForge(job: Job, showing: Showing): Promise<ShowResult> {
     // A run of the task that has ended may still be trying.
     if (comment && comment.seq > state.seq) return { kind: 'shown', pullRequest: null };
 
-    const isOpen = !known || known.state === 'open';
+    // A task that was reopened may be held before it has anything to publish.
+    const isOpen =
+      !known || known.state === 'open' || (state.status === 'waiting' && wasClosedBefore(known, showing.reopenedAtMs));
     let tip = showing.published === state.commit ? state.commit : null;
     // Work that is under way stays here. What a person is asked about has to be there.
     if (isOpen && !tip && state.status !== 'running' && state.status !== 'merged') {
@@ -34,7 +36,7 @@ export function showOnForge(job: Job, showing: Showing): Promise<ShowResult> {
     }
     const pull = known && !isOpen ? known : await propose(job, forge, showing, known);
     // The task hears of it first, and then asks again.
-    if (!known) return { kind: 'shown', pullRequest: { number: pull.number, url: pull.url } };
+    if (pull.number !== number) return { kind: 'shown', pullRequest: { number: pull.number, url: pull.url } };
     const link = taskLink(job.settings, state.id);
     if (isOpen)
       await forge.setStatus(tip ?? pull.head, { ...statusOf(showing, tip ?? pull.head), url: link ?? pull.url });

@@ -104,6 +104,8 @@ export type BranchChange =
 export interface BaseChange {
   kind: 'base';
   baseStatus: BaseStatus;
+  /** The conflicts are the forge's alone, which merges from another commit. Only a merge into the branch ends them. */
+  mustMerge?: boolean;
 }
 
 export type BranchStatus = { kind: 'current'; tip: string | null } | BranchChange;

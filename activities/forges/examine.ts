@@ -3,7 +3,7 @@ import { NEVER } from '../../host/abort.js';
 import type { Finding } from '../../project/doctor.js';
 import { loginOf } from '../../project/forge/settings.js';
 import type { Settings } from '../../project/settings.js';
-import { ifStatus } from './api.js';
+import { ForgeError, ifStatus } from './api.js';
 import { sameName } from './forge.js';
 import { forgeSettings, openForge } from './open.js';
 
@@ -23,6 +23,21 @@ export async function examineForge(settings: Settings, user: string): Promise<Fi
 
   const found = `${repo} on ${url} (${type}), as ${me}`;
   const { stages } = resolvePolicy(settings.policy);
+  const mayReadChecks = await forge.checks(encodeURIComponent(repository.defaultBranch)).then(
+    () => true,
+    // An empty repository has no such branch, which says nothing of the token.
+    (error: unknown) => !(error instanceof ForgeError && error.status === 403),
+  );
+  const noChecks = `the token of ${me} may not read the checks of ${repo}`;
+  const useClassic = 'On GitHub, a private repository needs a classic token with the scope repo.';
+  if (!mayReadChecks && stages.some(({ ci }) => ci)) throw new Error(`${noChecks}. ${useClassic}`);
+  if (!mayReadChecks)
+    return {
+      status: 'warning',
+      found: `${noChecks}, as a CI stage and a landing with required checks must`,
+      mend: useClassic,
+    };
+
   const deciders = [...new Set([...stages.flatMap(({ approvers }) => approvers ?? []), ...Object.keys(own.people)])];
   const self = [user, ...deciders].find((id) => sameName(loginOf(own, id), me));
   if (self) {

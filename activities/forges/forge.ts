@@ -181,7 +181,7 @@ export abstract class Forge {
   }
 
   protected asPullRequest(json: PullRequestJson): PullRequest {
-    const { head, base, merged_at, closed_at } = json;
+    const { head, base, merged_at, closed_at, mergeable_state: mergeable } = json;
     return {
       number: json.number,
       url: json.html_url,
@@ -196,7 +196,7 @@ export abstract class Forge {
       isFromFork: head.repo?.id !== base.repo.id,
       closedAtMs: closed_at ? this.api.localMs(closed_at) : 0,
       mergedBy: json.merged_by?.login ?? null,
-      isBlocked: json.mergeable_state === 'blocked' || json.mergeable_state === 'behind',
+      isBlocked: mergeable === 'unknown' ? null : mergeable === 'blocked' || mergeable === 'behind',
       // Until then, GitHub's is a trial.
       mergeCommit: merged_at ? json.merge_commit_sha : null,
     };
@@ -219,7 +219,7 @@ export abstract class Forge {
       author: loginIn(json.user),
       labels: json.labels.map(({ name }) => name),
       isPullRequest: !!json.pull_request,
-      updatedAtMs: this.api.localMs(json.updated_at),
+      updatedAt: json.updated_at,
     };
   }
 }

@@ -102,8 +102,13 @@ export class Gitea extends Forge {
     });
   }
 
-  checks(commit: string): Promise<Check[]> {
-    return this.statusChecks(commit);
+  /** Gitea Actions reports a cancelled job as a failure, and only its words tell them apart. */
+  async checks(commit: string): Promise<Check[]> {
+    return (await this.statusChecks(commit)).map((check) =>
+      check.state === 'failed' && /^Has been cancell?ed$/.test(check.description)
+        ? { ...check, state: 'stopped' }
+        : check,
+    );
   }
 
   async requiredChecks(branch: string): Promise<string[]> {
@@ -138,7 +143,7 @@ export class Gitea extends Forge {
   }
 
   /** Whether the body was edited after the first of these events. */
-  private async isEdited({ number, author, updatedAtMs }: Issue, events: EventJson[]): Promise<boolean> {
+  private async isEdited({ number, author, updatedAt }: Issue, events: EventJson[]): Promise<boolean> {
     const times = events.map(({ created_at }) => Date.parse(created_at));
     const [labelledMs = 0, lastMs] = [times[0], Math.max(...times)];
     // The API has no edits. The page's own list does, but opens only for a public repository.
@@ -153,7 +158,7 @@ export class Gitea extends Forge {
       return edits.some((time) => !(Date.parse(time ?? '') < labelledMs));
     }
     // An edit shows as a change that no event explains. A later event would hide it, which matters if a reader made it.
-    return updatedAtMs + this.api.session.aheadMs > lastMs || (lastMs > labelledMs && !(await this.mayWrite(author)));
+    return Date.parse(updatedAt) > lastMs || (lastMs > labelledMs && !(await this.mayWrite(author)));
   }
 
   protected commentsJson(number: number): Promise<CommentJson[]> {

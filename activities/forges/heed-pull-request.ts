@@ -65,7 +65,7 @@ export async function heedPullRequest(poll: Poll, listed: PullRequest): Promise<
 
 type Accepted = Extract<TaskEvent, { type: 'decision.accepted' }>;
 
-async function acceptedDecisions(task: TaskHandle): Promise<Accepted[]> {
+export async function acceptedDecisions(task: TaskHandle): Promise<Accepted[]> {
   const accepted: Accepted[] = [];
   for await (const event of task.events({ follow: false }))
     if (event.type === 'decision.accepted') accepted.push(event);
@@ -82,11 +82,13 @@ interface Reviewed {
 
 const requestIdOf = ({ id }: Review): string => `review-${id}`;
 
+export function unaccepted(reviews: Review[], accepted: Accepted[]): Review[] {
+  return reviews.filter((review) => !accepted.some(({ requestId }) => requestId === requestIdOf(review)));
+}
+
 /** A review is used up once the task has accepted it, or once it has been answered on the pull request. */
 async function heedReviews({ job, forge }: Poll, { task, state, pull, reviews, accepted }: Reviewed): Promise<Heeded> {
-  const unused = standingVerdicts(reviews).filter(
-    (review) => !accepted.some(({ requestId }) => requestId === requestIdOf(review)),
-  );
+  const unused = unaccepted(standingVerdicts(reviews), accepted);
   const answers =
     unused.length > 0 ? (await forge.ownComments(pull.number)).map(({ body }) => markOf('answer', body)) : [];
   let heeded: Heeded = 'done';
@@ -102,6 +104,13 @@ async function heedReviews({ job, forge }: Poll, { task, state, pull, reviews, a
     const { people } = forgeSettings(job.settings);
     const meaning = meaningOf(review, { state, head: pull.head, mayWrite, people });
     if (meaning.kind === 'keep') heeded = 'again';
+    if (meaning.kind === 'keep' && meaning.tooEarlyFor) {
+      // Under a mark of its own, since the review is not used up.
+      const key = `${review.id}-${meaning.tooEarlyFor}`;
+      const text = `The approval by ${review.author} was given before hold ${meaning.tooEarlyFor} opened, and so does not decide it. Read why the task waits, and approve again to overrule that.`;
+      if (!answers.some((mark) => mark?.[0] === key))
+        await forge.addComment(pull.number, marked('answer', [key, review.author], inertMarkdown(job.redact(text))));
+    }
     if (meaning.kind === 'refuse') await answer(meaning.why);
     if (meaning.kind !== 'send') continue;
 

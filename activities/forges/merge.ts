@@ -4,6 +4,7 @@ import type { Job } from '../../project/settings.js';
 import { listed } from '../../text/index.js';
 import { ForgeError, UnavailableError } from './api.js';
 import type { Forge } from './forge.js';
+import { objectorsTo } from './objectors.js';
 import { forgeSettings } from './open.js';
 import { isNamedBy, missingChecks } from './required-checks.js';
 import type { Merge, PullRequest } from './types.js';
@@ -13,6 +14,7 @@ import { APPROVED } from './wording.js';
 const RETRIES = { retries: 4, factor: 1, minTimeout: 1000 };
 
 class BlockedError extends Error {}
+class ObjectionError extends Error {}
 
 /** Throws a wait while branch protection may yet be satisfied by CI alone. */
 export async function awaitRequiredChecks(job: Job, forge: Forge, pull: PullRequest, waitedMs: number): Promise<void> {
@@ -41,7 +43,13 @@ export function mergePullRequest(
     await forge.setStatus(merge.commit, { ...APPROVED, url: taskLink(job.settings, taskId) ?? url });
     const pull = await forge.pullRequest(number);
     if (pull.state !== 'merged') {
+      const objectors = await objectorsTo(job, forge, taskId, pull);
+      if (objectors.length > 0)
+        throw new ObjectionError(
+          `${objectors.join(' and ')} requested changes on the pull request. Request those changes, or resume once that review is dismissed or its author has approved.`,
+        );
       // GitHub would let an admin's token through.
+      if (pull.isBlocked === null) throw new UnavailableError('the forge has not yet found whether it may be merged');
       if (pull.isBlocked) throw new BlockedError('branch protection wants a review, a check or an up-to-date branch.');
       await forge.merge(pull, merge);
     }
@@ -49,6 +57,7 @@ export function mergePullRequest(
     if (!mergeCommit || head !== merge.commit) throw new UnavailableError('the forge has not yet recorded the merge');
     return mergeCommit;
   };
-  const shouldRetry = ({ error }: { error: Error }): boolean => !(error instanceof ForgeError) || error.status === 405;
+  const shouldRetry = ({ error }: { error: Error }): boolean =>
+    error instanceof ForgeError ? error.status === 405 : !(error instanceof ObjectionError);
   return pRetry(attempt, { ...RETRIES, signal: job.signal, shouldRetry });
 }

@@ -10,8 +10,8 @@ export type Meaning =
   | { kind: 'send'; signal: 'requestChanges'; by: string; hold: number }
   | { kind: 'send'; signal: 'comment' | 'reopen'; by: string }
   | { kind: 'refuse'; why: string }
-  /** It may count at a later hold. */
-  | { kind: 'keep' }
+  /** It may count at a later hold. `tooEarlyFor`: the open hold, which its author could decide by approving again. */
+  | { kind: 'keep'; tooEarlyFor?: number }
   | { kind: 'nothing' };
 
 export interface Circumstances {
@@ -54,9 +54,19 @@ export function meaningOf(review: Review, { state, head, mayWrite, people }: Cir
   if (isEarlierRound) return refuseAsOlder(head, hold.commit);
   if (!isAmong(hold.assignees) && isAmong(approvers)) return { kind: 'keep' };
   if (!approves) return { kind: 'send', signal: 'requestChanges', by, hold: hold.number };
-  // Approving any other hold overrules something, which the reviewer must have been able to see.
-  const isBlind = hold.reason === 'plan' || (hold.reason !== 'approval' && isBefore(hold.since));
-  return isBlind ? { kind: 'keep' } : { kind: 'send', signal: 'approve', by, hold: hold.number, commit: head };
+  if (hold.reason === 'plan') return { kind: 'keep' };
+  // What an approval overrules, the reviewer must have been able to see.
+  const overrules = hold.reason !== 'approval' || state.checks.status === 'failed';
+  if (overrules && isBefore(hold.since))
+    return { kind: 'keep', tooEarlyFor: isAmong(hold.assignees) ? hold.number : undefined };
+  return { kind: 'send', signal: 'approve', by, hold: hold.number, commit: head };
+}
+
+/** Whether its author is one of the task's owners or approvers. */
+export function isByDecider({ author }: Review, state: TaskState, people: ForgeSettings['people']): boolean {
+  const deciders = [...ownersOf(state), ...state.policy.stages.flatMap(({ approvers }) => approvers ?? [])];
+  const by = userOf({ people }, author, deciders);
+  return deciders.some((user) => sameUser(user, by));
 }
 
 function refuseAsOlder(given: string, latest: string): Meaning {

@@ -21,7 +21,8 @@ export interface PullRequest {
   closedAtMs: number;
   /** These two are missing from a list. */
   mergedBy: string | null;
-  isBlocked: boolean;
+  /** Null while the forge works that out. */
+  isBlocked: boolean | null;
   mergeCommit: string | null;
 }
 
@@ -84,7 +85,8 @@ export interface Issue {
   labels: string[];
   isOpen: boolean;
   isPullRequest: boolean;
-  updatedAtMs: number;
+  /** On the forge's clock, to compare with its other times. */
+  updatedAt: string;
 }
 
 /** The last time that a label was put on an issue. */

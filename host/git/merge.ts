@@ -43,10 +43,28 @@ export function scratchCommit(store: Store, tree: string, parents: string[]): Pr
  * wrong after a squash, a revert or a forced push, and would bring back or drop other people's work.
  */
 export async function mergeTrees(store: Store, { from, ours, theirs }: MergeSides): Promise<MergedTree> {
-  const isNatural = (await store.git(['merge-base', '--all', ours, theirs], { allow: [1] })) === from;
+  const isNatural = (await mergeBases(store, ours, theirs)) === from;
   const side = async (commit: string): Promise<string> =>
     isNatural ? commit : await scratchCommit(store, `${commit}^{tree}`, [from]);
-  const labels = await Promise.all([side(ours), side(theirs)]);
+  return await mergeCommits(store, await Promise.all([side(ours), side(theirs)]));
+}
+
+/** The paths at which a merge from git's own choice of a merge base would conflict, or would not give `tree`. */
+export async function pathsMergedOtherwise(store: Store, sides: MergeSides, tree: string): Promise<string[]> {
+  const { from, ours, theirs } = sides;
+  const bases = await mergeBases(store, ours, theirs);
+  if (bases === from) return [];
+  if (!bases) return ['.'];
+  const natural = await mergeCommits(store, [ours, theirs]);
+  if (natural.conflicts.length > 0) return natural.conflicts;
+  return (await store.git(['diff-tree', '-r', '-z', '--name-only', tree, natural.tree])).split('\0').filter(Boolean);
+}
+
+function mergeBases(store: Store, ours: string, theirs: string): Promise<string> {
+  return store.git(['merge-base', '--all', ours, theirs], { allow: [1] });
+}
+
+async function mergeCommits(store: Store, labels: MergedTree['labels']): Promise<MergedTree> {
   const args = [...SETTINGS, 'merge-tree', '--write-tree', '-z', '--name-only', ...labels];
   const { code, stdout, stderr } = await store.run(args, { allow: [1] });
   const [tree = '', ...rest] = stdout.split('\0');

@@ -7,6 +7,7 @@ const hold = (reason, more) => ({
   hold: { number: 2, reason, assignees: ['lead@example.com'], commit: 'b', since: noon, ...more },
 });
 const over = (status) => ({ status, endedAt: noon });
+const FAILED = { checks: { status: 'failed' } };
 const [CHANGES, EARLY] = [{ verdict: 'requestChanges' }, { atMs: NOON - 1000 }];
 
 function meaning(review, state, more) {
@@ -15,6 +16,7 @@ function meaning(review, state, more) {
     responsibleUserId: 'lead@example.com',
     policy: { admins: [], stages: [{ name: 'security', approvers: ['sec'] }] },
     passes: [],
+    checks: { status: 'passed' },
     history: [{ commit: 'a' }, { commit: 'b' }],
     ...state,
   };
@@ -33,6 +35,8 @@ test.each([
   ['an approval in a hold', {}, hold('cap'), {}, 'approve'],
   ['an early one, at a human stage', EARLY, hold('approval'), {}, 'approve'],
   ['an early one, where it would overrule', EARLY, hold('blocked'), {}, 'keep'],
+  ['an early one, where it would waive the checks', EARLY, { ...hold('approval'), ...FAILED }, {}, 'keep'],
+  ['one given after the checks failed', {}, { ...hold('approval'), ...FAILED }, {}, 'approve'],
   ['one while a plan waits', {}, hold('plan'), {}, 'keep'],
   ['one while the task runs', {}, {}, {}, 'keep'],
   ["one by a later stage's approver", { author: 'sec' }, hold('cap'), {}, 'keep'],

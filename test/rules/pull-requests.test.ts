@@ -51,6 +51,15 @@ test('red CI is a rejection, and hears the fix before any reviewer is paid', () 
   );
 });
 
+test('files that only CI rejected are a stall only if it is still red', () => {
+  const worker = () => ({ files: 'same' });
+  const rerun = onForge({ ci: [RED] }, { worker });
+  expect([rerun.state.status, rerun.runs]).toEqual(['approved', 'i0 R s1']);
+  const red = onForge({ ci: Array(50).fill(RED) }, { worker, policy: { strategy: 'handoff' } });
+  expect([red.runs, red.state.status]).toEqual(['i0 R s1* s2*', 'waiting']);
+  expect(red.state.latestReview).toMatchObject({ source: 'stall', summary: expect.stringContaining('Failed') });
+});
+
 test('CI that never reports holds the task, and only a person passes it', () => {
   const silent = { kind: 'stuck', detail: 'Silent' };
   const run = onForge({ ci: [silent, silent] });

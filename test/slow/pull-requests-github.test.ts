@@ -1,7 +1,8 @@
-import { expect, test } from 'vitest';
-import { CI, inCi, REVIEW } from '../forges/shop.ts';
+import { setTimeout as delay } from 'node:timers/promises';
+import { describe, expect, test } from 'vitest';
+import { CI, inCi, LEAD, REVIEW } from '../forges/shop.ts';
 import { describePullRequests } from '../forges/suite.ts';
-import { blocker, needsWork } from '../support/agents.ts';
+import { blocker, changesFiles, inTurn, needsWork, writes } from '../support/agents.ts';
 import { held } from '../support/world.ts';
 
 const shop = describePullRequests('github');
@@ -50,4 +51,86 @@ test('a plan with no drafts gets a pull request, and polling an idle one uses no
   await polled();
   expect(host.server.usage.bot.all).toBeGreaterThan(before.all);
   expect(host.server.usage.bot.counted).toBe(before.counted);
+});
+
+const waitsFor = (task, words) =>
+  expect.poll(async () => (await task.state()).now, { interval: 200 }).toEqual(expect.stringContaining(words));
+
+describe('what a landing must not merge', () => {
+  test('a commit that a force-push took off the base', async () => {
+    const coder = inTurn(writes({ 'work.txt': 'one\n' }), writes({}));
+    const { clone, start, trace } = await shop({ policy: { land: true }, agents: { coder } });
+    const person = await clone();
+    person.commit({ 'withdrawn.txt': 'Oops.\n' });
+    await person.push();
+    const task = await start();
+    await held(task);
+    person.git('reset', '--hard', 'HEAD~');
+    person.commit({ 'other.txt': 'Fine.\n' });
+    await person.push();
+    await task.approve({ by: LEAD, hold: 1 });
+    await held(task, 2);
+    await task.approve({ by: LEAD, hold: 2 });
+    expect([(await task.result()).status, trace()]).toEqual(['merged', 'i0 R m0 R']);
+    expect((await clone()).git('ls-files').split('\n')).toEqual(['README.md', 'other.txt', 'work.txt']);
+  });
+
+  test("work that an approver objects to meanwhile, or of which the forge does not know yet, with an admin's token", async () => {
+    const stages = [REVIEW, { name: 'sign-off', approvers: ['dev'] }];
+    const { remote, start } = await shop({ as: 'acme', stages, policy: { land: true } });
+    remote.inner.knowsMergeable = false;
+    const task = await start();
+    const { number } = (await held(task)).pullRequest;
+    await remote.review('dev', number, 'approve');
+    await waitsFor(task, 'whether it may be merged');
+    const objection = await remote.review('dev', number, 'changes');
+    await remote.review('stranger', number, 'changes');
+    expect((await held(task, 2)).hold.detail).toContain('land: dev requested changes');
+
+    remote.inner.knowsMergeable = true;
+    await remote.dismiss(number, objection);
+    await task.resume({ by: LEAD, hold: 2 });
+    expect((await task.result()).status).toBe('merged');
+  });
+});
+
+describe('what a person is told', () => {
+  test('an approval from before a hold is asked for again, once', async () => {
+    const { remote, start, polled } = await shop({ stages: [REVIEW, CI] });
+    const task = await start();
+    const { number } = (await inCi(task)).pullRequest;
+    await remote.review('lead', number, 'approve');
+    // A forge's times are in whole seconds.
+    await delay(1100);
+    await task.pause({ by: LEAD });
+    const asked = async () => (await remote.comments(number)).filter((body) => body.includes('approve again'));
+    await expect.poll(asked).toHaveLength(1);
+    await polled();
+    expect(await asked()).toHaveLength(1);
+    await remote.review('lead', number, 'approve');
+    expect((await task.result()).status).toBe('approved');
+  });
+
+  test('a reopened task that is held at once has an open pull request', async () => {
+    const coder = inTurn(changesFiles, writes({}, { summary: 'Stuck', blocked: 'Which one?' }));
+    const { remote, start } = await shop({ agents: { coder } });
+    const task = await start();
+    const { number } = (await held(task)).pullRequest;
+    await remote.close(number);
+    await task.result();
+    await task.reopen({ by: LEAD, comment: 'After all.' });
+    await expect.poll(async () => (await remote.pull(number)).state).toBe('open');
+    expect((await task.state()).hold.reason).toBe('blocked');
+  });
+
+  test('doctor finds a token that may not read check runs', async () => {
+    const { cli, proxy, configure, taskQueue, token } = await shop();
+    const agents = { coder: { command: ['true'] }, critic: { command: ['true'] } };
+    configure({ taskQueue, forge: { token }, agents, policy: { worker: 'coder', stages: [REVIEW, CI] } });
+    const found = async () =>
+      (await cli('doctor', '--json', '--as', 'lead')).json().checks.find(({ subject }) => subject === 'forge');
+    expect((await found()).status).toBe('ok');
+    proxy.meddle = (call) => (call.includes('/check-runs') ? { status: 403 } : undefined);
+    expect(await found()).toMatchObject({ status: 'error', found: expect.stringContaining('classic token') });
+  });
 });

@@ -60,7 +60,10 @@ export function advance(before: Task, input: Input, nowMs: number): Task {
     case 'signal':
       return receiveSignal(task, input.name, input.payload);
     case 'shown':
-      return task.forge.pullRequest ? task : notePullRequest(task, input.pullRequest);
+      // A later one takes the place of one that the forge would not reopen.
+      return input.pullRequest.number > (task.forge.pullRequest?.number ?? 0)
+        ? notePullRequest(task, input.pullRequest)
+        : task;
     case 'cancelled':
       return task.step.kind === 'finish' ? task : close(task, 'closed', 'Cancelled in Temporal.');
     default:

@@ -11,6 +11,7 @@ import { afterReview, judge } from './judging.js';
 import { didNothing, filesKey, stallReport } from './reports.js';
 import { afterFailure, newSlot } from './retries.js';
 import { reject, startWorker } from './rounds.js';
+import { pendingStage } from './stages.js';
 import type { AgentSlot, HoldCause, Outcomes, StepOf } from './step.js';
 import type { Task } from './task.js';
 import { update } from './task.js';
@@ -92,9 +93,11 @@ function afterWork(before: Task, reply: WorkerReply, work: Work): Task {
         }
       : undefined;
   const rejectedBy = disputes.fresh ? undefined : task.unattended.rejected[filesKey(task)];
-  if (didNothing(task) || rejectedBy === 'other') return reject(task, stallReport(task), dispute);
+  // CI is read again only if no reviewer has to be paid first.
+  const isRejected = rejectedBy === 'other' || (rejectedBy === 'ci' && !pendingStage(task)?.ci);
+  if (didNothing(task) || isRejected) return reject(task, stallReport(task), dispute);
   if (dispute) return hold(task, dispute);
-  // Tests flake, so files that only the checks rejected get another chance.
+  // Tests flake, so files that only the checks or CI rejected get another chance.
   return rejectedBy === 'checks' ? check(task, { kind: 'check', again: true }) : judge(task);
 }
 

@@ -2,6 +2,7 @@ import type { CiQuestion } from '../../contract/index.js';
 import { goTo, unreachable } from './flow.js';
 import { hold } from './holds.js';
 import { delayAfter } from './pull-request.js';
+import { filesKey, stallReport } from './reports.js';
 import { reject } from './rounds.js';
 import { passStage, stageName } from './stages.js';
 import type { Outcomes, StepOf } from './step.js';
@@ -42,12 +43,13 @@ export function afterCi(task: Task, { delay, ...step }: StepOf<'ci'>, outcome: O
         return goTo(task, { ...step, names, hasPassed: true, atMs: task.nowMs + settleMs });
       return goTo(passStage(task, { stage, kind: 'ci', by: names }), { kind: 'judge' });
     }
-    case 'failed':
-      return reject(update(task, { review: { rejectedBy: stage } }), {
-        source: 'ci',
-        summary: outcome.output,
-        findings: [],
-      });
+    case 'failed': {
+      const isAgain = task.unattended.rejected[filesKey(task)] === 'ci';
+      return reject(
+        update(task, { review: { rejectedBy: stage } }),
+        isAgain ? stallReport(task, outcome.output) : { source: 'ci', summary: outcome.output, findings: [] },
+      );
+    }
     case 'stuck':
       return hold(task, { reason: 'blocked', detail: outcome.detail, retry: { kind: 'judge' } });
     default:

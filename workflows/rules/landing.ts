@@ -70,7 +70,9 @@ export function afterLanding(task: Task, step: StepOf<'land'>, outcome: Outcomes
     case 'pull_request_ended':
       return endWithPullRequest(task, outcome);
     case 'base':
-      return resolveConflict(noteBase(task, outcome));
+      return resolveConflict(
+        noteBase(outcome.mustMerge ? update(task, { upstream: { mustMerge: true } }) : task, outcome),
+      );
     case 'setup_failed':
     case 'stuck':
     case 'diverged':

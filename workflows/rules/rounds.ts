@@ -60,13 +60,13 @@ function recordRejection(task: Task, review: Review): Task {
   const count = task.ladder.rejectionsInARow + 1;
   const attempt = { from: task.ladder.roundStart, workerSummary: task.lastRun.summary, review, outdated: false };
   const earlier = rejected[filesKey(task)];
-  const onlyByChecks =
-    review.source === 'stall' ? earlier === 'checks' : review.source === 'checks' && earlier !== 'other';
+  const source = review.source === 'stall' ? earlier : review.source;
+  const by = earlier !== 'other' && (source === 'checks' || source === 'ci') ? source : 'other';
   const counted = update(task, {
     ladder: { rejectionsInARow: count },
     unattended: {
       stallsInARow: review.source === 'stall' ? stallsInARow + 1 : 0,
-      rejected: { ...rejected, [filesKey(task)]: onlyByChecks ? 'checks' : 'other' },
+      rejected: { ...rejected, [filesKey(task)]: by },
     },
     review: {
       findings: review.source === 'reviewers' ? findings.map(standOnceMore) : findings,

@@ -194,8 +194,8 @@ type Unattended = Readonly<{
   usage: Usage;
   stallsInARow: number;
   mergeRounds: number;
-  /** The files that were rejected, and whether by nothing but the checks. */
-  rejected: Readonly<Record<string, 'checks' | 'other'>>;
+  /** The files that were rejected, and whether by nothing but the checks or CI, which can flake. */
+  rejected: Readonly<Record<string, 'checks' | 'ci' | 'other'>>;
 }>;
 
 export function newUnattended(sinceMs = 0): Unattended {

@@ -17,6 +17,8 @@ export class Repository {
   checkRuns = [];
   protection = { approvals: 0, contexts: [] };
   hasDrafts = true;
+  /** GitHub works out in the background whether a pull request can be merged. */
+  knowsMergeable = true;
 
   constructor(name, dir, url, rights) {
     Object.assign(this, { name, dir, url, rights });

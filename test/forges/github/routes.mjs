@@ -49,7 +49,8 @@ function listedPull(repo, issue) {
 function pullJson(repo, issue) {
   const { merge } = issue.pull;
   const more = { merged: !!merge, merged_by: merge ? { login: merge.by } : null, mergeable: null };
-  return { ...listedPull(repo, issue), ...more, mergeable_state: repo.isBlocked(issue.pull) ? 'blocked' : 'clean' };
+  const state = repo.isBlocked(issue.pull) ? 'blocked' : 'clean';
+  return { ...listedPull(repo, issue), ...more, mergeable_state: repo.knowsMergeable ? state : 'unknown' };
 }
 
 function ownComment({ repo, params }) {
