@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, existsSync, readFileSync, renameSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, inject, onTestFinished, test } from 'vitest';
 import { processesIn } from '../../cli/background.ts';
@@ -14,7 +14,7 @@ const visit = useBrowser();
 test('open needs nothing set up; after a restart a new link brings back what was typed', async () => {
   const { cli, cliAt, cwd, env } = await onOwnPorts(embeddedProject());
   await holdTask(cli);
-  const { webUrl, apiKey } = (await cli('up', '--json')).json();
+  const { webUrl, apiKey, stateDir } = (await cli('up', '--json')).json();
   const { origin } = new URL(webUrl);
   expect((await callerAt(origin)('/api/tasks')).status).toBe(401);
   expect((await callerAt(origin, apiKey)('/api/me')).body.user).toBe('me@example.com');
@@ -38,6 +38,8 @@ test('open needs nothing set up; after a restart a new link brings back what was
   const page = await visit(given);
   await choose(page, 'Approve', { Comment: 'Good enough.' });
   expect([page.url(), await page.context().cookies()]).toEqual([`${origin}/tasks/hard`, []]);
+  // The key outlives the page's process, so what is known of used links must too.
+  expect(readdirSync(join(stateDir, 'used-tickets'))).toHaveLength(1);
   expect((await fetch(await page.getByRole('link', { name: 'Temporal UI' }).getAttribute('href'))).status).toBe(200);
 
   await cli('down');
