@@ -5,6 +5,19 @@ import { parse } from 'acorn';
 import { bundleWorkflows } from '../../scripts/bundle.mjs';
 import { scratch } from '../support/repository.ts';
 
+const TASK_QUEUE = 'replay';
+
+/** A replay runs on one queue, whichever a history had, and the id of a line to land has the queue in it. */
+function onReplayQueue({ history, ...rest }) {
+  const events = history.events.map((event) => {
+    const child = event.startChildWorkflowExecutionInitiatedEventAttributes;
+    if (!child) return event;
+    const workflowId = child.workflowId.replace(/^landing:[^:]+/, `landing:${TASK_QUEUE}`);
+    return { ...event, startChildWorkflowExecutionInitiatedEventAttributes: { ...child, workflowId } };
+  });
+  return { ...rest, history: { ...history, events } };
+}
+
 /** Replays each history. Gives its error, or what it ended with: the result, or the state that it handed over. */
 export async function replay(histories, dist = 'dist') {
   const code = await bundleWorkflows(dist, [resolve('test/durability/replay-result.mjs')]);
@@ -12,8 +25,8 @@ export async function replay(histories, dist = 'dist') {
   const byRun = new Map();
   const ended = { callDuringReplay: true, fn: ({ runId }, end) => byRun.set(runId, JSON.stringify(end)) };
   let index = 0;
-  const options = { workflowBundle: { code }, sinks: { replay: { ended } } };
-  for await (const { error, runId } of Worker.runReplayHistories(options, histories)) {
+  const options = { taskQueue: TASK_QUEUE, workflowBundle: { code }, sinks: { replay: { ended } } };
+  for await (const { error, runId } of Worker.runReplayHistories(options, histories.map(onReplayQueue))) {
     const end = byRun.get(runId);
     Object.assign(replayed[index++], {
       error: error && `${error.name}: ${error.message}`,
