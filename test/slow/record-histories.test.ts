@@ -176,7 +176,7 @@ story('large-reviews', 'approved', {
 story('archived', 'rejected', { agents: { critic: neverApproves }, input: CAP }, async (task, { temporal }) => {
   await held(task);
   // Nearly every byte of these events is the workflow's own wording.
-  for (const _ of range(1, 28)) {
+  for (const _ of range(1, 45)) {
     await Promise.all(
       range(1, 50).map(() =>
         temporal.workflow.getHandle(task.id).signal('rescope', { hold: 0, comment: 'x'.repeat(200) }),
