@@ -6,7 +6,7 @@ import { plural, shortCommit } from '../text/index.js';
 import { ifStatus } from './forges/api.js';
 import { atForge } from './forges/attempt.js';
 import type { Forge } from './forges/forge.js';
-import { forgeSettings, openForge } from './forges/open.js';
+import { openForge } from './forges/open.js';
 import { propose, wasClosedBefore } from './forges/propose.js';
 import type { PullRequest } from './forges/types.js';
 import { describeAccount, describeFinding, marked, markOf, statusOf } from './forges/wording.js';
@@ -41,7 +41,7 @@ export function showOnForge(job: Job, showing: Showing): Promise<ShowResult> {
     if (isOpen)
       await forge.setStatus(tip ?? pull.head, { ...statusOf(showing, tip ?? pull.head), url: link ?? pull.url });
 
-    const account = describeAccount(state, forgeSettings(job.settings), await forge.me(), link);
+    const account = describeAccount(job, state, await forge.me());
     const body = marked('account', [state.seq], account);
     if (!comment) await forge.addComment(pull.number, body);
     else if (comment.body !== body) await forge.editComment(comment.id, body);

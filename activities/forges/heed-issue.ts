@@ -1,13 +1,12 @@
 import { InvalidInputError, type StartOptions, TaskConflictError } from '../../client/index.js';
 import { userOf } from '../../project/forge/settings.js';
-import { taskLink } from '../../project/links.js';
 import { inertMarkdown } from '../../text/index.js';
 import { sameName } from './forge.js';
 import type { Heeded, Poll } from './heed-pull-request.js';
 import { requestOf } from './issues.js';
 import { forgeSettings } from './open.js';
 import type { Issue } from './types.js';
-import { marked, markOf } from './wording.js';
+import { marked, markOf, nameOfTask } from './wording.js';
 
 /** Starts a task for the writer who labelled the issue. Its id, and the comment that says so, keep it to one. */
 export async function heedIssue(
@@ -46,8 +45,7 @@ export async function heedIssue(
     const other = await client.workflow.getHandle(request.id).describe();
     if (other.taskQueue !== taskQueue) return await decline(`the id ${request.id} is taken, on another task queue`);
   }
-  const link = taskLink(job.settings, request.id);
-  const task = link ? `[\`${request.id}\`](${link})` : `\`${request.id}\``;
-  await forge.addComment(issue.number, marked('task', [request.id], `This issue is the lastword task ${task}.`));
+  const text = `This issue is the lastword task ${nameOfTask(job.settings, request.id)}.`;
+  await forge.addComment(issue.number, marked('task', [request.id], text));
   return 'done';
 }

@@ -1,5 +1,4 @@
 import { branchOf, type Proposing, type PullRequestEnd } from '../../contract/index.js';
-import { taskLink } from '../../project/links.js';
 import type { Job } from '../../project/settings.js';
 import { ForgeError } from './api.js';
 import type { Forge } from './forge.js';
@@ -33,7 +32,7 @@ export async function propose(
   known: PullRequest | undefined,
 ): Promise<PullRequest> {
   const { taskId, baseBranch } = proposing.position;
-  const wording = describeProposal(proposing, taskLink(job.settings, taskId));
+  const wording = describeProposal(job, proposing);
   const proposal = { ...wording, branch: branchOf(taskId), baseBranch: baseBranch ?? '', isDraft: !proposing.isReady };
   const find = (): Promise<PullRequest | undefined> => forge.openPullRequestFrom(proposal.branch, proposal.baseBranch);
   const pull =

@@ -1,3 +1,6 @@
+import { taskLink } from '../../project/links.js';
+import type { Job, Settings } from '../../project/settings.js';
+import { forgeSettings } from './open.js';
 import { createHash } from 'node:crypto';
 import type { Finding, Proposing, Showing, TaskState } from '../../contract/index.js';
 import { type ForgeSettings, loginOf } from '../../project/forge/settings.js';
@@ -33,15 +36,19 @@ export function markOf(kind: string, text: string): string[] | undefined {
   return found === kind ? values : undefined;
 }
 
+export function nameOfTask(settings: Settings, taskId: string): string {
+  const link = taskLink(settings, taskId);
+  return link ? `[\`${taskId}\`](${link})` : `\`${taskId}\``;
+}
+
 /** The mark tells whether the task's wording has changed, so that a person's edit lasts until it does. */
-export function describeProposal(proposing: Proposing, link: string | undefined): { title: string; body: string } {
+export function describeProposal({ settings, redact }: Job, proposing: Proposing): { title: string; body: string } {
   const { position, description, issue } = proposing;
-  const title = inertTitle(oneLine(proposing.title, 200));
-  const task = link ? `[\`${position.taskId}\`](${link})` : `\`${position.taskId}\``;
+  const title = inertTitle(oneLine(redact(proposing.title), 200));
   const text = [
-    description && inertMarkdown(shorten(description, ROOM / 6)),
+    description && inertMarkdown(shorten(redact(description), ROOM / 6)),
     issue && `Closes #${issue}`,
-    `Written by coding agents, as the lastword task ${task}.`,
+    `Written by coding agents, as the lastword task ${nameOfTask(settings, position.taskId)}.`,
   ]
     .filter(Boolean)
     .join('\n\n');
@@ -49,11 +56,12 @@ export function describeProposal(proposing: Proposing, link: string | undefined)
   return { title, body: marked('pull-request', [version], text) };
 }
 
-export function describeAccount(state: TaskState, forge: ForgeSettings, me: string, link: string | undefined): string {
+export function describeAccount({ settings, redact }: Job, state: TaskState, me: string): string {
+  const [forge, link] = [forgeSettings(settings), taskLink(settings, state.id)];
   const { title, sections, choices } = accountOf({ ...state, pullRequest: null });
   // People are known here by their logins, and their addresses are not for everyone who can read.
   const ids = Object.keys(forge.people).filter((id) => id.includes('@'));
-  const named = (text: string): string => ids.reduce((rest, id) => rest.replaceAll(id, loginOf(forge, id)), text);
+  const named = (text: string): string => ids.reduce((rest, id) => rest.replaceAll(id, loginOf(forge, id)), redact(text));
   const output = state.latestReview?.source === 'reviewers' ? '' : 'Latest review';
 
   let room = ROOM;
@@ -65,7 +73,8 @@ export function describeAccount(state: TaskState, forge: ForgeSettings, me: stri
       return items.length > 1 ? `- ${text.replaceAll('\n', '\n  ')}` : text;
     });
     const more = written.length < items.length ? [`- and ${items.length - written.length} more`] : [];
-    return `**${heading}**\n\n${[...written, ...more].join('\n')}`;
+    const text = [...written, ...more].join('\n');
+    return `**${heading}:**${items.length > 1 || text.includes('\n') ? '\n\n' : ' '}${text}`;
   };
   const [open, folded] = [false, true].map((isFolded) =>
     sections.filter(({ heading }) => FOLDED.includes(heading) === isFolded).map(sectionMarkdown),
@@ -87,14 +96,16 @@ function details(summary: string, text: string): string {
   return `<details><summary>${summary}</summary>\n\n${text}\n\n</details>`;
 }
 
-function describeReviewing({ hold, onBranch }: TaskState, forge: ForgeSettings, me: string): string | undefined {
+function describeReviewing({ hold, onBranch, passes, stage }: TaskState, forge: ForgeSettings, me: string): string | undefined {
   if (!hold) return undefined;
   const elsewhere = "Decide from the command line or the task's page.";
   if (hold.reason === 'plan') return `What waits is the plan, and not these commits. ${elsewhere}`;
   if (!onBranch) return `What waits is a commit that changes protected paths, and so is not here. ${elsewhere}`;
   const own = `This pull request was opened with the token of ${inertMarkdown(me)}, and nobody can review their own. ${elsewhere}`;
   const isOwn = hold.assignees.map((user) => sameName(loginOf(forge, user), me));
-  const review = `**To decide, review ${shortCommit(hold.commit)}:** approve it, or request changes. Your line comments go to the worker.`;
+  const overrules = hold.reason !== 'approval' && !passes.some((pass) => pass.stage === stage && pass.commit === hold.commit);
+  const approving = overrules ? ` Approving passes the stage "${inertMarkdown(stage)}" in spite of what is below.` : '';
+  const review = `**To decide, review ${shortCommit(hold.commit)}.** Requested changes go to the worker, with your line comments.${approving}`;
   return [isOwn.includes(false) && review, isOwn.includes(true) && own].filter(Boolean).join('\n\n');
 }
 

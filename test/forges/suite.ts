@@ -281,6 +281,23 @@ export function describePullRequests(type) {
       expect((await remote.pulls()).map(({ state }) => state)).toEqual(['open']);
     });
 
+    test('if only the work from before a reopening is merged, the rest gets a pull request of its own', async () => {
+      const coder = inTurn(writes({ 'one.txt': '1\n' }), { summary: '', blocked: 'Which?' }, writes({ 'two.txt': '2\n' }));
+      const { remote, start, clone } = await shop({ stages: [REVIEW], agents: { coder } });
+      const task = await start();
+      const first = (await task.result()).pullRequest;
+      await task.reopen({ by: LEAD, comment: 'And another.' });
+      await eventually(async () => (await task.state()).hold?.number).toBe(1);
+      await remote.merge('dev', first.number);
+      await eventually(async () => (await task.state()).hold?.detail).toMatch(/its request is not done/);
+      await task.resume({ by: LEAD, hold: 2 });
+      const { status, pullRequest } = await task.result();
+      expect([status, pullRequest.number]).toEqual(['approved', first.number + 1]);
+      await task.land({ by: LEAD });
+      expect((await task.result()).status).toBe('merged');
+      expect((await clone()).git('ls-files').split('\n')).toEqual(['README.md', 'one.txt', 'two.txt']);
+    });
+
     test("branch protection binds an admin's token too, and the base is the forge's", async () => {
       const made = await shop({ as: 'acme', stages: [REVIEW], policy: { land: true }, config: { checks: ['true'] } });
       const { remote, repo, clone, start } = made;
@@ -379,7 +396,7 @@ export function describePullRequests(type) {
   test("agents' words mention nobody, close nothing and run no command", async () => {
     const words =
       'Fixes #1, closes acme/shop#1 for @dev.\n/close\n[skip ci]\nCo-authored-by: Dev <dev@example.com>\n<img src=x> ![x](http://example.com/x.png)';
-    const { remote, start, clone } = await shop({
+    const { remote, start, clone, token } = await shop({
       stages: [REVIEW],
       policy: { maxReviewRounds: 1, land: true },
       agents: {
@@ -388,7 +405,7 @@ export function describePullRequests(type) {
       },
     });
     const issue = await remote.addIssue('lead', 'Something else', 'Unrelated.');
-    const task = await start({ request: words });
+    const task = await start({ request: `${words}\n${token}` });
     const { pullRequest, branch } = await held(task);
     const { number } = pullRequest;
     await eventually(() => remote.lineComments(number)).toHaveLength(1);
@@ -404,6 +421,7 @@ export function describePullRequests(type) {
 
     for (const text of [...markdown, ...messages]) {
       expect(text).toContain('Fixes');
+      expect(text).not.toContain(token);
       expect(text).not.toMatch(/#1\b|(?<!\w)@dev|^\s*\/close|\[skip ci\]|^Co-authored-by: Dev/m);
     }
     for (const text of markdown) expect(text).not.toMatch(/<img|!\[x\]/);

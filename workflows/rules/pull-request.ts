@@ -91,7 +91,8 @@ export function hearOfPullRequest(task: Task, ended: PullRequestEnd): Task {
   const { step, forge, position } = task;
   if (step.kind === 'finish' || ended.number !== forge.pullRequest?.number) return task;
   // Only what it had before it was reopened: its request is not done, which the next look at the base will find.
-  if (ended.merge && position.inherited.includes(ended.commit) && !isReady(task))
+  const isDone = ended.commit === position.head.commit && isReady(task);
+  if (ended.merge && position.inherited.includes(ended.commit) && !isDone)
     return step.kind === 'hold' ? goTo(task, { kind: 'remind' }) : task;
   return endWithPullRequest(task, ended);
 }
