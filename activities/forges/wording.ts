@@ -1,9 +1,8 @@
-import { taskLink } from '../../project/links.js';
-import type { Job, Settings } from '../../project/settings.js';
-import { forgeSettings } from './open.js';
 import { createHash } from 'node:crypto';
 import type { Finding, Proposing, Showing, TaskState } from '../../contract/index.js';
 import { type ForgeSettings, loginOf } from '../../project/forge/settings.js';
+import { taskLink } from '../../project/links.js';
+import type { Job, Settings } from '../../project/settings.js';
 import type { Account } from '../../text/index.js';
 import {
   accountOf,
@@ -17,6 +16,7 @@ import {
   shorten,
 } from '../../text/index.js';
 import { sameName } from './forge.js';
+import { forgeSettings } from './open.js';
 import type { Status } from './types.js';
 
 // All that lastword writes on a forge. A hidden first line says what each text is, so that none is written twice.
@@ -61,7 +61,8 @@ export function describeAccount({ settings, redact }: Job, state: TaskState, me:
   const { title, sections, choices } = accountOf({ ...state, pullRequest: null });
   // People are known here by their logins, and their addresses are not for everyone who can read.
   const ids = Object.keys(forge.people).filter((id) => id.includes('@'));
-  const named = (text: string): string => ids.reduce((rest, id) => rest.replaceAll(id, loginOf(forge, id)), redact(text));
+  const named = (text: string): string =>
+    ids.reduce((rest, id) => rest.replaceAll(id, loginOf(forge, id)), redact(text));
   const output = state.latestReview?.source === 'reviewers' ? '' : 'Latest review';
 
   let room = ROOM;
@@ -96,14 +97,19 @@ function details(summary: string, text: string): string {
   return `<details><summary>${summary}</summary>\n\n${text}\n\n</details>`;
 }
 
-function describeReviewing({ hold, onBranch, passes, stage }: TaskState, forge: ForgeSettings, me: string): string | undefined {
+function describeReviewing(
+  { hold, onBranch, passes, stage }: TaskState,
+  forge: ForgeSettings,
+  me: string,
+): string | undefined {
   if (!hold) return undefined;
   const elsewhere = "Decide from the command line or the task's page.";
   if (hold.reason === 'plan') return `What waits is the plan, and not these commits. ${elsewhere}`;
   if (!onBranch) return `What waits is a commit that changes protected paths, and so is not here. ${elsewhere}`;
   const own = `This pull request was opened with the token of ${inertMarkdown(me)}, and nobody can review their own. ${elsewhere}`;
   const isOwn = hold.assignees.map((user) => sameName(loginOf(forge, user), me));
-  const overrules = hold.reason !== 'approval' && !passes.some((pass) => pass.stage === stage && pass.commit === hold.commit);
+  const overrules =
+    hold.reason !== 'approval' && !passes.some((pass) => pass.stage === stage && pass.commit === hold.commit);
   const approving = overrules ? ` Approving passes the stage "${inertMarkdown(stage)}" in spite of what is below.` : '';
   const review = `**To decide, review ${shortCommit(hold.commit)}.** Requested changes go to the worker, with your line comments.${approving}`;
   return [isOwn.includes(false) && review, isOwn.includes(true) && own].filter(Boolean).join('\n\n');

@@ -90,6 +90,7 @@ test('a request or spec file is read as it was saved, or refused with the cause'
 });
 
 test('the manual has every key', () => {
-  const manual = readFileSync(new URL('../../docs/configuration.md', import.meta.url), 'utf8');
+  const read = (page) => readFileSync(new URL(`../../docs/${page}.md`, import.meta.url), 'utf8');
+  const manual = ['configuration', 'pull-requests', 'web'].map(read).join();
   expect(CONFIG_KEYS.filter((key) => !manual.includes(`\`${key}\``))).toEqual([]);
 });

@@ -282,7 +282,11 @@ export function describePullRequests(type) {
     });
 
     test('if only the work from before a reopening is merged, the rest gets a pull request of its own', async () => {
-      const coder = inTurn(writes({ 'one.txt': '1\n' }), { summary: '', blocked: 'Which?' }, writes({ 'two.txt': '2\n' }));
+      const coder = inTurn(
+        writes({ 'one.txt': '1\n' }),
+        { summary: '', blocked: 'Which?' },
+        writes({ 'two.txt': '2\n' }),
+      );
       const { remote, start, clone } = await shop({ stages: [REVIEW], agents: { coder } });
       const task = await start();
       const first = (await task.result()).pullRequest;
