@@ -1,8 +1,11 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { CI, inCi, LEAD, REVIEW } from '../forges/shop.ts';
 import { describePullRequests } from '../forges/suite.ts';
-import { blocker, changesFiles, inTurn, needsWork, writes } from '../support/agents.ts';
+import { approves, blocker, changesFiles, inTurn, needsWork, writes } from '../support/agents.ts';
+import { runs } from '../support/branches.ts';
 import { held } from '../support/world.ts';
 
 const shop = describePullRequests('github');
@@ -133,4 +136,23 @@ describe('what a person is told', () => {
     proxy.meddle = (call) => (call.includes('/check-runs') ? { status: 403 } : undefined);
     expect(await found()).toMatchObject({ status: 'error', found: expect.stringContaining('classic token') });
   });
+});
+
+test('a push that the forge refuses for an earlier commit is replaced after changes are requested', async () => {
+  const { remote, start, clone } = await shop({
+    agents: {
+      coder: inTurn(writes({ 'dump.sql': 'rows\n' }), runs('mv dump.sql schema.sql'), writes({})),
+      critic: inTurn(needsWork(blocker('No dumps.')), approves),
+    },
+  });
+  const hook = '#!/bin/sh\n! git log --name-only $3 | grep dump.sql\n';
+  mkdirSync(join(remote.inner.dir, 'hooks'), { recursive: true });
+  writeFileSync(join(remote.inner.dir, 'hooks/update'), hook, { mode: 0o755 });
+  const task = await start();
+  expect((await held(task)).hold).toMatchObject({ reason: 'blocked', detail: expect.stringContaining('dump.sql') });
+  await task.requestChanges({ by: LEAD, hold: 1, comment: 'Leave the dump out of the history.' });
+  const { hold, branch, commit } = await held(task, 2);
+  const pushed = await clone(branch);
+  expect([hold.reason, pushed.git('rev-parse', 'HEAD')]).toEqual(['approval', commit]);
+  expect(pushed.git('log', '--format=', '--name-only')).toBe('schema.sql\nREADME.md');
 });

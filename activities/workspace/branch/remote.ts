@@ -1,5 +1,5 @@
 import { branchOf, type Position, type Stuck } from '../../../contract/index.js';
-import { RefMovedError } from '../../../host/git/errors.js';
+import { PushRefusedError, RefMovedError } from '../../../host/git/errors.js';
 import { remoteRef } from '../../../host/git/remote.js';
 import { GLANCE_MS, type Store } from '../../../host/git/store.js';
 import { uploadLfsObjects } from './lfs.js';
@@ -9,6 +9,22 @@ import { uploadLfsObjects } from './lfs.js';
 
 /** Where the two branches last were the same. It tells which of them has moved. */
 const agreedRef = (taskId: string): string => `refs/lastword-remote/agreed/${taskId}`;
+
+/** The last commit that the forge would not take. */
+const refusedRef = (taskId: string): string => `refs/lastword-remote/refused/${taskId}`;
+
+/** If the forge has refused the branch as it stands here, the commit that the next one has to follow instead. */
+export async function lastAccepted(
+  store: Store,
+  { taskId, base, onForge, commits }: Position,
+): Promise<string | undefined> {
+  if (!onForge || store.url) return undefined;
+  const [{ here, there }, [refused]] = await Promise.all([
+    tipsOf(store, taskId),
+    store.lookUpOften(refusedRef(taskId)),
+  ]);
+  return here && here === refused && here !== there && commits.includes(here) ? (there ?? base.commit) : undefined;
+}
 
 export async function fetchRemote(store: Store): Promise<void> {
   await store.atRemote()?.fetch();
@@ -54,8 +70,13 @@ export async function pushBranch(store: Store, { taskId, base }: Position): Prom
   const { here = null, there, agreed } = await tipsOf(store, taskId);
   if (!remote) return here;
   if (!here || here === there || (there && there !== agreed)) return there ?? null;
-  await uploadLfsObjects(remote, base.commit, here);
-  await remote.moveRef(`refs/heads/${branchOf(taskId)}`, here, there ?? '');
+  try {
+    await uploadLfsObjects(remote, base.commit, here);
+    await remote.moveRef(`refs/heads/${branchOf(taskId)}`, here, there ?? '');
+  } catch (error) {
+    if (error instanceof PushRefusedError) await store.moveRef(refusedRef(taskId), here);
+    throw error;
+  }
   for (const ref of [remoteRef(branchOf(taskId)), agreedRef(taskId)]) await store.moveRef(ref, here);
   return here;
 }

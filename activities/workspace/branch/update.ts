@@ -8,7 +8,7 @@ import { baseRefsOf } from './base.js';
 import { sharedRef } from './kept-commits.js';
 import { uploadLfsObjects } from './lfs.js';
 import { mergedWork, personsWork } from './persons-work.js';
-import { takePushes } from './remote.js';
+import { lastAccepted, takePushes } from './remote.js';
 import { revisionOf } from './start.js';
 
 /** The recorded commit is in no repository that this host can reach. */
@@ -16,7 +16,7 @@ class LostCommitError extends Error {}
 
 /**
  * Moves the branch forward to the recorded commit, unless the repository has changed in a way that the rules must hear
- * of first. It never moves a branch back or aside, so a try that was given up for dead can do no harm this late.
+ * of first. It moves no branch back or aside, but off a commit that the forge refused, so a try that was given up for dead can do no harm this late.
  */
 export async function updateBranch(store: Store, position: Position): Promise<BranchStatus> {
   try {
@@ -31,7 +31,9 @@ export async function updateBranch(store: Store, position: Position): Promise<Br
 /** A commit that cannot be published does not stop the worker, which is the one that can mend it. */
 export async function updateBranchForWorker(store: Store, position: Position): Promise<BranchStatus> {
   try {
-    return await updateBranch(store, position);
+    const branch = await updateBranch(store, position);
+    const tip = branch.kind === 'current' && (await lastAccepted(store, position));
+    return tip ? { kind: 'current', tip } : branch;
   } catch (error) {
     if (!(error instanceof PushRefusedError || error instanceof LostCommitError)) throw error;
     const [tip] = await store.lookUpOften(`refs/heads/${branchOf(position.taskId)}`);
@@ -62,7 +64,9 @@ async function lookAndMove(store: Store, position: Position): Promise<BranchStat
   const shared = !tip || tip === head.commit || tip === parent ? tip : await store.mergeBase(tip, head.commit);
   const isBehind = !!tip && tip !== head.commit && tip === shared;
   const movedBack = isBehind && !!seenTip && tip !== seenTip && (await store.isAncestor(tip, seenTip));
-  const theirs = tip && (shared !== tip || movedBack) ? await personsWork(store, position, tip, baseTips) : undefined;
+  const isReplaced = shared !== tip && shared !== head.commit && !!(await lastAccepted(store, position));
+  const theirs =
+    tip && !isReplaced && (shared !== tip || movedBack) ? await personsWork(store, position, tip, baseTips) : undefined;
 
   const merged = await mergedWork(store, position, theirs, baseTips);
   if (merged && position.inherited.includes(merged)) return await overtaken(store, position, merged);
@@ -75,7 +79,7 @@ async function lookAndMove(store: Store, position: Position): Promise<BranchStat
   }
 
   const target = withheld && tip !== head.commit ? (parent ?? head.commit) : head.commit;
-  if (tip === target) return { kind: 'current', tip };
+  if (tip === target || (tip && isReplaced && withheld)) return { kind: 'current', tip };
   const worktree = tip && (await store.checkedOutIn(ref));
   if (worktree) {
     const detail = `${cannotMove(position)}: it is checked out in ${worktree}. Switch to another branch there, then resume or decide.`;

@@ -94,8 +94,13 @@ async function commitTree(
 ): Promise<Snapshot> {
   const position = merge ? { ...brief.position, lastMerge: { ...sidesOf(merge), commit: '' } } : brief.position;
   const { head, base } = position;
-  const [headTree, parentTree] = await store.lookUpOften(`${head.commit}^{tree}`, `${parent}^{tree}`);
-  if (tree === headTree && !merge) return head;
+  const [headTree, parentTree, headParent] = await store.lookUpOften(
+    `${head.commit}^{tree}`,
+    `${parent}^{tree}`,
+    `${head.commit}^`,
+  );
+  // A push may have been refused for an earlier commit, which the same files in a new one leave behind.
+  if (tree === headTree && !merge && (parent === head.commit || parent === headParent)) return head;
   // The merge may also have been in a commit that was never published.
   const lacksBase = (!!merge || parent !== head.commit) && !(await store.isAncestor(base.commit, parent));
   if (tree === parentTree && !lacksBase) {
