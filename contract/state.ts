@@ -203,9 +203,9 @@ export const taskStateSchema = z.object({
   checks: z.object({
     status: z.enum(['none', 'not_run', 'passed', 'failed']),
     results: checkReportSchema.shape.results,
-    /** Names the `setup`, checks and sandbox that the task runs under. */
-    recipe: z.string().optional(),
   }),
+  /** Names the `setup`, checks and sandbox that the task runs under. */
+  recipeId: z.string().optional(),
   passes: z.array(passSchema),
   usage: usageSchema,
   startedAt: z.iso.datetime(),

@@ -10,7 +10,7 @@ test('a reviewer is told which checks passed, and that its checkout has no depen
   await (await start()).result();
   const [prompt] = prompts('reviewer');
   expect(sectionOf(prompt, 'The checks')).toContain('test -f work.txt: passed\ntrue: passed');
-  expect(prompt).toContain('no dependencies have been installed');
+  expect(prompt).toContain('No dependencies have been installed');
 });
 
 test('with no checks, no prompt says that any run or ran', async () => {

@@ -35,8 +35,8 @@ test('the details of a hold show hostile text as written, and their JSON approve
   const summary = await (await handle.describe()).staticSummary();
   expect(textOf(await rendered(summary)).trim()).toBe('Fix **all**, <b>now</b>');
 
-  const [signal, json] = html.match(/<code>.*?<\/code>/g).map(textOf);
-  await handle.signal(signal, JSON.parse(json));
+  const codes = html.match(/<code>.*?<\/code>/g).map(textOf);
+  await handle.signal('approve', JSON.parse(codes[codes.indexOf('approve') + 1]));
   expect((await task.result()).status).toBe('approved');
 });
 

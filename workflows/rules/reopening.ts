@@ -22,7 +22,7 @@ export function taskFromPast(
   const isApproved = state.status === 'approved';
   const rejection = review?.verdict === 'needs_work' && !isApproved ? review : undefined;
   const isChecked =
-    checks.status === 'failed' || (checks.status === 'passed' && checks.recipe === configured.recipe.id);
+    checks.status === 'failed' || (checks.status === 'passed' && state.recipeId === configured.recipe.id);
   // A later commit may have had agents pass a stage that a person had overruled.
   const stages = policy.stages.map(({ name }) => name);
   const task = update(newTask(id, { request: state.request, metadata: state.metadata }, nowMs), {

@@ -67,8 +67,8 @@ export function stateOf(task: Task): TaskState {
     checks: {
       status: checks,
       results: checks === 'passed' || checks === 'failed' ? (task.checks.report?.results ?? []) : [],
-      recipe: position.recipe?.id,
     },
+    recipeId: position.recipe?.id,
     passes: [...review.passes],
     usage: task.spending.usage,
     startedAt: isoTime(terms.startedAtMs),
