@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Hono } from 'hono';
-import { validate } from '../../client/errors.js';
+import { NoWorkerError, validate } from '../../client/errors.js';
 import type { Receipt, StartOptions, TaskEvent, TaskHandle } from '../../client/index.js';
 import { checkStart } from '../../client/lastword.js';
 import {
@@ -32,7 +32,11 @@ export async function eventsAfter(task: TaskHandle, after: number): Promise<Task
 async function receiptIfStale(task: TaskHandle, repository: Repository, sent: Sent): Promise<Receipt | undefined> {
   const { signal, hold, commit, requestId } = sent;
   if (!commit && (signal !== 'close' || hold === undefined)) return undefined;
-  const reason = objectionToStale((await repository.look(await task.state())).state, sent);
+  const state = await task.state().catch((error: unknown) => {
+    // The workflow compares an approval's commit itself, so that can wait for a worker.
+    if (signal !== 'approve' || !(error instanceof NoWorkerError)) throw error;
+  });
+  const reason = state && objectionToStale((await repository.look(state)).state, sent);
   if (!reason) return undefined;
   // A decision that is sent again may be what changed the task.
   return wasAccepted(await eventsAfter(task, 0), sent)
