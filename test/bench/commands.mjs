@@ -13,7 +13,7 @@ export async function commands() {
   const taken = await medians(TIMES, {
     node: () => node(['-e', '0']),
     help: () => cli('--help'),
-    bare: () => node([here('bare-call.mjs'), shop.address, id]),
+    bare: () => node([here('bare-call.mjs'), shop.address, id, shop.apiKey]),
     show: () => cli('show', id),
     inbox: () => cli('inbox'),
     approve: (index) => cli('approve', held[index].id, '--hold', '1'),
