@@ -2,11 +2,10 @@ import type { TaskInput } from '../contract/index.js';
 import { RemoteError } from '../host/git/errors.js';
 import { runGit } from '../host/git/git.js';
 import { openStore } from '../host/git/store.js';
-import { readConfig } from '../project/config/read.js';
-import { resolveSettings } from '../project/config/resolve.js';
+import { readSettings } from '../project/config/source.js';
 import type { Project } from '../project/project.js';
 import { secretsOf } from '../project/secrets.js';
-import type { Job, Settings } from '../project/settings.js';
+import type { Job } from '../project/settings.js';
 
 import { examineStart } from './prepare.js';
 
@@ -14,12 +13,8 @@ import { exactDiff, readableDiff } from './workspace/diff.js';
 
 // What the command line does in its own process, with the repository and the configuration.
 
-function localSettings(project: Project): Settings {
-  return resolveSettings(readConfig(project.configPath), project).settings;
-}
-
 export async function localJob(project: Project): Promise<Job> {
-  const settings = localSettings(project);
+  const settings = readSettings(project);
   const secrets = await secretsOf(settings);
   return { settings, signal: new AbortController().signal, secrets, redact: secrets.redact, report: () => {} };
 }
@@ -34,7 +29,7 @@ export async function preflight(project: Project, taskId: string, input: TaskInp
 }
 
 export async function hasUncommittedChanges(project: Project): Promise<boolean> {
-  const { repo } = localSettings(project);
+  const { repo } = readSettings(project);
   if (repo.kind !== 'path') return false;
   const args = ['--no-optional-locks', 'status', '--porcelain', '--', ':/', ':(exclude,glob)**/lastword.*'];
   // A bare repository has no status, and no changes.

@@ -1,8 +1,7 @@
 import type { TaskState } from '../contract/index.js';
 import { mergeTrees } from '../host/git/merge.js';
 import { openStore, type Store } from '../host/git/store.js';
-import { readConfig } from '../project/config/read.js';
-import { resolveSettings } from '../project/config/resolve.js';
+import { readSettings } from '../project/config/source.js';
 import type { Project } from '../project/project.js';
 import { listed } from '../text/index.js';
 import { baseRefsOf, baseTipOf } from './workspace/branch/base.js';
@@ -19,7 +18,7 @@ export class LocalView {
   static async open(project: Project | undefined, { fetch = false } = {}): Promise<LocalView | undefined> {
     try {
       if (!project) return undefined;
-      const { settings } = resolveSettings(readConfig(project.configPath), project);
+      const settings = readSettings(project);
       const store = await openStore(settings, { signal: AbortSignal.timeout(LOOK_MS), report: () => {}, once: true });
       if (fetch) await store.fetch();
       return new LocalView(store);

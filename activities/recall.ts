@@ -1,7 +1,8 @@
 import { Context } from '@temporalio/activity';
+import { accepts } from '../client/receipts.js';
 import { upgradeState } from '../client/upgrade.js';
 import type { Comment, Hold, Recalled, Remark, Reopening, TaskEvent, TaskMemo } from '../contract/index.js';
-import { hasEnded, quickQueueOf, sameUser } from '../contract/index.js';
+import { hasEnded, quickQueueOf } from '../contract/index.js';
 import type { Job } from '../project/settings.js';
 import { commentsAfter, describeStillOpen } from '../text/index.js';
 import { orStuck } from './attend.js';
@@ -10,20 +11,19 @@ import { readConfiguration } from './read-configuration.js';
 import { restorePosition } from './workspace/branch/restore.js';
 
 /** Reads a finished task from Temporal and git, for a new run of it. */
-export async function recall(job: Job, taskId: string, decision: Reopening): Promise<Recalled> {
+export async function recall(job: Job, taskId: string, decision: Reopening & { requestId: string }): Promise<Recalled> {
   const refused = (reason: string): Recalled => ({ kind: 'refused', reason });
   const [reader, handle] = [readerOf(taskId), handleOf(taskId)];
   const standing = await standingOf(taskId);
   if (!standing || standing === 'aborted')
     return refused(standing ? 'the task was stopped in Temporal, and has no result' : 'there is no such task');
   // A verdict shows a moment before its workflow ends.
-  const result = hasEnded((await handle.state()).status) ? upgradeState(await reader.result()) : undefined;
+  const { status } = standing === 'open' ? await handle.state() : standing;
+  const result = hasEnded(status) ? upgradeState(await reader.result()) : undefined;
 
   const memory = new Memory();
   for await (const event of handle.events({ follow: false })) {
-    const isSame =
-      event.type === 'decision.accepted' && event.requestId === decision.requestId && event.signal === decision.signal;
-    if (isSame && sameUser(event.by ?? '', decision.by)) return { kind: 'repeat' };
+    if (accepts(event, decision)) return { kind: 'repeat' };
     memory.add(event);
   }
   if (!result) return refused(describeStillOpen(decision.signal));

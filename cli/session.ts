@@ -59,12 +59,9 @@ export async function whoAmI(options: CommonOptions): Promise<string> {
 export async function teamUrl({ config }: CommonOptions): Promise<string | undefined> {
   const project = lookForProject(config);
   if (!project) return undefined;
-  const [{ readConfig }, { resolveSettings }] = await Promise.all([
-    import('../project/config/read.js'),
-    import('../project/config/resolve.js'),
-  ]);
+  const { readSettings } = await import('../project/config/source.js');
   try {
-    return resolveSettings(readConfig(project.configPath), project).settings.web.url;
+    return readSettings(project).web.url;
   } catch {
     return undefined;
   }

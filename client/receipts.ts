@@ -1,4 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import type { TaskEvent } from '../contract/index.js';
 import { type DecisionName, type Receipt, receiptQuery, sameUser, type TaskResult } from '../contract/index.js';
 import { NoWorkerError } from './errors.js';
 import type { TaskReader } from './reader.js';
@@ -33,15 +34,24 @@ export async function awaitReceipt(reader: TaskReader, sent: SentDecision): Prom
 /** A finished task answers no query, so its events say what became of the decision. */
 async function receiptIn(reader: TaskReader, result: TaskResult, sent: SentDecision): Promise<Receipt> {
   const { requestId } = sent;
-  const judged = (await reader.withArchived(0, result.events)).filter(
-    (event) =>
-      'signal' in event &&
-      event.requestId === requestId &&
-      event.signal === sent.signal &&
-      event.hold === sent.hold &&
-      sameUser(event.by ?? '', sent.by),
-  );
-  if (judged.some(({ type }) => type === 'decision.accepted')) return { status: 'accepted', requestId };
+  const events = await reader.withArchived(0, result.events);
+  if (events.some((event) => accepts(event, sent))) return { status: 'accepted', requestId };
+  const judged = events.filter((event) => judges(event, sent));
   const reason = judged.findLast((event) => event.type === 'decision.refused')?.reason;
   return { status: 'refused', requestId, reason: reason ?? `the task has ended as ${result.status}` };
+}
+
+function judges(event: TaskEvent, { signal, requestId, by, hold }: SentDecision): boolean {
+  return (
+    'signal' in event &&
+    event.requestId === requestId &&
+    event.signal === signal &&
+    event.hold === hold &&
+    sameUser(event.by ?? '', by)
+  );
+}
+
+/** Whether the event is the acceptance of that very decision. */
+export function accepts(event: TaskEvent, sent: SentDecision): boolean {
+  return event.type === 'decision.accepted' && judges(event, sent);
 }

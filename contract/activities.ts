@@ -177,7 +177,7 @@ export interface QuickActivities {
   pollForge(taskQueue: string, memory: PollMemory | null): Promise<Polled>;
   follow(following: Following): Promise<FollowingResult>;
   /** Reads a finished task, unless it has accepted that decision already. */
-  recall(taskId: string, decision: Reopening): Promise<Recalled>;
+  recall(taskId: string, decision: Reopening & { requestId: string }): Promise<Recalled>;
   /** Also removes the checkouts. */
   finish(position: Position, branch: BranchFate): Promise<Synced>;
   /** Tries the named targets, or all. Returns how it failed with each that did not take it. */

@@ -1,16 +1,16 @@
 // What a command has to know, or say, because a repository has several worktrees.
+
 import { existsSync, readFileSync } from 'node:fs';
 import { runGit } from '../host/git/git.js';
 import { worktreeAround } from '../host/git/layout.js';
-import { readConfig } from './config/read.js';
-import { resolveSettings } from './config/resolve.js';
+import { readSettings } from './config/source.js';
 import { nearestConfig, type Project } from './project.js';
 
 /** The linked worktree of the project's repository that the command runs in, if it does. */
 export function linkedWorktreeHere(project: Project): string | undefined {
   const here = worktreeAround(process.cwd());
   if (!here?.name) return undefined;
-  const { repo } = resolveSettings(readConfig(project.configPath), project).settings;
+  const { repo } = readSettings(project);
   if (repo.kind !== 'path' || !existsSync(repo.location)) return undefined;
   // A bare repository is in no worktree.
   return [repo.location, worktreeAround(repo.location)?.commonDir].includes(here.commonDir) ? here.root : undefined;

@@ -4,8 +4,7 @@ import type { ServerAccess } from '../client/embedded.js';
 import { connect, type Lastword, type TaskHandle, TaskNotFoundError } from '../client/index.js';
 import { TaskReader } from '../client/reader.js';
 import type { UsedTickets } from '../host/access/tickets.js';
-import { readConfig } from '../project/config/read.js';
-import { resolveSettings } from '../project/config/resolve.js';
+import { readSettings } from '../project/config/source.js';
 import { usableWeb, type WebSettings } from '../project/config/web.js';
 import type { Project } from '../project/project.js';
 import type { Settings } from '../project/settings.js';
@@ -111,7 +110,7 @@ export class Site {
 
   private read(): Settings {
     const project = this.options.project();
-    const { settings } = resolveSettings(readConfig(project.configPath), project);
+    const settings = readSettings(project);
     const web = this.options.web?.(settings.web) ?? settings.web;
     this.hasHadOidc ||= !!web.oidc;
     return { ...settings, web: usableWeb(web) };

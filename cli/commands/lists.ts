@@ -2,6 +2,7 @@ import pLimit from 'p-limit';
 import type { Page, Paging, TaskSummary } from '../../client/index.js';
 import type { Lastword } from '../../client/lastword.js';
 import { allPages } from '../../client/paging.js';
+import type { Hold, Status } from '../../contract/index.js';
 import { describeDuration, oneLine } from '../../text/index.js';
 import { type FilterOptions, filterOf } from '../filters.js';
 import { localViewOf } from '../local-view.js';
@@ -53,17 +54,19 @@ async function withReach(
   return await pLimit(4).map(tasks, async (task) => ({ ...task, reachedBase: await reach(task) }));
 }
 
+function describeStatus(status: Status, hold: Hold | null, reachedBase: boolean | null): string {
+  if (hold) return `${status} (${hold.reason})`;
+  if (status !== 'approved' || reachedBase === null) return status;
+  return `approved (${reachedBase ? 'merged' : 'unmerged'})`;
+}
+
 export const list: Action<PagingOptions & FilterOptions> = (options) =>
   withLastword(options, async (lastword) => {
     const found = await collect(options, (paging) => lastword.list({ ...filterOf(options), ...paging }));
     const tasks = await withReach(lastword, options, found);
     const rows = tasks.map(({ id, status, hold, phase, round, startedAt, usage, title, reachedBase }) => [
       id,
-      hold
-        ? `${status} (${hold.reason})`
-        : status === 'approved' && reachedBase !== null
-          ? `approved (${reachedBase ? 'merged' : 'unmerged'})`
-          : status,
+      describeStatus(status, hold, reachedBase),
       `${round} ${phase}`,
       age(startedAt),
       usage.usd === null ? '-' : `$${usage.usd.toFixed(2)}`,

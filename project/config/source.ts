@@ -50,3 +50,8 @@ export function watchSettings(first: Project, functions?: Record<string, AgentFu
     return current;
   };
 }
+
+/** The file as it is now, for someone who only looks. What would stop a worker, such as an unset variable, is no error. */
+export function readSettings(project: Project): Settings {
+  return resolveSettings(readConfig(project.configPath), project).settings;
+}

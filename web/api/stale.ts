@@ -1,13 +1,10 @@
-import { type DecisionName, sameUser, type TaskEvent, type TaskState } from '../../contract/index.js';
+import type { SentDecision } from '../../client/receipts.js';
+import type { TaskState } from '../../contract/index.js';
 import { shortCommit } from '../../text/index.js';
 import { commitOnScreen } from './commit-on-screen.js';
 
-export interface Sent {
-  signal: DecisionName;
-  by: string;
-  requestId: string;
-  /** These two are what the sender saw. */
-  hold?: number;
+export interface Sent extends SentDecision {
+  /** This and `hold` are what the sender saw. */
   commit?: string;
 }
 
@@ -19,15 +16,4 @@ export function objectionToStale(state: TaskState, { signal, hold, commit }: Sen
   const now = commitOnScreen(state);
   if (!commit || now?.startsWith(commit)) return undefined;
   return `the task is at ${shortCommit(now ?? 'no commit')}, not at ${shortCommit(commit)}`;
-}
-
-export function wasAccepted(events: TaskEvent[], { signal, by, hold, requestId }: Sent): boolean {
-  return events.some(
-    (event) =>
-      event.type === 'decision.accepted' &&
-      event.requestId === requestId &&
-      event.signal === signal &&
-      event.hold === hold &&
-      sameUser(event.by ?? '', by),
-  );
 }

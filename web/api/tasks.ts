@@ -3,6 +3,7 @@ import { Hono } from 'hono';
 import { NoWorkerError, validate } from '../../client/errors.js';
 import type { Receipt, StartOptions, TaskEvent, TaskHandle } from '../../client/index.js';
 import { checkStart } from '../../client/lastword.js';
+import { accepts } from '../../client/receipts.js';
 import {
   branchOf,
   type DecisionName,
@@ -18,7 +19,7 @@ import { jsonBody, signedBy } from './body.js';
 import type { Repository } from './repository.js';
 import { mayClose } from './rights.js';
 import { commitSchema, eventsQuery } from './shapes.js';
-import { objectionToStale, type Sent, wasAccepted } from './stale.js';
+import { objectionToStale, type Sent } from './stale.js';
 
 const RECEIPT_STATUSES = { accepted: 200, pending: 202, refused: 409 } as const;
 
@@ -39,7 +40,7 @@ async function receiptIfStale(task: TaskHandle, repository: Repository, sent: Se
   const reason = state && objectionToStale((await repository.look(state)).state, sent);
   if (!reason) return undefined;
   // A decision that is sent again may be what changed the task.
-  return wasAccepted(await eventsAfter(task, 0), sent)
+  return (await eventsAfter(task, 0)).some((event) => accepts(event, sent))
     ? { status: 'accepted', requestId }
     : { status: 'refused', requestId, reason };
 }

@@ -1,7 +1,8 @@
-import type { PersonsWork, Position, Revision } from '../../../contract/index.js';
+import type { PersonsWork, Position } from '../../../contract/index.js';
 import type { Store } from '../../../host/git/store.js';
 import { snapshotOf } from '../snapshot.js';
 import { mergedCommit } from './merged.js';
+import { revisionOf } from './start.js';
 
 /** A person may add commits of their own to the branch, and squash the whole. */
 export async function mergedWork(
@@ -28,7 +29,7 @@ export async function personsWork(
   baseTips: string[],
 ): Promise<PersonsWork> {
   const forkPoint = await store.git(['merge-base', tip, position.base.commit, ...baseTips], { allow: [1] });
-  const base = (await store.resolve(forkPoint || position.base.commit)) as Revision;
-  const revision = (await store.resolve(tip)) as Revision;
+  const base = await revisionOf(store, forkPoint || position.base.commit);
+  const revision = await revisionOf(store, tip);
   return { base, head: await snapshotOf(store, { ...position, base }, revision) };
 }

@@ -16,7 +16,8 @@ class LostCommitError extends Error {}
 
 /**
  * Moves the branch forward to the recorded commit, unless the repository has changed in a way that the rules must hear
- * of first. It moves no branch back or aside, but off a commit that the forge refused, so a try that was given up for dead can do no harm this late.
+ * of first. It moves no branch back or aside, except off a commit that the forge refused, so a try that was given up
+ * for dead can do no harm this late.
  */
 export async function updateBranch(store: Store, position: Position): Promise<BranchStatus> {
   try {
