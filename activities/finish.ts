@@ -5,7 +5,7 @@ import { openStore } from '../host/git/store.js';
 import { readNotes } from '../project/checkout-notes.js';
 import type { Job } from '../project/settings.js';
 import { checkoutsDir } from '../project/state-directory.js';
-import { orStuck } from './attend.js';
+import { orStuck } from './job.js';
 import { readConfiguration } from './read-configuration.js';
 import { releaseCommits, removeBranch } from './workspace/branch/kept-commits.js';
 import { updateBranch } from './workspace/branch/update.js';

@@ -2,7 +2,7 @@ import type { Following, FollowingResult, Position, TaskState } from '../contrac
 import { branchOf, hasEnded } from '../contract/index.js';
 import { openStore, type Store } from '../host/git/store.js';
 import type { Job } from '../project/settings.js';
-import { orStuck } from './attend.js';
+import { orStuck } from './job.js';
 import { standingOf } from './other-tasks.js';
 import { baseTipOf, hasArrived } from './workspace/branch/base.js';
 import { positionAt, revisionOf } from './workspace/branch/start.js';

@@ -2,9 +2,9 @@ import type { Activities, Position, Stuck } from '../contract/index.js';
 import type { SettingsSource } from '../project/config/source.js';
 import { withRecipe } from '../project/recipes.js';
 import type { Job } from '../project/settings.js';
-import { attend, leaveIfStopping, orStuck, stuckOn } from './attend.js';
 import { finish } from './finish.js';
 import { follow } from './follow.js';
+import { leaveIfStopping, orStuck, runJob, stuckOn } from './job.js';
 import { land } from './land.js';
 import { notify } from './notify/notify.js';
 import { pollForge } from './poll-forge.js';
@@ -19,13 +19,13 @@ import { showOnForge } from './show-on-forge.js';
 import { syncBranch } from './sync-branch.js';
 
 export function createActivities(source: SettingsSource, heartbeatMs: number): Activities {
-  const now = <T>(work: (job: Job) => Promise<T>): Promise<T> => attend(source().settings, heartbeatMs, work);
+  const now = <T>(work: (job: Job) => Promise<T>): Promise<T> => runJob(source().settings, heartbeatMs, work);
 
   /** Runs a step under the task's own recipe. */
   async function inTask<T>({ recipe }: Position, work: (job: Job) => Promise<T>): Promise<T | Stuck> {
     const settings = await withRecipe(source().settings, recipe).catch((error: Error) => error);
     if (settings instanceof Error) return { kind: 'stuck', detail: settings.message };
-    return await attend(settings, heartbeatMs, (job) => orStuck(job, () => work(job)));
+    return await runJob(settings, heartbeatMs, (job) => orStuck(job, () => work(job)));
   }
 
   return {
@@ -40,7 +40,7 @@ export function createActivities(source: SettingsSource, heartbeatMs: number): A
     quick: {
       async prepare(start) {
         const { settings, error } = source();
-        return await attend(settings, heartbeatMs, async (job) =>
+        return await runJob(settings, heartbeatMs, async (job) =>
           error ? stuckOn(job, error) : await orStuck(job, () => prepare(job, start)),
         );
       },

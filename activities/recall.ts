@@ -5,7 +5,7 @@ import type { Comment, Hold, Recalled, Remark, Reopening, TaskEvent, TaskMemo } 
 import { hasEnded, quickQueueOf } from '../contract/index.js';
 import type { Job } from '../project/settings.js';
 import { commentsAfter, describeStillOpen } from '../text/index.js';
-import { orStuck } from './attend.js';
+import { orStuck } from './job.js';
 import { handleOf, readerOf, standingOf } from './other-tasks.js';
 import { readConfiguration } from './read-configuration.js';
 import { restorePosition } from './workspace/branch/restore.js';

@@ -6,7 +6,7 @@ import { messageOf, shorten } from '../text/index.js';
 import { AgentError } from './agents/errors.js';
 import { AgentTry } from './workspace/agent-try.js';
 import type { Merge } from './workspace/branch/base.js';
-import { baseNews, baseStatusOf, mergeWithTip, newBaseTip } from './workspace/branch/base.js';
+import { baseStatusOf, lookAtBase, mergeWithTip, newBaseTip } from './workspace/branch/base.js';
 import { updateBranch, updateBranchForWorker } from './workspace/branch/update.js';
 import { Checkout } from './workspace/checkout/checkout.js';
 import { SetupError } from './workspace/checkout/copy.js';
@@ -30,7 +30,7 @@ export async function runAgent(job: Job, given: Brief): ReturnType<SlowActivitie
   const result = await tryAgent(job, store, brief, branch.tip, merge);
   if (result.kind === 'failed') return result;
   const head = result.kind === 'worked' ? result.head : brief.position.head;
-  return { ...result, ...(await baseNews(job, { ...brief.position, head })) };
+  return { ...result, ...(await lookAtBase(job, { ...brief.position, head })) };
 }
 
 async function mergeFor(store: Store, { merge: when, position }: WorkerBrief): Promise<Merge | undefined> {

@@ -2,7 +2,7 @@ import type { CheckResult, Place, SlowActivities, Stuck } from '../contract/inde
 import { openStore, type Store } from '../host/git/store.js';
 import { RunLog } from '../project/run-log.js';
 import type { Job } from '../project/settings.js';
-import { baseNews } from './workspace/branch/base.js';
+import { lookAtBase } from './workspace/branch/base.js';
 import { updateBranch } from './workspace/branch/update.js';
 import { Checkout } from './workspace/checkout/checkout.js';
 import { SetupError } from './workspace/checkout/copy.js';
@@ -14,7 +14,7 @@ export async function runChecks(job: Job, place: Place): ReturnType<SlowActiviti
   const branch = await updateBranch(store, place.position);
   if (branch.kind !== 'current') return branch;
   const result = await checkInCheckout(job, store, place, `round-${place.round}_checks`);
-  return result.kind === 'checked' ? { ...result, ...(await baseNews(job, place.position)) } : result;
+  return result.kind === 'checked' ? { ...result, ...(await lookAtBase(job, place.position)) } : result;
 }
 
 export async function checkInCheckout(

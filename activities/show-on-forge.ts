@@ -9,7 +9,7 @@ import type { Forge } from './forges/forge.js';
 import { openForge } from './forges/open.js';
 import { propose, wasClosedBefore } from './forges/propose.js';
 import type { PullRequest } from './forges/types.js';
-import { describeAccount, describeFinding, marked, markOf, statusOf } from './forges/wording.js';
+import { commitStatusOf, describeAccount, describeFinding, marked, markOf } from './forges/wording.js';
 import { fetchRemote, pushBranch } from './workspace/branch/remote.js';
 
 const FINDINGS_AT_ONCE = 30;
@@ -39,7 +39,7 @@ export function showOnForge(job: Job, showing: Showing): Promise<ShowResult> {
     if (pull.number !== number) return { kind: 'shown', pullRequest: { number: pull.number, url: pull.url } };
     const link = taskLink(job.settings, state.id);
     if (isOpen)
-      await forge.setStatus(tip ?? pull.head, { ...statusOf(showing, tip ?? pull.head), url: link ?? pull.url });
+      await forge.setStatus(tip ?? pull.head, { ...commitStatusOf(showing, tip ?? pull.head), url: link ?? pull.url });
 
     const account = describeAccount(job, state, await forge.me());
     const body = marked('account', [state.seq], account);

@@ -1,7 +1,7 @@
 import type { Position, Synced } from '../contract/index.js';
 import { openStore } from '../host/git/store.js';
 import type { Job } from '../project/settings.js';
-import { orStuck } from './attend.js';
+import { orStuck } from './job.js';
 import { readConfiguration } from './read-configuration.js';
 import { baseStatusOf } from './workspace/branch/base.js';
 import { updateBranch } from './workspace/branch/update.js';

@@ -30,7 +30,7 @@ export async function untilEndOrHold(
 }
 
 /** Prints each round as it happens, and in between what the agents are doing. */
-export async function follow(task: TaskHandle, after: number): Promise<TaskState> {
+export async function printUntilEndOrHold(task: TaskHandle, after: number): Promise<TaskState> {
   const out = progressStream();
   const clear = out.isTTY ? '\r\x1b[K' : '';
   let shown = '';

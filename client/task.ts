@@ -8,11 +8,11 @@ import {
   type DecisionName,
   type DecisionPayload,
   decisionSchemas,
-  eventsQuery,
   isReopening,
   LANDING_WORKFLOW_TYPE,
   type Progress,
   type Receipt,
+  recentEventsQuery,
   stateQuery,
   type TaskEvent,
   type TaskResult,
@@ -87,7 +87,7 @@ export class TaskHandle {
       answered = version;
       const recent = isKnown
         ? []
-        : await this.reader.ask(eventsQuery, [seq], ofResult).catch((error: unknown) => {
+        : await this.reader.ask(recentEventsQuery, [seq], ofResult).catch((error: unknown) => {
             if (!follow || !(error instanceof NoWorkerError)) throw error;
             answered = undefined;
             return [];

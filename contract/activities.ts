@@ -1,4 +1,4 @@
-import type { BaseChange, BaseNews, BranchChange, BranchStatus, Position, Snapshot, Stuck } from './branch.js';
+import type { BaseChange, BranchChange, BranchStatus, Position, Snapshot, Stuck, WithBaseStatus } from './branch.js';
 import type { Brief, Comment, Place, Wording } from './briefs.js';
 import type { Reopening } from './decisions.js';
 import type { EventType, TaskEvent } from './events.js';
@@ -64,14 +64,14 @@ export interface Configured {
   notifyOn: EventType[];
 }
 
-export interface Prepared extends BaseNews {
+export interface Prepared extends WithBaseStatus {
   kind: 'prepared';
   policy: Policy;
   position: Position;
   configured: Configured;
 }
 
-export interface Synced extends BaseNews {
+export interface Synced extends WithBaseStatus {
   branch: BranchStatus;
   /** Missing if no worker could take the step. */
   configured?: Configured;
@@ -152,8 +152,8 @@ export type Wait = 'slot' | 'worker';
 
 /** These run agents and checks, `concurrency` at a time. Each first brings the branch up to date. */
 export interface SlowActivities {
-  runAgent(brief: Brief): Promise<(RunResult & BaseNews) | BaseChange | BranchChange>;
-  runChecks(place: Place): Promise<(CheckResult & BaseNews) | BranchChange>;
+  runAgent(brief: Brief): Promise<(RunResult & WithBaseStatus) | BaseChange | BranchChange>;
+  runChecks(place: Place): Promise<(CheckResult & WithBaseStatus) | BranchChange>;
 }
 
 export interface DeliveryFailure {

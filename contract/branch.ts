@@ -87,7 +87,7 @@ export interface BaseStatus {
 }
 
 /** Every step ends with a look at the base branch. It is missing if that failed. */
-export interface BaseNews {
+export interface WithBaseStatus {
   baseStatus?: BaseStatus;
 }
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { BaseNews, BranchChange, Position, Stuck } from './branch.js';
+import type { BranchChange, Position, Stuck, WithBaseStatus } from './branch.js';
 import { lineSchema } from './fields.js';
 import type { PullRequestLink, TaskState } from './state.js';
 
@@ -64,7 +64,7 @@ export interface Proposing {
 }
 
 export type PublishResult =
-  | ({ kind: 'published'; pullRequest: PullRequestLink; isReady: boolean } & BaseNews)
+  | ({ kind: 'published'; pullRequest: PullRequestLink; isReady: boolean } & WithBaseStatus)
   | PullRequestEnd
   | ForgeWait
   | BranchChange;

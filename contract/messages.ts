@@ -28,7 +28,7 @@ export const stateQuery = query<TaskState>('state');
 export const receiptQuery = query<Receipt, [requestId: string]>('receipt');
 
 /** The recent events after a `seq`. Older ones are in the history, as arguments of `archiveEvents`. */
-export const eventsQuery = query<TaskEvent[], [afterSeq?: number]>('events');
+export const recentEventsQuery = query<TaskEvent[], [afterSeq?: number]>('events');
 
 /** The workflow's result: the final state, and the recent events, so that reading them needs no worker. */
 export type TaskResult = TaskState & { events: TaskEvent[] };

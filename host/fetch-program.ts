@@ -36,14 +36,14 @@ export async function fromCondaForge(spec: string, scratch: string): Promise<str
   return prefix;
 }
 
-export interface Archive {
+export interface ReleaseArchive {
   url: string;
   sha256: string;
   /** The one file to take out. */
   file: string;
 }
 
-export async function fromArchive({ url, sha256, file }: Archive, scratch: string): Promise<string> {
+export async function fromArchive({ url, sha256, file }: ReleaseArchive, scratch: string): Promise<string> {
   const signal = AbortSignal.timeout(TIMEOUT_MS);
   const [response, { extract }] = await Promise.all([fetchOutward(url, { signal }), import('tar')]);
   if (!response.ok) throw new Error(`HTTP ${response.status}`);

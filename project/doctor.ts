@@ -29,7 +29,7 @@ export interface Diagnosis {
   mend?: string;
 }
 
-export type Finding = string | Omit<Diagnosis, 'subject'>;
+export type Observation = string | Omit<Diagnosis, 'subject'>;
 
 const INSTALL = { claude: 'npm install -g @anthropic-ai/claude-code', codex: 'npm install -g @openai/codex' };
 const FORGE_MEND = 'Check "forge" in the configuration. The rights that its token needs are in docs/pull-requests.md.';
@@ -39,11 +39,11 @@ const VERSION_TIMEOUT_MS = 10_000;
 async function examine(
   subject: string,
   mend: string | undefined,
-  look: () => Promise<Finding> | Finding,
+  look: () => Promise<Observation> | Observation,
 ): Promise<Diagnosis> {
   try {
-    const finding = await look();
-    return typeof finding === 'string' ? { subject, status: 'ok', found: finding } : { subject, ...finding };
+    const seen = await look();
+    return typeof seen === 'string' ? { subject, status: 'ok', found: seen } : { subject, ...seen };
   } catch (error) {
     return { subject, status: 'error', found: messageOf(error).trim(), mend };
   }
@@ -56,7 +56,7 @@ async function versionOf(program: string, env?: NodeJS.ProcessEnv): Promise<stri
 /** Looks at everything that a task needs. It starts no server, and spends no agent run. */
 export async function diagnose(
   config: string | undefined,
-  examineForge: (settings: Settings) => Promise<Finding>,
+  examineForge: (settings: Settings) => Promise<Observation>,
 ): Promise<Diagnosis[]> {
   let project: Project | undefined;
   let settings: Settings | undefined;
@@ -100,7 +100,7 @@ function examineRepository(settings: Settings): Promise<Diagnosis> {
   });
 }
 
-async function examineEmbedded(project: Project | undefined): Promise<Finding> {
+async function examineEmbedded(project: Project | undefined): Promise<Observation> {
   const [running, cli] = [project && runningServer(project.stateDir), findTemporalClis().at(-1)];
   const idle = async (): Promise<string> =>
     cli

@@ -2,7 +2,6 @@ import type { Pass, RoundLine, TaskState } from '../contract/index.js';
 import type { Choice } from './choices.js';
 import { choicesOf } from './choices.js';
 import { printable } from './escaping.js';
-import { shorten } from './shortening.js';
 import {
   describeChange,
   describeCheck,
@@ -11,7 +10,8 @@ import {
   describeRemark,
   describeRound,
   describeUsage,
-} from './wording.js';
+} from './phrases.js';
+import { shorten } from './shortening.js';
 import { indent, plural, shortCommit } from './words.js';
 
 /** What a person needs to know of a task, and in a hold to decide it. It is plain text: a renderer escapes it. */

@@ -1,7 +1,7 @@
 import type { Recipe, ShellLine } from '../contract/index.js';
 import { RECIPE_KEYS } from '../contract/index.js';
+import { describeDuration } from './phrases.js';
 import { oneLine } from './shortening.js';
-import { describeDuration } from './wording.js';
 
 export interface RecipeChange {
   key: string;

@@ -1,7 +1,7 @@
 import { continueAsNew, workflowInfo } from '@temporalio/workflow';
 import type { Reopening } from '../contract/index.js';
 import { reopeningId } from '../contract/index.js';
-import { isHeavy } from './archive.js';
+import { isHeavy } from './archiver.js';
 import type { Journal } from './journal.js';
 import { upgradeHandover } from './migrations/handover.js';
 import type { Task } from './rules/task.js';

@@ -1,6 +1,6 @@
 import { condition } from '@temporalio/workflow';
 import type { Reopening } from '../contract/index.js';
-import { Archive } from './archive.js';
+import { Archiver } from './archiver.js';
 import { display } from './display.js';
 import { Outbox } from './outbox.js';
 import type { Input } from './rules/advance.js';
@@ -10,7 +10,7 @@ import type { Task } from './rules/task.js';
 /** The workflow's one piece of state. It applies the rules, and sends their events on without holding up the task. */
 export class Journal {
   private readonly outbox = new Outbox();
-  private readonly archive = new Archive();
+  private readonly archiver = new Archiver();
   /** The signals that this run has received. */
   signalCount = 0;
 
@@ -35,7 +35,7 @@ export class Journal {
     const { events, seq } = this.task.log;
     for (const event of events.slice(events.length - (seq - before.log.seq))) {
       this.outbox.add(event, this.task);
-      this.archive.add(event);
+      this.archiver.add(event);
     }
   }
 
@@ -43,7 +43,7 @@ export class Journal {
     for (;;) {
       await condition(() => this.hasUnsent());
       if (this.outbox.isDue()) await this.outbox.sendNext();
-      else this.record({ kind: 'archived', count: await this.archive.sendPage(this.task) });
+      else this.record({ kind: 'archived', count: await this.archiver.sendPage(this.task) });
     }
   }
 
@@ -54,11 +54,11 @@ export class Journal {
 
   /** The same for a new run, which has less room for events. */
   sentForHandover(): Promise<void> {
-    this.archive.prepareHandover();
+    this.archiver.prepareHandover();
     return this.sent();
   }
 
   private hasUnsent(): boolean {
-    return this.outbox.isDue() || this.archive.isDue();
+    return this.outbox.isDue() || this.archiver.isDue();
   }
 }

@@ -1,9 +1,9 @@
 import { ApplicationFailure, CancellationScope, defineSignal, setHandler, workflowInfo } from '@temporalio/workflow';
 import {
   decisionSchemas,
-  eventsQuery,
   isReopening,
   receiptQuery,
+  recentEventsQuery,
   stateQuery,
   type TaskResult,
   workflowStartSchema,
@@ -57,7 +57,7 @@ export function invalidInput(message: string): ApplicationFailure {
 /** Handlers are synchronous and set before the first await, so no signal is ever buffered for later. */
 function listen(journal: Journal, line: LandingLine): void {
   setHandler(stateQuery, () => stateOf(journal.task));
-  setHandler(eventsQuery, (afterSeq) => journal.task.log.events.filter((event) => event.seq > (afterSeq ?? 0)));
+  setHandler(recentEventsQuery, (afterSeq) => journal.task.log.events.filter((event) => event.seq > (afterSeq ?? 0)));
   setHandler(receiptQuery, (requestId) => receiptOf(journal.task, requestId));
 
   const receive = (name: string, payload?: unknown): void =>

@@ -2,7 +2,7 @@ import type { ForgeWait, Stuck } from '../../contract/index.js';
 import { RemoteError } from '../../host/git/errors.js';
 import type { Job } from '../../project/settings.js';
 import { oneLine } from '../../text/index.js';
-import { orStuck } from '../attend.js';
+import { orStuck } from '../job.js';
 import { UnavailableError } from './api.js';
 
 /** One try at the forge. An outage is a result for the rules to wait out, and anything else is for a person to mend. */

@@ -1,6 +1,6 @@
 import { resolvePolicy } from '../../contract/index.js';
 import { NEVER } from '../../host/abort.js';
-import type { Finding } from '../../project/doctor.js';
+import type { Observation } from '../../project/doctor.js';
 import { loginOf } from '../../project/forge/settings.js';
 import type { Settings } from '../../project/settings.js';
 import { ForgeError, ifStatus } from './api.js';
@@ -8,7 +8,7 @@ import { sameName } from './forge.js';
 import { forgeSettings, openForge } from './open.js';
 
 /** For `doctor`: whether the token can do its job, and whether people can decide by review. `user` is who asks. */
-export async function examineForge(settings: Settings, user: string): Promise<Finding> {
+export async function examineForge(settings: Settings, user: string): Promise<Observation> {
   const own = forgeSettings(settings);
   const forge = await openForge({ settings, signal: NEVER });
   const { type, url, repo } = forge.location;

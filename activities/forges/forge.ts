@@ -2,16 +2,16 @@ import type { ForgeLocation } from '../../project/forge/settings.js';
 import { type Api, ForgeError } from './api.js';
 import type {
   Check,
-  Comment,
+  CommitStatus,
+  ForgeComment,
+  ForgeMerge,
+  ForgeRepository,
+  ForgeReview,
   Issue,
   Labelling,
   LineComment,
-  Merge,
   Proposal,
   PullRequest,
-  Repository,
-  Review,
-  Status,
 } from './types.js';
 import type { CommentJson, IssueJson, PullRequestJson, RepositoryJson, ReviewJson, StatusJson, User } from './wire.js';
 
@@ -26,7 +26,7 @@ const STATUS_STATES = new Map<string | undefined, Check['state']>([
   ['warning', 'skipped'],
 ]);
 
-const VERDICTS = new Map<string, Review['verdict']>([
+const VERDICTS = new Map<string, ForgeReview['verdict']>([
   ['APPROVED', 'approve'],
   ['CHANGES_REQUESTED', 'requestChanges'],
   ['REQUEST_CHANGES', 'requestChanges'],
@@ -58,9 +58,9 @@ export abstract class Forge {
   abstract retitle(pull: PullRequest, title: string, body: string): Promise<void>;
   abstract markReady(pull: PullRequest): Promise<void>;
   abstract changedPullRequests(sinceMs: number): Promise<PullRequest[]>;
-  abstract merge(pull: PullRequest, merge: Merge): Promise<void>;
+  abstract merge(pull: PullRequest, merge: ForgeMerge): Promise<void>;
   /** Oldest first, as are the comments. */
-  abstract reviews(number: number): Promise<Review[]>;
+  abstract reviews(number: number): Promise<ForgeReview[]>;
   abstract lineComments(number: number, reviewId: number): Promise<LineComment[]>;
   /** Those of the comments that the forge would take. */
   abstract placeable<T extends LineComment>(number: number, comments: T[]): Promise<T[]>;
@@ -80,7 +80,7 @@ export abstract class Forge {
     return this.api.session.login;
   }
 
-  async repository(): Promise<Repository> {
+  async repository(): Promise<ForgeRepository> {
     const { default_branch, permissions } = await this.api.get<RepositoryJson>(this.at);
     return { defaultBranch: default_branch, canWrite: !!permissions?.push };
   }
@@ -106,7 +106,7 @@ export abstract class Forge {
   }
 
   /** The token's own, on an issue or a pull request. Anyone could copy their marks into a comment. */
-  async ownComments(number: number): Promise<Comment[]> {
+  async ownComments(number: number): Promise<ForgeComment[]> {
     const [me, all] = await Promise.all([this.me(), this.commentsJson(number)]);
     return all.map(asComment).filter(({ author }) => author === me);
   }
@@ -124,7 +124,7 @@ export abstract class Forge {
   }
 
   /** Statuses are only ever added, so one that is there already is not sent again. */
-  async setStatus(commit: string, { state, description, url }: Status): Promise<void> {
+  async setStatus(commit: string, { state, description, url }: CommitStatus): Promise<void> {
     const own = (await this.latestStatuses(commit)).find(({ context }) => context === STATUS_NAME);
     if ((own?.state ?? own?.status) === state && own?.description === description) return;
     const status = { context: STATUS_NAME, state, description, target_url: url };
@@ -203,7 +203,7 @@ export abstract class Forge {
   }
 
   /** None for one that is not yet sent, or only asked for. */
-  protected asReviews(json: ReviewJson): Review[] {
+  protected asReviews(json: ReviewJson): ForgeReview[] {
     const verdict = VERDICTS.get(json.state);
     const isDismissed = !!json.dismissed || json.state === 'DISMISSED';
     const atMs = this.api.localMs(json.submitted_at);
@@ -224,7 +224,7 @@ export abstract class Forge {
   }
 }
 
-function asComment({ id, user, body }: CommentJson): Comment {
+function asComment({ id, user, body }: CommentJson): ForgeComment {
   return { id, author: loginIn(user), body: body ?? '' };
 }
 

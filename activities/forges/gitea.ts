@@ -1,6 +1,6 @@
 import { ForgeError, ifStatus, UnavailableError } from './api.js';
 import { branchInPath, Forge, loginIn, STATUS_NAME, sameName, withQuery } from './forge.js';
-import type { Check, Issue, Labelling, LineComment, Merge, Proposal, PullRequest, Review } from './types.js';
+import type { Check, ForgeMerge, ForgeReview, Issue, Labelling, LineComment, Proposal, PullRequest } from './types.js';
 import type { CommentJson, IssueJson, PullRequestJson, ReviewJson, User } from './wire.js';
 
 /** A draft is nothing but this before the title. */
@@ -60,7 +60,7 @@ export class Gitea extends Forge {
     return (await this.all<IssueJson>(path)).map((json) => this.asIssue(json));
   }
 
-  async merge({ number }: PullRequest, { commit, title, message }: Merge): Promise<void> {
+  async merge({ number }: PullRequest, { commit, title, message }: ForgeMerge): Promise<void> {
     const merge = {
       Do: await this.mergeMethod(),
       head_commit_id: commit,
@@ -73,7 +73,7 @@ export class Gitea extends Forge {
     });
   }
 
-  async reviews(number: number): Promise<Review[]> {
+  async reviews(number: number): Promise<ForgeReview[]> {
     const reviews = await this.all<ReviewJson & { updated_at: string }>(`${this.at}/pulls/${number}/reviews`);
     // `submitted_at` is when its first line comment was drafted.
     return reviews.flatMap((json) => this.asReviews({ ...json, submitted_at: json.updated_at }));

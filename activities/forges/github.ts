@@ -1,6 +1,6 @@
 import { ForgeError, ifStatus, UnavailableError } from './api.js';
 import { branchInPath, Forge, loginIn, STATUS_NAME, sameName, withQuery } from './forge.js';
-import type { Check, Issue, Labelling, LineComment, Merge, Proposal, PullRequest, Review } from './types.js';
+import type { Check, ForgeMerge, ForgeReview, Issue, Labelling, LineComment, Proposal, PullRequest } from './types.js';
 import type { CommentJson, IssueJson, PullRequestJson, ReviewJson, User } from './wire.js';
 
 interface EventJson {
@@ -84,13 +84,13 @@ export class GitHub extends Forge {
     return (await this.changedIn<IssueJson>(path, sinceMs)).map((json) => this.asIssue(json));
   }
 
-  async merge({ number }: PullRequest, { commit, title, message }: Merge): Promise<void> {
+  async merge({ number }: PullRequest, { commit, title, message }: ForgeMerge): Promise<void> {
     const merge = { sha: commit, merge_method: await this.mergeMethod(), commit_title: title, commit_message: message };
     await this.api.send('PUT', `${this.at}/pulls/${number}/merge`, merge);
   }
 
   /** After a force-push, GitHub may say that an earlier review was given on the new commit. */
-  async reviews(number: number): Promise<Review[]> {
+  async reviews(number: number): Promise<ForgeReview[]> {
     const reviews = await this.all<ReviewJson>(`${this.at}/pulls/${number}/reviews`);
     const events = reviews.length > 0 ? await this.events(number) : [];
     const pushedMs = Date.parse(events.findLast(({ event }) => event === 'head_ref_force_pushed')?.created_at ?? '');

@@ -9,8 +9,8 @@ import { inertMarkdown, shorten } from '../../text/index.js';
 import type { Forge } from './forge.js';
 import { forgeSettings } from './open.js';
 import { endOf, wasClosedBefore } from './propose.js';
-import { meaningOf, standingVerdicts } from './review-meaning.js';
-import type { PullRequest, Review } from './types.js';
+import { meaningOfReview, standingVerdicts } from './review-meaning.js';
+import type { ForgeReview, PullRequest } from './types.js';
 import { marked, markOf } from './wording.js';
 
 export interface Poll {
@@ -76,13 +76,13 @@ interface Reviewed {
   task: TaskHandle;
   state: TaskState;
   pull: PullRequest;
-  reviews: Review[];
+  reviews: ForgeReview[];
   accepted: Accepted[];
 }
 
-const requestIdOf = ({ id }: Review): string => `review-${id}`;
+const requestIdOf = ({ id }: ForgeReview): string => `review-${id}`;
 
-export function unaccepted(reviews: Review[], accepted: Accepted[]): Review[] {
+export function unaccepted(reviews: ForgeReview[], accepted: Accepted[]): ForgeReview[] {
   return reviews.filter((review) => !accepted.some(({ requestId }) => requestId === requestIdOf(review)));
 }
 
@@ -102,7 +102,7 @@ async function heedReviews({ job, forge }: Poll, { task, state, pull, reviews, a
       await forge.addComment(pull.number, marked('answer', [review.id, review.author], text));
     };
     const { people } = forgeSettings(job.settings);
-    const meaning = meaningOf(review, { state, head: pull.head, mayWrite, people });
+    const meaning = meaningOfReview(review, { state, head: pull.head, mayWrite, people });
     if (meaning.kind === 'keep') heeded = 'again';
     if (meaning.kind === 'keep' && meaning.tooEarlyFor) {
       // Under a mark of its own, since the review is not used up.
@@ -125,7 +125,12 @@ async function heedReviews({ job, forge }: Poll, { task, state, pull, reviews, a
 }
 
 /** With the line comments that its author has left on that commit, in the review or one at a time. */
-async function wordsOf(forge: Forge, { number }: PullRequest, review: Review, all: Review[]): Promise<string> {
+async function wordsOf(
+  forge: Forge,
+  { number }: PullRequest,
+  review: ForgeReview,
+  all: ForgeReview[],
+): Promise<string> {
   const own = all.filter(({ author, commit }) => author === review.author && commit === review.commit);
   const upToIt = own.slice(0, own.indexOf(review));
   const single = upToIt.slice(upToIt.findLastIndex(({ verdict }) => verdict !== 'comment') + 1);

@@ -7,7 +7,7 @@ import type { Forge } from './forge.js';
 import { objectorsTo } from './objectors.js';
 import { forgeSettings } from './open.js';
 import { isNamedBy, missingChecks } from './required-checks.js';
-import type { Merge, PullRequest } from './types.js';
+import type { ForgeMerge, PullRequest } from './types.js';
 import { APPROVED } from './wording.js';
 
 /** A forge takes a moment to notice a new status, and to find that there is no conflict. */
@@ -37,7 +37,7 @@ export function mergePullRequest(
   forge: Forge,
   taskId: string,
   { number, url }: PullRequest,
-  merge: Merge,
+  merge: ForgeMerge,
 ): Promise<string> {
   const attempt = async (): Promise<string> => {
     await forge.setStatus(merge.commit, { ...APPROVED, url: taskLink(job.settings, taskId) ?? url });

@@ -1,11 +1,11 @@
 import { hasEnded, ownersOf, sameUser, type TaskState } from '../../contract/index.js';
 import { type ForgeSettings, userOf } from '../../project/forge/settings.js';
 import { shortCommit } from '../../text/index.js';
-import type { Review } from './types.js';
+import type { ForgeReview } from './types.js';
 
 // What a review on the forge means to a task. The task's own rules then judge who may send that.
 
-export type Meaning =
+export type ReviewMeaning =
   | { kind: 'send'; signal: 'approve'; by: string; hold: number; commit: string }
   | { kind: 'send'; signal: 'requestChanges'; by: string; hold: number }
   | { kind: 'send'; signal: 'comment' | 'reopen'; by: string }
@@ -23,14 +23,14 @@ export interface Circumstances {
 }
 
 /** Each person's last word, with requested changes before approvals. */
-export function standingVerdicts(reviews: Review[]): Review[] {
+export function standingVerdicts(reviews: ForgeReview[]): ForgeReview[] {
   const verdicts = reviews.filter(({ verdict }) => verdict !== 'comment');
   return [...new Map(verdicts.map((review) => [review.author, review])).values()]
     .filter(({ isDismissed }) => !isDismissed)
     .sort((a, b) => Number(a.verdict === 'approve') - Number(b.verdict === 'approve'));
 }
 
-export function meaningOf(review: Review, { state, head, mayWrite, people }: Circumstances): Meaning {
+export function meaningOfReview(review: ForgeReview, { state, head, mayWrite, people }: Circumstances): ReviewMeaning {
   const { hold, status, policy } = state;
   const approves = review.verdict === 'approve';
   // A forge's times are cut to whole seconds.
@@ -63,13 +63,13 @@ export function meaningOf(review: Review, { state, head, mayWrite, people }: Cir
 }
 
 /** Whether its author is one of the task's owners or approvers. */
-export function isByDecider({ author }: Review, state: TaskState, people: ForgeSettings['people']): boolean {
+export function isByDecider({ author }: ForgeReview, state: TaskState, people: ForgeSettings['people']): boolean {
   const deciders = [...ownersOf(state), ...state.policy.stages.flatMap(({ approvers }) => approvers ?? [])];
   const by = userOf({ people }, author, deciders);
   return deciders.some((user) => sameUser(user, by));
 }
 
-function refuseAsOlder(given: string, latest: string): Meaning {
+function refuseAsOlder(given: string, latest: string): ReviewMeaning {
   return {
     kind: 'refuse',
     why: `it was given on ${shortCommit(given)}, and the latest commit is ${shortCommit(latest)}`,

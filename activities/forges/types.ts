@@ -1,6 +1,6 @@
 // A forge's things, in one shape. Times are on this machine's clock, and up to a second early.
 
-export interface Repository {
+export interface ForgeRepository {
   defaultBranch: string;
   canWrite: boolean;
 }
@@ -34,20 +34,20 @@ export interface Proposal {
   isDraft: boolean;
 }
 
-export interface Merge {
+export interface ForgeMerge {
   /** The forge refuses if the pull request has moved on from it. */
   commit: string;
   title: string;
   message: string;
 }
 
-export interface Comment {
+export interface ForgeComment {
   id: number;
   author: string;
   body: string;
 }
 
-export interface Review extends Comment {
+export interface ForgeReview extends ForgeComment {
   verdict: 'approve' | 'requestChanges' | 'comment';
   isDismissed: boolean;
   /** The commit that it was given on, or null if that cannot be known. */
@@ -71,7 +71,7 @@ export interface Check {
   jobId?: number;
 }
 
-export interface Status {
+export interface CommitStatus {
   state: 'pending' | 'success' | 'failure';
   description: string;
   url: string;

@@ -17,7 +17,7 @@ import {
 } from '../../text/index.js';
 import { sameName } from './forge.js';
 import { forgeSettings } from './open.js';
-import type { Status } from './types.js';
+import type { CommitStatus } from './types.js';
 
 // All that lastword writes on a forge. A hidden first line says what each text is, so that none is written twice.
 
@@ -120,10 +120,10 @@ export function describeFinding(finding: Finding): string {
   return `**${finding.id}**, a blocker from ${inertMarkdown(finding.reviewer)}\n\n${text}`;
 }
 
-export const APPROVED: Omit<Status, 'url'> = { state: 'success', description: 'Every stage has passed' };
+export const APPROVED: Omit<CommitStatus, 'url'> = { state: 'success', description: 'Every stage has passed' };
 
 /** Where `commit` stands. */
-export function statusOf({ state, isApproved }: Showing, commit: string): Omit<Status, 'url'> {
+export function commitStatusOf({ state, isApproved }: Showing, commit: string): Omit<CommitStatus, 'url'> {
   const { status, hold } = state;
   const stage = oneLine(state.stage, 40);
   if (commit !== state.commit) return { state: 'pending', description: "This is not the task's latest commit" };

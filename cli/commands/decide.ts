@@ -53,7 +53,8 @@ export function decide(signal: DecisionName): Action<DecideOptions> {
         notice(describeReceipt(receipt));
       }
       if (options.json || receipt.status !== 'refused') print(receipt, () => describeReceipt(receipt));
-      if (before && receipt.status === 'accepted') await (await import('./watch.js')).attend(task, options, before.seq);
+      if (before && receipt.status === 'accepted')
+        await (await import('./watch.js')).watchTask(task, options, before.seq);
     });
   };
 }

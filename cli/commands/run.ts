@@ -20,7 +20,7 @@ import { readGivenFile, specOf } from '../given-text.js';
 import type { Action, CommonOptions } from '../options.js';
 import { notice, print, progressStream } from '../output.js';
 import { linksTo, whoAmI, withLastword } from '../session.js';
-import { attend } from './watch.js';
+import { watchTask } from './watch.js';
 
 interface RunOptions
   extends Pick<StartOptions, 'id' | 'spec' | 'plan' | 'base' | 'branch' | 'after' | 'issue'>,
@@ -58,7 +58,7 @@ export const run: Action<RunOptions> = async (options, request) => {
     if (unused) notice(`Worktrees share ${project.configPath}. This one's differs; to use it, add: --config ${unused}`);
     const lines = [`Task ${id}, on the branch ${branchOf(id)}`, ...(await linksTo(options, endpoint, id))];
     progressStream().write(`${lines.join('\n')}\n`);
-    await (options.detach ? detach(task) : attend(task, options));
+    await (options.detach ? detach(task) : watchTask(task, options));
   });
 };
 

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import type { DecisionPayload, Status, TaskHandle } from '../../client/index.js';
 import { sameUser } from '../../contract/index.js';
 import { describeTask } from '../account.js';
-import { follow } from '../follow.js';
+import { printUntilEndOrHold } from '../follow.js';
 import type { Action, CommonOptions } from '../options.js';
 import { notice, print, progressStream } from '../output.js';
 import { askDecision, describeReceipt, onTerminal } from '../questions.js';
@@ -19,7 +19,8 @@ const EXIT_STATUS: Record<Status, number> = {
   waiting: 3,
 };
 
-export const watch: Action = (options, id) => withLastword(options, (lastword) => attend(lastword.task(id), options));
+export const watch: Action = (options, id) =>
+  withLastword(options, (lastword) => watchTask(lastword.task(id), options));
 
 /** The hold may be decided on the page while the terminal asks. If Temporal cannot say, the question stays open. */
 async function isDecidedElsewhere(task: TaskHandle, after: number, signal: AbortSignal): Promise<boolean> {
@@ -33,12 +34,12 @@ async function isDecidedElsewhere(task: TaskHandle, after: number, signal: Abort
 }
 
 /** Follows a task and, on a terminal, asks its assignee for each decision. */
-export async function attend(task: TaskHandle, options: CommonOptions, afterSeq = 0): Promise<void> {
+export async function watchTask(task: TaskHandle, options: CommonOptions, afterSeq = 0): Promise<void> {
   // Status 0 means approved, so a command that is cut short must not exit with it.
   process.exitCode = EXIT_STATUS.running;
   const by = await whoAmI(options);
   const out = progressStream();
-  let state = await follow(task, afterSeq);
+  let state = await printUntilEndOrHold(task, afterSeq);
   let told = 0;
   while (onTerminal() && state.hold?.assignees.some((user) => sameUser(user, by))) {
     const { hold } = state;
@@ -52,7 +53,7 @@ export async function attend(task: TaskHandle, options: CommonOptions, afterSeq 
     const answer = await askDecision(state, showDiff, asking.signal).finally(() => asking.abort());
     if (!answer) {
       if (!(await elsewhere)) break;
-      state = await follow(task, state.seq);
+      state = await printUntilEndOrHold(task, state.seq);
       continue;
     }
     // The decision causes work, which mere watching did not.
@@ -66,7 +67,7 @@ export async function attend(task: TaskHandle, options: CommonOptions, afterSeq 
       notice(describeReceipt(receipt));
       break;
     }
-    state = await follow(task, state.seq);
+    state = await printUntilEndOrHold(task, state.seq);
   }
 
   process.exitCode = EXIT_STATUS[state.status];

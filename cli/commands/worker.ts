@@ -1,10 +1,10 @@
 import { findProject } from '../../project/project.js';
-import { serve } from '../../worker/serve.js';
+import { runWorker } from '../../worker/run-worker.js';
 import type { Action } from '../options.js';
 import { findEndpoint } from '../session.js';
 
 export const worker: Action<{ metrics?: string }> = async (options) => {
   const { configPath } = findProject(options.config);
   const { taskQueue, embedded } = await findEndpoint(options);
-  await serve({ config: configPath, metrics: options.metrics, taskQueue, address: embedded?.address });
+  await runWorker({ config: configPath, metrics: options.metrics, taskQueue, address: embedded?.address });
 };

@@ -4,7 +4,7 @@ import type { Folder } from './folder.js';
 export const CHECK_KINDS = ['build', 'types', 'style', 'lint', 'test'] as const;
 export type CheckKind = (typeof CHECK_KINDS)[number];
 
-export interface Check {
+export interface FoundCheck {
   kind: CheckKind;
   run: string;
 }
@@ -13,7 +13,7 @@ export interface Check {
 export interface Steps {
   /** Checks have no network, so these fetch all that they need. */
   setup: string[];
-  checks: Check[];
+  checks: FoundCheck[];
   format?: string[];
   cache?: string[];
   /** Goes before a line of a Makefile or of CI, which expects the project's tools on its PATH. */
@@ -35,6 +35,6 @@ export interface Ecosystem {
 export const FIXES = /--(fix|write|apply|auto-?correct)(?![\w-]*dry)\b|\b(prettier|gofmt|goimports)\b[^&;|\n]* -w\b/;
 
 /** The checks whose line is given. */
-export function checksOf(lines: Partial<Record<CheckKind, string | false | undefined>>): Check[] {
+export function checksOf(lines: Partial<Record<CheckKind, string | false | undefined>>): FoundCheck[] {
   return CHECK_KINDS.flatMap((kind) => (lines[kind] ? { kind, run: lines[kind] } : []));
 }

@@ -1,4 +1,4 @@
-import { type Check, type CheckKind, FIXES } from './ecosystem.js';
+import { type CheckKind, FIXES, type FoundCheck } from './ecosystem.js';
 import type { Folder } from './folder.js';
 
 export const MAKEFILE = /^(GNUmakefile|[Mm]akefile)$/;
@@ -12,7 +12,7 @@ const RULE = /^([\w./ -]+?) *::?(?![:=])([^\n]*(?:\n(?:\t[^\n]*|#[^\n]*|(?=\n)))
 /** A check can neither reach a container daemon nor download. */
 const NEEDS_THE_HOST = /\b(docker|podman|sudo|curl|wget)\b|\bgo (install|run \S+@)|\b(pip3?|npm) install\b|\bnpm ci\b/;
 
-export interface MakeCheck extends Check {
+export interface MakeCheck extends FoundCheck {
   /** What the target and those that it depends on run. */
   recipe: string;
   fixes: boolean;

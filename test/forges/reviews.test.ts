@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { meaningOf, standingVerdicts } from '../../dist/activities/forges/review-meaning.js';
+import { meaningOfReview, standingVerdicts } from '../../dist/activities/forges/review-meaning.js';
 
 const NOON = Date.UTC(2030, 0, 1, 12);
 const noon = new Date(NOON).toISOString();
@@ -21,7 +21,7 @@ function meaning(review, state, more) {
     ...state,
   };
   const given = { author: 'Lead', verdict: 'approve', commit: 'b', atMs: NOON, ...review };
-  const { kind, signal } = meaningOf(given, {
+  const { kind, signal } = meaningOfReview(given, {
     state: whole,
     head: 'b',
     mayWrite: true,

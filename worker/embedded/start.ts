@@ -18,7 +18,7 @@ import { messageOf } from '../../text/index.js';
 import type { Say } from './control.js';
 import { launchServer, launchWorker, serverPrograms } from './launch.js';
 import { RETIRE, START_TIMEOUT_MS, until } from './processes.js';
-import { endAll, inTurn, isVacant } from './stop.js';
+import { endAll, isVacant, withStartLock } from './stop.js';
 
 const RETIRE_TIMEOUT_MS = 10_000;
 
@@ -29,9 +29,9 @@ export async function start(project: Project, say: Say, suitable: () => Embedded
     // A configuration that the worker would refuse is reported before anything is fetched, stopped or started.
     const { repo } = watchSettings(project)().settings;
     makeStateDir(stateDir);
-    return await inTurn(stateDir, async () => {
+    return await withStartLock(stateDir, async () => {
       await claimStateDir(project, repo);
-      return suitable() ?? (await startInTurn(project, say));
+      return suitable() ?? (await startWithLock(project, say));
     });
   } catch (error) {
     const running = runningEmbedded(project);
@@ -41,7 +41,7 @@ export async function start(project: Project, say: Say, suitable: () => Embedded
   }
 }
 
-async function startInTurn(project: Project, say: Say): Promise<Embedded> {
+async function startWithLock(project: Project, say: Say): Promise<Embedded> {
   const { stateDir } = project;
   await rm(stoppedFile(stateDir), { force: true });
   // One that is starting, ending or mending its record is waited for.

@@ -15,7 +15,7 @@ import { endProcess, until } from './processes.js';
 /** A live process mends a damaged record within this time. */
 const MEND_MS = 1500;
 
-export function inTurn<T>(stateDir: string, use: () => Promise<T>): Promise<T> {
+export function withStartLock<T>(stateDir: string, use: () => Promise<T>): Promise<T> {
   return withLock(startLock(stateDir), {}, use);
 }
 
@@ -32,7 +32,7 @@ export async function endAll(stateDir: string): Promise<boolean> {
 /** Returns whether there was anything to stop. */
 export async function stop({ stateDir }: Project): Promise<boolean> {
   if (!existsSync(stateDir)) return false;
-  return await inTurn(stateDir, async () => {
+  return await withStartLock(stateDir, async () => {
     // On a full disk they are stopped all the same.
     await writeFile(stoppedFile(stateDir), '').catch(() => {});
     await until(async () => isRunning(readServer(stateDir)) || (await isVacant(stateDir)), MEND_MS);

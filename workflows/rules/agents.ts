@@ -21,7 +21,7 @@ export function renewAgents(step: StepOf<'agents'>): Step {
   return { ...step, slots: step.slots.map((slot) => (slot.state.kind === 'answered' ? slot : newSlot(slot.name))) };
 }
 
-export function isRunning({ slots }: Agents): boolean {
+export function hasRunningSlot({ slots }: Agents): boolean {
   return slots.some(({ state }) => state.kind === 'running');
 }
 
@@ -78,5 +78,5 @@ export function accountForRun(task: Task, { by, result }: AgentOutcome): Task {
 
 /** Goes on with a step that was put off. Tries that were already counted as started are not counted again. */
 export function takeAgain(task: Task, step: Step): Task {
-  return step.kind === 'agents' && !isRunning(step) ? runAgents(task, step) : goTo(task, step);
+  return step.kind === 'agents' && !hasRunningSlot(step) ? runAgents(task, step) : goTo(task, step);
 }

@@ -1,7 +1,7 @@
 import type { ArchitectReply, ReviewerReply, Work, WorkerReply } from '../../contract/index.js';
-import { accountForRun, budgetOverrun, isRunning, runAgents } from './agents.js';
+import { accountForRun, budgetOverrun, hasRunningSlot, runAgents } from './agents.js';
 import { afterBranchChange } from './branch.js';
-import { check } from './checks.js';
+import { startChecks } from './checks.js';
 import { isEmpty, recordWork } from './commits.js';
 import { afterBaseChange, noteBase } from './conflicts.js';
 import { takeDisputes, takePartialFindings, withoutOverruled } from './findings.js';
@@ -57,7 +57,7 @@ function withReview(slot: AgentSlot, reply: ReviewerReply): AgentSlot {
 /** A step moves on only when none of its agents is running, so no paid-for run is thrown away. */
 function settleSlot(task: Task, before: StepOf<'agents'>, settled: AgentSlot): Task {
   const step = { ...before, slots: before.slots.map((slot) => (slot.name === settled.name ? settled : slot)) };
-  if (isRunning(step)) return { ...task, step };
+  if (hasRunningSlot(step)) return { ...task, step };
 
   const states = step.slots.map(({ state }) => state);
   const opinions = step.slots.flatMap(({ agent, state }) =>
@@ -98,7 +98,7 @@ function afterWork(before: Task, reply: WorkerReply, work: Work): Task {
   if (didNothing(task) || isRejected) return reject(task, stallReport(task), dispute);
   if (dispute) return hold(task, dispute);
   // Tests flake, so files that only the checks or CI rejected get another chance.
-  return rejectedBy === 'checks' ? check(task, { kind: 'check', again: true }) : judge(task);
+  return rejectedBy === 'checks' ? startChecks(task, { kind: 'check', again: true }) : judge(task);
 }
 
 function afterSpec(before: Task, reply: ArchitectReply): Task {

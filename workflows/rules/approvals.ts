@@ -1,6 +1,6 @@
 import type { BranchStatus, Decision, Position, Revision, Synced } from '../../contract/index.js';
 import { shortCommit } from '../../text/index.js';
-import { check, checksStatus } from './checks.js';
+import { checksStatus, startChecks } from './checks.js';
 import { adoptCommit, endAsMerged, isEmpty } from './commits.js';
 import { overruleFindings } from './findings.js';
 import { judge } from './judging.js';
@@ -49,7 +49,7 @@ export function approve(before: Task, given: Omit<Approval, 'stage'>, synced: Sy
     ladder: { decidingStage: approval.stage },
   });
   const passIsStale = ['passed', 'none'].includes(checksStatus(before)) && checksStatus(task) === 'not_run';
-  return moved || passIsStale ? check(task, { kind: 'check', approval }) : approveAsPerson(task, approval);
+  return moved || passIsStale ? startChecks(task, { kind: 'check', approval }) : approveAsPerson(task, approval);
 }
 
 export function approveAsPerson(before: Task, { by, stage }: Approval): Task {

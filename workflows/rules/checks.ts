@@ -27,7 +27,7 @@ export function owesChecks(task: Task): boolean {
 }
 
 /** Takes the step, unless the recipe has no checks. */
-export function check(task: Task, step: StepOf<'check'>): Task {
+export function startChecks(task: Task, step: StepOf<'check'>): Task {
   if (task.holds.pause) return holdPaused(task, step);
   return task.checks.configured ? goTo(task, step) : goOn(task, step);
 }

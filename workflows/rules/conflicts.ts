@@ -1,4 +1,4 @@
-import type { BaseChange, BaseNews, BaseStatus, PersonsWork, WorkerBrief } from '../../contract/index.js';
+import type { BaseChange, BaseStatus, PersonsWork, WithBaseStatus, WorkerBrief } from '../../contract/index.js';
 import { LIMITS } from '../../contract/index.js';
 import { shortCommit } from '../../text/index.js';
 import { withBase } from './commits.js';
@@ -12,17 +12,17 @@ import { update } from './task.js';
 
 // What follows from each look at the base branch.
 
-export function noteBase(task: Task, { baseStatus }: BaseNews): Task {
+export function noteBase(task: Task, { baseStatus }: WithBaseStatus): Task {
   return baseStatus ? update(task, { upstream: { baseStatus } }) : task;
 }
 
 /** What is known of the head commit against the base branch. */
-export function baseStatusOf({ upstream: { baseStatus }, position }: Task): BaseStatus | null {
+export function knownBaseStatus({ upstream: { baseStatus }, position }: Task): BaseStatus | null {
   return baseStatus?.commit === position.head.commit ? baseStatus : null;
 }
 
 export function conflictsOf(task: Task): string[] {
-  return baseStatusOf(task)?.conflicts ?? [];
+  return knownBaseStatus(task)?.conflicts ?? [];
 }
 
 /** Reviewers found a conflict as they were about to begin, or a merge round found that its conflict has gone. */
@@ -37,7 +37,7 @@ export function beginMerge(task: Task): Task {
 /** A merge round is no rejection, and no step of the ladder. */
 export function resolveConflict(before: Task): Task {
   const paths = conflictsOf(before);
-  const task = emit(before, { type: 'conflict', baseTip: baseStatusOf(before)?.tip ?? '', paths });
+  const task = emit(before, { type: 'conflict', baseTip: knownBaseStatus(before)?.tip ?? '', paths });
   const { update: isOn } = task.terms.policy;
   if (isOn && task.unattended.mergeRounds < LIMITS.mergeRounds) return startWorker(beginMerge(task));
   const why = isOn ? `again, after ${LIMITS.mergeRounds} merge rounds` : 'and "update" is off';

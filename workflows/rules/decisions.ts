@@ -6,7 +6,7 @@ import { beginMerge } from './conflicts.js';
 import { end, goTo, leaveHold, unreachable } from './flow.js';
 import { followStep } from './following.js';
 import { remind } from './holds.js';
-import { accept, refuse } from './receipts.js';
+import { recordAcceptance, recordRefusal } from './receipts.js';
 import { beginRound, workerStep } from './rounds.js';
 import { pendingStage } from './stages.js';
 import { haveRead } from './steering.js';
@@ -22,7 +22,7 @@ export function withComment(what: string, { by, comment }: Decision): string {
 
 /** A person's decision renews the budget, and gives files that were rejected a new hearing. */
 export function release(task: Task, decision: Decision): Task {
-  return { ...leaveHold(accept(task, decision)), unattended: newUnattended(task.nowMs) };
+  return { ...leaveHold(recordAcceptance(task, decision)), unattended: newUnattended(task.nowMs) };
 }
 
 /** Until the plan is approved, it is the architect that works on it. */
@@ -69,7 +69,7 @@ export function carryOut(task: Task, open: OpenHold, decision: HoldDecision): Ta
       });
     case 'resume': {
       const { retry } = open;
-      if (!retry) return refuse(task, decision, 'this hold has no step to resume');
+      if (!retry) return recordRefusal(task, decision, 'this hold has no step to resume');
       const next = retry.kind === 'agents' ? renewAgents(retry) : retry;
       // There may be no step left in which anyone would read it.
       const isComment = open.hold.reason === 'paused' && decision.comment;
@@ -78,7 +78,7 @@ export function carryOut(task: Task, open: OpenHold, decision: HoldDecision): Ta
     }
     case 'reassign':
       return remind(
-        update(accept(task, decision), {
+        update(recordAcceptance(task, decision), {
           terms: { responsibleUserId: decision.to },
           holds: { open: { ...open, hold: { ...open.hold, assignees: [decision.to] } } },
         }),

@@ -17,7 +17,7 @@ export function followStep({ nowMs }: Task, purpose: Purpose): Step {
   return { kind: 'follow', sinceMs: nowMs, atMs: 0, ...purpose };
 }
 
-export function follow(before: Task, purpose: Purpose): Task {
+export function startFollowing(before: Task, purpose: Purpose): Task {
   const task = emit(before, { type: 'task.waiting', after: before.terms.after ?? '', until: purpose.until });
   const step = followStep(task, purpose);
   return task.holds.pause ? holdPaused(task, step) : goTo(task, step);

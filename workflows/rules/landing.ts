@@ -6,7 +6,7 @@ import { placeOf } from './briefs.js';
 import { owesChecks } from './checks.js';
 import { noteBase, resolveConflict } from './conflicts.js';
 import { emit, end, goTo, leaveHold } from './flow.js';
-import { follow } from './following.js';
+import { startFollowing } from './following.js';
 import { assigneesOf, hold } from './holds.js';
 import { describeApproval } from './judging.js';
 import { delayAfter, endWithPullRequest, owesPublishing } from './pull-request.js';
@@ -24,7 +24,7 @@ export function beginLanding(before: Task): Task {
   // Approved work does what was asked, whoever wrote it.
   const task = update(before, { position: { inherited: [] } });
   if (owesPublishing(task)) return goTo(task, { kind: 'publish' });
-  if (task.position.foundation) return follow(task, { until: 'merged' });
+  if (task.position.foundation) return startFollowing(task, { until: 'merged' });
   const { head, baseBranch } = task.position;
   return goTo(emit(task, { type: 'landing', commit: head.commit, baseBranch: baseBranch ?? '' }), { kind: 'land' });
 }

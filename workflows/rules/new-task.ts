@@ -4,7 +4,7 @@ import { startAgents } from './agents.js';
 import { beginWork } from './answers.js';
 import { noteBase } from './conflicts.js';
 import { emit, end } from './flow.js';
-import { follow } from './following.js';
+import { startFollowing } from './following.js';
 import { assigneesOf } from './holds.js';
 import { maxAgentRuns } from './ladder.js';
 import { takeUpConfiguration } from './recipe.js';
@@ -116,7 +116,7 @@ export function afterPreparing(before: Task, step: StepOf<'prepare'>, outcome: O
   });
   const hasOwnBase = step.input.base !== undefined;
   const awaits = { until: 'approved', plan, hasOwnBase } as const;
-  return task.terms.after ? follow(update(task, { terms: { awaits } }), awaits) : begin(task, plan);
+  return task.terms.after ? startFollowing(update(task, { terms: { awaits } }), awaits) : begin(task, plan);
 }
 
 export function begin(task: Task, plan: boolean): Task {

@@ -47,13 +47,13 @@ export function receiptOf(task: Task, requestId: string): Receipt {
     : { status: 'refused', requestId, reason: receipt.refusal };
 }
 
-export function refuse(task: Task, envelope: Envelope, why: string): Task {
+export function recordRefusal(task: Task, envelope: Envelope, why: string): Task {
   const { signal, by, hold, requestId } = envelope;
   const reason = oneLine(why, 500);
   return emit(storeReceipt(task, envelope, reason), { type: 'decision.refused', signal, by, hold, requestId, reason });
 }
 
-export function accept(task: Task, decision: Decision): Task {
+export function recordAcceptance(task: Task, decision: Decision): Task {
   const { signal, by, hold, requestId }: Envelope = decision;
   const comments = commentsAfter(task.notes.comments, decision, task.holds.open?.hold);
   const to = decision.signal === 'reassign' ? decision.to : undefined;

@@ -1,7 +1,7 @@
 import type { Configured } from '../../contract/index.js';
 import { recipeChanges } from '../../text/index.js';
 import { takeAgain } from './agents.js';
-import { check, owesChecks } from './checks.js';
+import { owesChecks, startChecks } from './checks.js';
 import { emit } from './flow.js';
 import { hold } from './holds.js';
 import type { Outcomes, StepOf } from './step.js';
@@ -24,8 +24,8 @@ export function takeUpConfiguration(before: Task, { recipe, notifyOn }: Configur
 export function afterRefreshing(before: Task, { next }: StepOf<'refresh'>, outcome: Outcomes['refresh']): Task {
   if (outcome.kind === 'stuck') return hold(before, { reason: 'blocked', detail: outcome.detail, retry: next });
   const task = takeUpConfiguration(before, outcome);
-  if (next.kind === 'check') return check(task, next);
+  if (next.kind === 'check') return startChecks(task, next);
   const isReview = 'role' in next && next.role === 'reviewer';
   // No reviewer is paid to read what the current checks have not passed.
-  return isReview && owesChecks(task) ? check(task, { kind: 'check', review: next }) : takeAgain(task, next);
+  return isReview && owesChecks(task) ? startChecks(task, { kind: 'check', review: next }) : takeAgain(task, next);
 }

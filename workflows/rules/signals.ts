@@ -17,7 +17,7 @@ import { afterOvertaking } from './conflicts.js';
 import { carryOut, type HoldDecision, release, withComment } from './decisions.js';
 import { end, goTo } from './flow.js';
 import { hearOfPullRequest } from './pull-request.js';
-import { accept, type Envelope, isRepeat, refuse, unjudged } from './receipts.js';
+import { type Envelope, isRepeat, recordAcceptance, recordRefusal, unjudged } from './receipts.js';
 import { reopen } from './reopening.js';
 import { steer } from './steering.js';
 import type { StepOf } from './step.js';
@@ -34,9 +34,10 @@ export function receiveSignal(task: Task, name: string, payload: unknown): Task 
     const next = hearOfPullRequest(task, ended);
     return next === task ? task : unjudged(task).reduce(decide, next);
   }
-  if (!isDecisionName(name)) return refuse(task, envelopeOf(name, payload), 'there is no such signal');
+  if (!isDecisionName(name)) return recordRefusal(task, envelopeOf(name, payload), 'there is no such signal');
   const parsed = decisionSchemas[name].safeParse(payload);
-  if (!parsed.success) return refuse(task, envelopeOf(name, payload), `malformed: ${describeIssues(parsed.error)}`);
+  if (!parsed.success)
+    return recordRefusal(task, envelopeOf(name, payload), `malformed: ${describeIssues(parsed.error)}`);
   return decide(task, { ...parsed.data, signal: name } as Decision);
 }
 
@@ -57,17 +58,17 @@ function decide(task: Task, decision: Decision): Task {
   if (isRepeat(task, decision)) return task;
   if (decision.signal === 'reopen' || decision.signal === 'land') return reopen(task, decision);
   if (step.kind === 'finish' || step.kind === 'done')
-    return refuse(task, decision, `the task has ended as ${step.status}`);
+    return recordRefusal(task, decision, `the task has ended as ${step.status}`);
   if (decision.signal === 'comment' || decision.signal === 'pause') return steer(task, decision);
   if (decision.signal === 'close') {
     const outcome = withComment(`Closed${decision.merged ? ' as merged' : ''}`, decision);
-    return close(accept(task, decision), decision.merged ? 'merged' : 'closed', outcome);
+    return close(recordAcceptance(task, decision), decision.merged ? 'merged' : 'closed', outcome);
   }
-  if (!open) return refuse(task, decision, `nothing is held: ${describeHoldNumber(task, decision.hold)}`);
+  if (!open) return recordRefusal(task, decision, `nothing is held: ${describeHoldNumber(task, decision.hold)}`);
   const objection = objectionTo(task, open.hold, decision);
-  if (objection) return refuse(task, decision, objection);
+  if (objection) return recordRefusal(task, decision, objection);
   if (step.kind !== 'verify') return carryOut(task, open, decision);
-  if (step.queue.length >= MAX_QUEUED) return refuse(task, decision, 'earlier decisions are still being judged');
+  if (step.queue.length >= MAX_QUEUED) return recordRefusal(task, decision, 'earlier decisions are still being judged');
   return { ...task, step: { ...step, queue: [...step.queue, decision] } };
 }
 
@@ -102,7 +103,7 @@ export function afterVerifying(before: Task, { approval, queue, remindAtMs }: St
   const objection = objectionToApproval(task, approval, synced.branch);
   const reason = task.holds.open?.hold.reason ?? 'approval';
   if (!objection) return queue.reduce(decide, approve(release(task, approval), { by: approval.by, reason }, synced));
-  const refused = refuse(task, approval, objection);
+  const refused = recordRefusal(task, approval, objection);
   const { branch } = synced;
   return queue.reduce(
     decide,

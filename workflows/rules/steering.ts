@@ -5,7 +5,7 @@ import { withComment } from './decisions.js';
 import { goTo } from './flow.js';
 import { holdPaused } from './holds.js';
 import { isLanding } from './landing.js';
-import { accept, refuse } from './receipts.js';
+import { recordAcceptance, recordRefusal } from './receipts.js';
 import { pendingStage } from './stages.js';
 import type { Task } from './task.js';
 import { update } from './task.js';
@@ -24,7 +24,7 @@ export function objectionToSender(allowed: readonly string[], { by, signal }: De
 export function steer(task: Task, decision: Decision<'comment' | 'pause'>): Task {
   const assignees = task.holds.open?.hold.assignees ?? [];
   const objection = objectionToSender([...ownersOf(task.terms), ...assignees], decision);
-  if (objection) return refuse(task, decision, objection);
+  if (objection) return recordRefusal(task, decision, objection);
   return decision.signal === 'comment' ? comment(task, decision) : pause(task, decision);
 }
 
@@ -40,10 +40,10 @@ export function haveRead(task: Task): Task {
 }
 
 function comment(before: Task, decision: Decision<'comment'>): Task {
-  const task = haveRead(accept(before, decision));
+  const task = haveRead(recordAcceptance(before, decision));
   if (!isLanding(task)) return task;
   if (pendingStage(task)) return goTo(task, { kind: 'judge' });
-  return refuse(
+  return recordRefusal(
     before,
     decision,
     'the task is in line to land, and no agent is left to read this; pause it, and request changes',
@@ -52,8 +52,9 @@ function comment(before: Task, decision: Decision<'comment'>): Task {
 
 function pause(before: Task, decision: Decision<'pause'>): Task {
   const { open } = before.holds;
-  if (open) return refuse(before, decision, `the task is held already (hold ${open.hold.number}: ${open.hold.reason})`);
-  const task = update(accept(before, decision), {
+  if (open)
+    return recordRefusal(before, decision, `the task is held already (hold ${open.hold.number}: ${open.hold.reason})`);
+  const task = update(recordAcceptance(before, decision), {
     holds: { pause: { by: decision.by, detail: withComment('Paused', decision) } },
   });
   // A wait has nothing to finish first.

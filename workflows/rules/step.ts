@@ -1,6 +1,5 @@
 import type {
   BaseChange,
-  BaseNews,
   BranchChange,
   Brief,
   CheckResult,
@@ -19,6 +18,7 @@ import type {
   Stuck,
   Synced,
   TaskInput,
+  WithBaseStatus,
 } from '../../contract/index.js';
 
 /** What a task does next. Each kind has its own outcome. */
@@ -84,7 +84,7 @@ export interface Outcomes {
   refresh: Configured | Stuck;
   agents: AgentOutcome | BaseChange | BranchChange;
   wait: null;
-  check: (CheckResult & BaseNews) | BranchChange;
+  check: (CheckResult & WithBaseStatus) | BranchChange;
   judge: Synced;
   publish: PublishResult;
   ci: CiResult;
@@ -104,7 +104,7 @@ export type StepResult<Kind extends keyof Outcomes = keyof Outcomes> = {
 export interface AgentOutcome {
   kind: 'ran';
   by: Pick<Brief, 'run' | 'role' | 'agent'>;
-  result: RunResult & BaseNews;
+  result: RunResult & WithBaseStatus;
 }
 
 export interface Ending {

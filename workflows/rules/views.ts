@@ -1,7 +1,7 @@
 import { branchOf, type Status, sandboxesOff, type TaskState, type TaskSummary } from '../../contract/index.js';
 import { oneLine, titleOf } from '../../text/index.js';
 import { checksStatus } from './checks.js';
-import { baseStatusOf, conflictsOf } from './conflicts.js';
+import { conflictsOf, knownBaseStatus } from './conflicts.js';
 import { describeStep } from './describe-step.js';
 import { isoTime, roundOf } from './flow.js';
 import { stageName } from './stages.js';
@@ -47,7 +47,7 @@ export function stateOf(task: Task): TaskState {
     baseBranch: position.baseBranch,
     change: position.head.change,
     files: position.head.files,
-    moved: { branch: task.upstream.branchTip, base: baseStatusOf(task)?.tip ?? null, conflicts: conflictsOf(task) },
+    moved: { branch: task.upstream.branchTip, base: knownBaseStatus(task)?.tip ?? null, conflicts: conflictsOf(task) },
     mergeCommit: endingOf(task)?.mergeCommit ?? null,
     history: [...task.log.history],
     onBranch: !position.withheld,

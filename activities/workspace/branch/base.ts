@@ -1,4 +1,4 @@
-import type { BaseNews, BaseStatus, Foundation, MergeSides, Position } from '../../../contract/index.js';
+import type { BaseStatus, Foundation, MergeSides, Position, WithBaseStatus } from '../../../contract/index.js';
 import { LIMITS } from '../../../contract/index.js';
 import { forgeRefsOf } from '../../../host/git/base.js';
 import type { MergedTree } from '../../../host/git/merge.js';
@@ -67,7 +67,7 @@ export async function baseStatusOf(store: Store, position: OnBase & Pick<Positio
 }
 
 /** A look after a step that took a while. If it fails, the step's own result still counts. */
-export async function baseNews(job: Job, position: Position): Promise<BaseNews> {
+export async function lookAtBase(job: Job, position: Position): Promise<WithBaseStatus> {
   try {
     const store = await openStore(job.settings, { ...job, once: true });
     await store.fetch();

@@ -4,7 +4,7 @@ import QuickLRU from 'quick-lru';
 import { entriesOf } from '../../../host/git/git.js';
 import type { Store } from '../../../host/git/store.js';
 import { readTexts } from './blobs.js';
-import { scriptsOf } from './tool-settings.js';
+import { packageScriptsOf } from './tool-settings.js';
 
 const PACKAGE_MANAGER = /^(npm|yarn|pnpm|bun|composer|turbo|lerna|nx|--run)$/;
 const ALL_PACKAGES = /^(--workspaces?|workspaces?|-w|-ws|-r|--recursive|--filter|turbo|lerna|nx)$/;
@@ -102,7 +102,7 @@ function readFile(inputs: CheckInputs, path: string, text: string): void {
   const dir = posix.dirname(path);
   const isNoSource = (word: string): boolean => !/^(\.\/)?(src|lib|app)\//.test(word);
   if (posix.basename(path) === 'package.json') {
-    for (const [name, script] of Object.entries(scriptsOf(text)))
+    for (const [name, script] of Object.entries(packageScriptsOf(text)))
       if (inputs.runs(name)) inputs.read(String(script), dir, isNoSource);
     return;
   }

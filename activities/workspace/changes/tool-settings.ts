@@ -65,7 +65,7 @@ function valueAt(manifest: unknown, keys: string[]): unknown {
   return keys.reduce((value, key) => (value as Record<string, unknown> | undefined)?.[key], manifest);
 }
 
-export function scriptsOf(manifest: string): Record<string, unknown> {
+export function packageScriptsOf(manifest: string): Record<string, unknown> {
   return { ...(valueAt(parseJson(manifest), ['scripts']) as object) };
 }
 
@@ -88,7 +88,7 @@ export async function describeManifestEdit(
   }
   const [before, after] = await Promise.all(texts.map((text) => parse(name, text)));
   if (!before || !after) return ['changed'];
-  const scripts = Object.keys({ ...scriptsOf(texts[0]), ...scriptsOf(texts[1]) }).filter(isRun);
+  const scripts = Object.keys({ ...packageScriptsOf(texts[0]), ...packageScriptsOf(texts[1]) }).filter(isRun);
   const keys = [
     ...scripts.map((script) => ['scripts', script]),
     ...(MANIFEST_KEYS.get(name) ?? []).map((key) => key.split('.')),

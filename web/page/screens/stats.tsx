@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import type { Stats } from '../../../client/index.js';
 import type { Phase, Status } from '../../../contract/index.js';
-import { describeDuration } from '../../../text/wording.js';
+import { describeDuration } from '../../../text/phrases.js';
 import { plural } from '../../../text/words.js';
 import { withQuery } from '../api.js';
 import { useResource, useTitle } from '../hooks.js';

@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { Link } from 'wouter-preact';
 import { printable } from '../../../text/escaping.js';
-import { describeDuration } from '../../../text/wording.js';
+import { describeDuration } from '../../../text/phrases.js';
 import { plural, shortCommit } from '../../../text/words.js';
 import { Icon } from '../parts/parts.js';
 import { dollars } from '../words.js';

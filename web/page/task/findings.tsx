@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { Link } from 'wouter-preact';
 import type { CheckReport, Finding, Remark, Review } from '../../../contract/index.js';
 import { printable } from '../../../text/escaping.js';
-import { describeDuration, describeStanding } from '../../../text/wording.js';
+import { describeDuration, describeStanding } from '../../../text/phrases.js';
 import { withQuery } from '../api.js';
 import { Markdown } from '../parts/markdown.js';
 import { Icon, Output, Pill } from '../parts/parts.js';

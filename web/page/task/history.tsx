@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import { Link } from 'wouter-preact';
 import type { TaskEvent } from '../../../contract/index.js';
 import { printable } from '../../../text/escaping.js';
-import { describeRunUsage } from '../../../text/wording.js';
+import { describeRunUsage } from '../../../text/phrases.js';
 import { shortCommit } from '../../../text/words.js';
 import { Markdown } from '../parts/markdown.js';
 import { Ago, Icon } from '../parts/parts.js';

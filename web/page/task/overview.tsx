@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { TaskState } from '../../../contract/index.js';
 import { printable } from '../../../text/escaping.js';
-import { describeLeftOut } from '../../../text/wording.js';
+import { describeLeftOut } from '../../../text/phrases.js';
 import { shortCommit } from '../../../text/words.js';
 import { Markdown } from '../parts/markdown.js';
 import { Empty, Notice, Section } from '../parts/parts.js';

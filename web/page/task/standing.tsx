@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { printable } from '../../../text/escaping.js';
-import { describeWait } from '../../../text/wording.js';
+import { describeWait } from '../../../text/phrases.js';
 import type { LiveProgress } from '../../api/shapes.js';
 import { Ago } from '../parts/parts.js';
 import { REASONS, STATUSES, sentence } from '../words.js';

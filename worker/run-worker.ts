@@ -2,7 +2,7 @@ import { connectWorker } from './connection.js';
 import { createWorker } from './create-worker.js';
 import { drainOnSignal, installRuntime } from './runtime.js';
 
-export interface ServeOptions {
+export interface RunOptions {
   config: string;
   taskQueue?: string;
   /** The embedded server's. Default: Temporal's usual settings. */
@@ -11,7 +11,7 @@ export interface ServeOptions {
 }
 
 /** Runs a worker as the whole of this process, until it is told to stop. */
-export async function serve({ config, taskQueue, address, metrics }: ServeOptions): Promise<void> {
+export async function runWorker({ config, taskQueue, address, metrics }: RunOptions): Promise<void> {
   const { logger } = installRuntime({ metrics });
   const { connection, close } = address ? await connectWorker({ address }) : {};
   try {

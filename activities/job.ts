@@ -12,7 +12,7 @@ const FIRST_HEARTBEAT_MS = 500;
  * Runs an activity's work with a heartbeat on a timer, since an agent prints nothing while a model request hangs.
  * Heartbeats carry progress out and cancellation in. Temporal Cloud bills each, so they slow to one in `heartbeatMs`.
  */
-export async function attend<T>(settings: Settings, heartbeatMs: number, work: (job: Job) => Promise<T>): Promise<T> {
+export async function runJob<T>(settings: Settings, heartbeatMs: number, work: (job: Job) => Promise<T>): Promise<T> {
   const context = Context.current();
   const secrets = await secretsOf(settings);
   const { redact } = secrets;

@@ -19,7 +19,7 @@ const REFUSAL_BYTES = 4 * 1024;
  * break replay. It runs whenever the history has grown by so much, and again until it reports an empty page. Temporal
  * records both. Sizes only decide what is on the page, which replay does not compare.
  */
-export class Archive {
+export class Archiver {
   private lookedAtBytes = workflowInfo().historySize;
   /** A bound on the events since then, by their types alone. */
   private mostNewBytes = 0;
