@@ -12,7 +12,12 @@ export async function bundleWorkflows(dist, moreInterceptors = []) {
     // Temporal freezes what a shared module exports, which zod cannot bear, so they are joined into one that exports
     // only the workflow functions.
     preloadModules: [workflowsPath],
-    webpackConfigHook: (config) => ({ ...config, optimization: { ...config.optimization, concatenateModules: true } }),
+    webpackConfigHook: (config) => ({
+      ...config,
+      optimization: { ...config.optimization, concatenateModules: true },
+      // Stack traces need only the positions. The sources were half of what a worker parsed as it started.
+      devtool: 'inline-nosources-source-map',
+    }),
     logger: new DefaultLogger('WARN'),
   });
   return code;

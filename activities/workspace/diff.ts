@@ -65,7 +65,10 @@ export interface Excerpt {
   omitted: string;
 }
 
-/** Writes the whole diff to `file`, and returns as much as fits. One huge file does not crowd out the rest. */
+/** A round's diff is shown to each reviewer, and then in every later deep fix. */
+const smallPatches = new QuickLRU<string, string>({ maxSize: 500 });
+
+/** As much of the diff as fits. If that is not all, the whole is in `file`. One huge file does not crowd out the rest. */
 export async function excerptOfDiff(
   store: Store,
   from: string,
@@ -73,9 +76,15 @@ export async function excerptOfDiff(
   file: string,
   maxBytes: number,
 ): Promise<Excerpt> {
+  const known = smallPatches.get(`${from}..${to}`);
+  if (known !== undefined && Buffer.byteLength(known) <= maxBytes) return { patch: known, omitted: '' };
   const sections = await writeDiff(store, from, to, file);
   const left = tooLarge(sections, maxBytes);
-  if (left.size === 0) return { patch: decodePatch(await readFile(file)), omitted: '' };
+  if (left.size === 0) {
+    const patch = decodePatch(await readFile(file));
+    if (patch.length <= ATTEMPT_BYTES) smallPatches.set(`${from}..${to}`, patch);
+    return { patch, omitted: '' };
+  }
   const shown = await readSections(
     file,
     sections.filter((section) => !left.has(section)),
@@ -96,20 +105,13 @@ async function namesOf(sections: Section[], file: string, maxLength: number): Pr
   return `${all.slice(0, all.lastIndexOf('\n', maxLength) + 1)}… and more. All ${sections.length} are named in ${file}\n`;
 }
 
-const attemptCache = new QuickLRU<string, string>({ maxSize: 500 });
-
-/** What one attempt changed. Every later deep fix asks again, so the answer is kept unless it points to a file. */
+/** What one attempt changed. */
 export async function attemptDiff(store: Store, from: string, to: string, scratchDir: string): Promise<string> {
-  const key = `${from}..${to}`;
-  const known = attemptCache.get(key);
-  if (known !== undefined) return known;
   const found = await store.lookUpOften(`${from}^{commit}`, `${to}^{commit}`);
   if (found.includes(undefined)) return 'Not known on this host, since the remote refused that commit.';
-  const file = join(scratchDir, `${key}.diff`);
+  const file = join(scratchDir, `${from}..${to}.diff`);
   const { patch, omitted } = await excerptOfDiff(store, from, to, file, ATTEMPT_BYTES);
-  if (omitted) return `${patch}Too large to show here. The whole diff is in ${file}\n${omitted}`;
-  attemptCache.set(key, patch);
-  return patch;
+  return omitted ? `${patch}Too large to show here. The whole diff is in ${file}\n${omitted}` : patch;
 }
 
 /** The whole diff, for a person to read. */

@@ -1,9 +1,10 @@
+import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import pRetry from 'p-retry';
 import type { Revision } from '../../contract/index.js';
 import { messageOf } from '../../text/words.js';
 import { onAbort, untilAborted } from '../abort.js';
-import { writeAtomically } from '../files.js';
+import { unlessMissing, writeAtomically } from '../files.js';
 import { GitError, isRefusedLogin, PushRefusedError, RefMovedError, RemoteError } from './errors.js';
 import { type GitOptions, type GitResult, runGit } from './git.js';
 import { LOOK_UP, objectIn } from './name-reader.js';
@@ -96,7 +97,14 @@ export class Store {
 
   /** The work tree that has `ref` checked out, if any. */
   async checkedOutIn(ref: string): Promise<string | undefined> {
-    const worktrees = this.url ? [] : (await this.git(['worktree', 'list', '--porcelain'])).split('\n\n');
+    if (this.url) return undefined;
+    // Nearly always no work tree is even at its commit, which takes no new process to find out.
+    const linked = (await unlessMissing(readdir(join(this.commonDir, 'worktrees')))) ?? [];
+    const heads = ['main-worktree', ...linked.map((name) => `worktrees/${name}`)].map((tree) => `${tree}/HEAD`);
+    const [tip, ...commits] = await this.lookUpOften(ref, ...heads);
+    if (!commits.includes(tip)) return undefined;
+
+    const worktrees = (await this.git(['worktree', 'list', '--porcelain'])).split('\n\n');
     const found = worktrees.find((fields) => fields.split('\n').includes(`branch ${ref}`));
     return found && /^worktree (.*)/.exec(found)?.[1];
   }
