@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Store } from '../../host/git/store.js';
 import { splitByFile } from '../workspace/changes/patch-file.js';
-import { attemptDiff, excerptOfDiff } from '../workspace/diff.js';
+import { attemptDiff, excerptOfDiff } from '../workspace/excerpt.js';
 import { joinParts, keepInFile, quoted } from './parts.js';
 
 const DIFF_BYTES = 150 * 1024;

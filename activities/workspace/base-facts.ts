@@ -1,7 +1,7 @@
-import QuickLRU from 'quick-lru';
 import { entriesOf } from '../../host/git/git.js';
 import type { Store } from '../../host/git/store.js';
 import { parseJson } from '../../host/json.js';
+import { memoryOf } from '../../host/memory.js';
 import { readTexts } from './changes/blobs.js';
 import { type Guidance, readGuidance, type Tree } from './guidance.js';
 
@@ -15,12 +15,10 @@ export interface BaseFacts {
 }
 
 const SUBJECTS = 10;
-const cache = new QuickLRU<string, BaseFacts>({ maxSize: 50 });
+const known = memoryOf<BaseFacts>(50);
 
-export async function baseFacts(store: Store, commit: string): Promise<BaseFacts> {
-  const facts = cache.get(commit) ?? (await readFacts(store, commit));
-  cache.set(commit, facts);
-  return facts;
+export function baseFacts(store: Store, commit: string): Promise<BaseFacts> {
+  return known(commit, () => readFacts(store, commit));
 }
 
 async function readFacts(store: Store, commit: string): Promise<BaseFacts> {

@@ -1,13 +1,11 @@
-import { open, readFile, writeFile } from 'node:fs/promises';
+import { open, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import QuickLRU from 'quick-lru';
+import { withTemporaryFolder } from '../../host/files.js';
 import type { Store } from '../../host/git/store.js';
 import { DIFF_TREE, listChanges } from './changes/list.js';
-import { decodePatch, inTemporaryDir, piecesOf, splitByFile, startsFile } from './changes/patch-file.js';
+import { decodePatch, piecesOf, splitByFile, startsFile } from './changes/patch-file.js';
 import { LFS_POINTER, writePatch, writeReadablePatch } from './changes/readable.js';
 import { isMostlyText } from './changes/text.js';
-
-const ATTEMPT_BYTES = 12 * 1024;
 
 export function patchArgs(from: string, to: string): string[] {
   return [...DIFF_TREE, '-p', from, to];
@@ -43,7 +41,7 @@ export async function writeDiff(store: Store, from: string, to: string, file: st
   const { sections, isPlain } = await sectionsOf(file);
   if (isPlain) return sections;
   const changes = await listChanges(store, from, to);
-  await inTemporaryDir((dir) => writeReadablePatch(store, changes, dir, file));
+  await withTemporaryFolder((dir) => writeReadablePatch(store, changes, dir, file));
   return (await sectionsOf(file)).sections;
 }
 
@@ -58,65 +56,15 @@ export function tooLarge(sections: Section[], maxBytes: number): Set<Section> {
   return left;
 }
 
-export interface Excerpt {
-  /** The files that fit, each whole. */
-  patch: string;
-  /** The names of the others, one a line. If they are too many, as many as fit, and the file that has them all. */
-  omitted: string;
-}
-
-/** A round's diff is shown to each reviewer, and then in every later deep fix. */
-const smallPatches = new QuickLRU<string, string>({ maxSize: 500 });
-
-/** As much of the diff as fits. If that is not all, the whole is in `file`. One huge file does not crowd out the rest. */
-export async function excerptOfDiff(
-  store: Store,
-  from: string,
-  to: string,
-  file: string,
-  maxBytes: number,
-): Promise<Excerpt> {
-  const known = smallPatches.get(`${from}..${to}`);
-  if (known !== undefined && Buffer.byteLength(known) <= maxBytes) return { patch: known, omitted: '' };
-  const sections = await writeDiff(store, from, to, file);
-  const left = tooLarge(sections, maxBytes);
-  if (left.size === 0) {
-    const patch = decodePatch(await readFile(file));
-    if (patch.length <= ATTEMPT_BYTES) smallPatches.set(`${from}..${to}`, patch);
-    return { patch, omitted: '' };
-  }
-  const shown = await readSections(
-    file,
-    sections.filter((section) => !left.has(section)),
-  );
-  return { patch: decodePatch(shown), omitted: await namesOf([...left], `${file}.omitted`, maxBytes / 6) };
-}
-
 export async function readSections(file: string, sections: Section[]): Promise<Buffer> {
   const handle = await open(file);
   const reads = sections.map(({ start, length }) => handle.read(Buffer.alloc(length), 0, length, start));
   return Buffer.concat((await Promise.all(reads).finally(() => handle.close())).map(({ buffer }) => buffer));
 }
 
-async function namesOf(sections: Section[], file: string, maxLength: number): Promise<string> {
-  const all = sections.map(({ names }) => `${names}\n`).join('');
-  if (all.length <= maxLength) return all;
-  await writeFile(file, all);
-  return `${all.slice(0, all.lastIndexOf('\n', maxLength) + 1)}… and more. All ${sections.length} are named in ${file}\n`;
-}
-
-/** What one attempt changed. */
-export async function attemptDiff(store: Store, from: string, to: string, scratchDir: string): Promise<string> {
-  const found = await store.lookUpOften(`${from}^{commit}`, `${to}^{commit}`);
-  if (found.includes(undefined)) return 'Not known on this host, since the remote refused that commit.';
-  const file = join(scratchDir, `${from}..${to}.diff`);
-  const { patch, omitted } = await excerptOfDiff(store, from, to, file, ATTEMPT_BYTES);
-  return omitted ? `${patch}Too large to show here. The whole diff is in ${file}\n${omitted}` : patch;
-}
-
 /** The whole diff, for a person to read. */
 export function readableDiff(store: Store, from: string, to: string): Promise<string> {
-  return inTemporaryDir(async (dir) => {
+  return withTemporaryFolder(async (dir) => {
     await writeDiff(store, from, to, join(dir, 'patch'));
     return decodePatch(await readFile(join(dir, 'patch')));
   });
@@ -124,7 +72,7 @@ export function readableDiff(store: Store, from: string, to: string): Promise<st
 
 /** The whole diff, byte for byte, for `git apply`. Only what is not mostly text is in git's binary form. */
 export function exactDiff(store: Store, from: string, to: string): Promise<Buffer> {
-  return inTemporaryDir(async (dir) => {
+  return withTemporaryFolder(async (dir) => {
     const partsWith = async (option: string): Promise<string[]> => {
       await writePatch(store, [option, from, to], join(dir, 'patch'));
       return splitByFile(await readFile(join(dir, 'patch'), 'latin1'));

@@ -1,5 +1,6 @@
 import type { MergeSides } from '../../contract/index.js';
 import { GitError } from './errors.js';
+import { entriesOf } from './git.js';
 import type { Store } from './store.js';
 
 export interface MergedTree {
@@ -57,7 +58,7 @@ export async function pathsMergedOtherwise(store: Store, sides: MergeSides, tree
   if (!bases) return ['.'];
   const natural = await mergeCommits(store, [ours, theirs]);
   if (natural.conflicts.length > 0) return natural.conflicts;
-  return (await store.git(['diff-tree', '-r', '-z', '--name-only', tree, natural.tree])).split('\0').filter(Boolean);
+  return entriesOf(await store.git(['diff-tree', '-r', '-z', '--name-only', tree, natural.tree]));
 }
 
 function mergeBases(store: Store, ours: string, theirs: string): Promise<string> {

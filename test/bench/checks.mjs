@@ -1,25 +1,20 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Checkout } from '../../dist/activities/workspace/checkout/checkout.js';
 import { openStore } from '../../dist/host/git/store.js';
 import { startSpawner } from '../../dist/host/process/errands.js';
-import { project, settled } from './fixtures.mjs';
-import { compare, median, row, timed } from './measure.mjs';
+import { logsOf, project, settled } from './fixtures.mjs';
+import { compare, count, median, timed } from './measure.mjs';
 
 const ROUNDS = 6;
 const TASKS = 10;
 
 /** How often `line` stands in the logs of these tasks. */
-function timesLogged({ stateDir }, tasks, line) {
-  const logs = tasks.flatMap(({ id }) => {
-    const dir = join(stateDir, 'logs', id);
-    return readdirSync(dir).flatMap((name) => (name.endsWith('.log') ? readFileSync(join(dir, name), 'utf8') : []));
-  });
+function timesLogged(shop, tasks, line) {
+  const logs = tasks.flatMap((task) => logsOf(shop, task, '.log').map(({ text }) => text));
   return logs.join('\n').split(line).length - 1;
 }
-
-const count = (what, value, most, against) => row(what, value, against, '', value <= most ? 'met' : '**missed**');
 
 export async function checks() {
   const shop = await project({ config: { setup: ': install', checks: ['test ! -f broken.txt'] } });

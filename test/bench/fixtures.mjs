@@ -1,5 +1,5 @@
 import { execFile, execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -94,7 +94,7 @@ let ids = 0;
 export const nextId = (kind) => `${kind}-${++ids}`;
 
 /** A repository with instant agents: on its embedded server or, given an `address`, with a worker on that one. */
-export async function project({ files = 10, config = {}, promptLog = false, address } = {}) {
+export async function project({ files = 10, config = {}, address } = {}) {
   const home = scratch();
   const repo = join(home, 'repo');
   for (let index = 0; index < files; index++) {
@@ -111,7 +111,7 @@ export async function project({ files = 10, config = {}, promptLog = false, addr
   git('gc', '--quiet');
   const agent = {
     command: ['sh', here('agent.sh')],
-    env: { REPO: repo, PROMPT_LOG: promptLog ? join(home, 'prompts') : '' },
+    env: { REPO: repo },
   };
   writeFileSync(
     join(repo, 'lastword.yaml'),
@@ -168,4 +168,11 @@ export async function heldTasks({ start }, count, input = { policy: { maxReviewR
 export async function roundTimes(task) {
   const times = (await settled(task)).filter(({ type }) => type === 'review').map(({ at }) => Date.parse(at));
   return times.slice(1).map((time, index) => time - times[index]);
+}
+
+/** The name and text of each of a task's log files that ends in `suffix`, oldest first. */
+export function logsOf({ stateDir }, { id }, suffix) {
+  const dir = join(stateDir, 'logs', id);
+  const names = readdirSync(dir).filter((name) => name.endsWith(suffix));
+  return names.sort().map((name) => ({ name, text: readFileSync(join(dir, name), 'utf8') }));
 }

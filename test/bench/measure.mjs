@@ -40,3 +40,8 @@ export function compare(what, value, reference, { most, least, unit = ms, agains
   const verdict = goal && (ratio <= most || ratio >= least ? ' met' : ' **missed**');
   row(what, unit(value), `${unit(reference)} ${against}`.trim(), `${ratio.toFixed(2)} ×`, `${goal}${verdict}`);
 }
+
+/** One row for a number that may be at most `most`. */
+export function count(what, value, most, against) {
+  row(what, value, against, '', value <= most ? 'met' : '**missed**');
+}

@@ -14,6 +14,9 @@ export async function round() {
     await project({ address: stock.address }),
   ];
   const tasks = {
+    // A stock server hands out 20 steps a second, after a burst that it saves up while idle. These two spend that.
+    rested: () => stock.baseline(ROUNDS),
+    tiring: () => stock.baseline(ROUNDS),
     baseline: () => stock.baseline(ROUNDS),
     embedded: () => embedded.complete(ROUNDS),
     checked: () => checked.complete(ROUNDS),
@@ -22,6 +25,7 @@ export async function round() {
   await medians(2, tasks);
   const taken = await medians(7, tasks);
   const against = 'baseline';
+  report('A round of the baseline, on a server that has been idle', ms(taken.rested / ROUNDS));
   compare('A round of one task', taken.embedded / ROUNDS, taken.baseline / ROUNDS, { most: 0.75, against });
   compare('The same with a check, which is a third activity', taken.checked / ROUNDS, taken.baseline / ROUNDS, {
     against,

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { attemptDiff, excerptOfDiff } from '../../dist/activities/workspace/diff.js';
+import { attemptDiff, excerptOfDiff } from '../../dist/activities/workspace/excerpt.js';
 import { differenceOf } from '../../dist/activities/workspace/snapshot.js';
 import { openStore } from '../../dist/host/git/store.js';
 import { writes } from '../support/agents.ts';

@@ -1,13 +1,8 @@
 import { join } from 'node:path';
 import { parsePatch } from 'diff';
-import {
-  decodePatch,
-  inTemporaryDir,
-  piecesOf,
-  splitByFile,
-  startsFile,
-} from '../../activities/workspace/changes/patch-file.js';
+import { decodePatch, piecesOf, splitByFile, startsFile } from '../../activities/workspace/changes/patch-file.js';
 import { readSections, tooLarge, writeDiff } from '../../activities/workspace/diff.js';
+import { withTemporaryFolder } from '../../host/files.js';
 import type { Store } from '../../host/git/store.js';
 import type { DiffFile } from './shapes.js';
 
@@ -25,7 +20,7 @@ interface Outline {
 
 /** Only the files that are sent are ever in memory whole. */
 export function filesOf(store: Store, from: string, to: string): Promise<DiffFile[]> {
-  return inTemporaryDir(async (dir) => {
+  return withTemporaryFolder(async (dir) => {
     const patch = join(dir, 'patch');
     const sections = await writeDiff(store, from, to, patch);
     const left = tooLarge(sections, SENT_BYTES);

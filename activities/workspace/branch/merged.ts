@@ -1,7 +1,6 @@
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Position, Revision } from '../../../contract/index.js';
+import { withTemporaryFolder } from '../../../host/files.js';
 import { mergeTrees } from '../../../host/git/merge.js';
 import type { Store } from '../../../host/git/store.js';
 import { patchArgs } from '../diff.js';
@@ -75,15 +74,12 @@ async function outlinesOf(store: Store, lines: string[]): Promise<Map<string, st
  * ignore whitespace, and where in a file a change is.
  */
 async function isSquash(store: Store, squash: string, fork: string, commit: string): Promise<boolean> {
-  const dir = await mkdtemp(join(tmpdir(), 'lastword-'));
-  try {
+  return await withTemporaryFolder(async (dir) => {
     const [patch, env] = [join(dir, 'patch'), { GIT_INDEX_FILE: join(dir, 'index') }];
     await store.git([...patchArgs(fork, commit), '--binary', '--full-index', `--output=${patch}`]);
     await store.git(['read-tree', `${squash}^`], { env });
     const apply = ['apply', '--cached', '--3way', '--whitespace=nowarn', '--no-ignore-whitespace', patch];
     const { code } = await store.run(apply, { env, allow: [1] });
     return code === 0 && (await store.git(['write-tree'], { env })) === (await store.resolve(squash))?.tree;
-  } finally {
-    await rm(dir, { recursive: true, force: true });
-  }
+  });
 }

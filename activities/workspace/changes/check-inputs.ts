@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
-import QuickLRU from 'quick-lru';
 import { entriesOf } from '../../../host/git/git.js';
 import type { Store } from '../../../host/git/store.js';
+import { memoryOf } from '../../../host/memory.js';
 import { readTexts } from './blobs.js';
 import { packageScriptsOf } from './tool-settings.js';
 
@@ -60,14 +60,11 @@ export class CheckInputs {
   }
 }
 
-const cache = new QuickLRU<string, CheckInputs>({ maxSize: 50 });
+const known = memoryOf<CheckInputs>(50);
 
 /** Follows `lines` through the base's package scripts, Makefiles and shell scripts. An edit of any of those is itself told. */
-export async function checkInputsOf(store: Store, tree: string, lines: string[]): Promise<CheckInputs> {
-  const key = JSON.stringify([tree, lines]);
-  const inputs = cache.get(key) ?? (await follow(store, tree, lines));
-  cache.set(key, inputs);
-  return inputs;
+export function checkInputsOf(store: Store, tree: string, lines: string[]): Promise<CheckInputs> {
+  return known(JSON.stringify([tree, lines]), () => follow(store, tree, lines));
 }
 
 async function follow(store: Store, tree: string, lines: string[]): Promise<CheckInputs> {
@@ -77,8 +74,8 @@ async function follow(store: Store, tree: string, lines: string[]): Promise<Chec
   const texts = new Map<string, string>();
   let packages: string[] | undefined;
 
-  for (let depth = 0, known = -1; depth < MAX_DEPTH && known < inputs.words.size; depth++) {
-    known = inputs.words.size;
+  for (let depth = 0, seen = -1; depth < MAX_DEPTH && seen < inputs.words.size; depth++) {
+    seen = inputs.words.size;
     const inEachFolder = (name: string): string[] => [...inputs.folders].map((folder) => posix.join(folder, name));
     const usesPackages = inputs.says(PACKAGE_MANAGER);
     if (usesPackages && inputs.says(ALL_PACKAGES)) packages ??= await packagesIn(store, tree);

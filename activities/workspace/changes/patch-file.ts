@@ -1,8 +1,5 @@
 import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 
 // A patch can be of any size and any encoding. It is read in pieces, as Latin-1, in which a character is a byte.
 
@@ -33,9 +30,4 @@ export function decodePatch(bytes: Buffer): string {
   };
   const text = isUtf8(bytes) ? bytes.toString() : bytes.toString('latin1').replace(/[^\n]+/g, decodeLine);
   return text.replaceAll('\0', '␀');
-}
-
-export async function inTemporaryDir<T>(work: (dir: string) => Promise<T>): Promise<T> {
-  const dir = await mkdtemp(join(tmpdir(), 'lastword-diff-'));
-  return await work(dir).finally(() => rm(dir, { recursive: true, force: true }));
 }

@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import type { ChangeSize } from '../../../contract/index.js';
+import { withTemporaryFolder } from '../../../host/files.js';
 import type { Store } from '../../../host/git/store.js';
 import type { Change } from './list.js';
-import { inTemporaryDir, piecesOf, startsFile } from './patch-file.js';
+import { piecesOf, startsFile } from './patch-file.js';
 import { BINARY_MARK, writeReadablePatch } from './readable.js';
 
 export async function sizeOf(store: Store, changes: Change[]): Promise<ChangeSize> {
@@ -14,7 +15,7 @@ export async function sizeOf(store: Store, changes: Change[]): Promise<ChangeSiz
   const uncounted = changes.filter(({ lines }) => !lines);
   if (uncounted.length === 0) return size;
 
-  return await inTemporaryDir(async (dir) => {
+  return await withTemporaryFolder(async (dir) => {
     const file = join(dir, 'patch');
     await writeReadablePatch(store, uncounted, dir, file);
     let inHunks = false;

@@ -1,5 +1,5 @@
-import QuickLRU from 'quick-lru';
 import type { Store } from '../../../host/git/store.js';
+import { memoryOf } from '../../../host/memory.js';
 import type { RawPath } from '../paths.js';
 import { rawEntries, readable } from '../paths.js';
 
@@ -18,12 +18,10 @@ export interface Listing {
 const KINDS: Record<string, EntryKind> = { tree: 'folder', commit: 'submodule' };
 
 /** A round's commit is opened for the checks, the reviewers and the next round. */
-const cache = new QuickLRU<string, Listing>({ maxSize: 8 });
+const listings = memoryOf<Listing>(8);
 
-export async function listingOf(store: Store, commit: string): Promise<Listing> {
-  const listing = cache.get(commit) ?? (await readListing(store, commit));
-  cache.set(commit, listing);
-  return listing;
+export function listingOf(store: Store, commit: string): Promise<Listing> {
+  return listings(commit, () => readListing(store, commit));
 }
 
 async function readListing(store: Store, commit: string): Promise<Listing> {

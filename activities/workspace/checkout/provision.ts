@@ -23,7 +23,11 @@ export interface Workspace {
 }
 
 /** Readies a checkout as CI would: exactly the commit's files, then `copy`, then `setup`, whose result it returns. */
-export async function provision(workspace: Workspace, commit: string, { exactModes = true } = {}): Promise<ShellResult | null> {
+export async function provision(
+  workspace: Workspace,
+  commit: string,
+  { exactModes = true } = {},
+): Promise<ShellResult | null> {
   const { job, place, checkout } = workspace;
   const { store, dir } = checkout;
   const { setup, copy, cache } = job.settings;
