@@ -1,10 +1,11 @@
 import { Context } from '@temporalio/activity';
 import { accepts } from '../client/receipts.js';
 import { upgradeState } from '../client/upgrade.js';
-import type { Comment, Hold, Recalled, Remark, Reopening, TaskEvent, TaskMemo } from '../contract/index.js';
+import type { Recalled, Reopening, TaskEvent, TaskMemo } from '../contract/index.js';
 import { hasEnded, quickQueueOf } from '../contract/index.js';
 import type { Job } from '../project/settings.js';
-import { commentsAfter, describeStillOpen } from '../text/index.js';
+import { describeStillOpen } from '../text/index.js';
+import { memoryOfFormat1 } from '../workflows/migrations/format-1/memory.js';
 import { orStuck } from './job.js';
 import { handleOf, readerOf, standingOf } from './other-tasks.js';
 import { readConfiguration } from './read-configuration.js';
@@ -21,61 +22,23 @@ export async function recall(job: Job, taskId: string, decision: Reopening & { r
   const { status } = standing === 'open' ? await handle.state() : standing;
   const result = hasEnded(status) ? upgradeState(await reader.result()) : undefined;
 
-  const memory = new Memory();
+  const allEvents: TaskEvent[] = [];
   for await (const event of handle.events({ follow: false })) {
     if (accepts(event, decision)) return { kind: 'repeat' };
-    memory.add(event);
+    allEvents.push(event);
   }
   if (!result) return refused(describeStillOpen(decision.signal));
-  const { events, ...state } = result;
+  const { events, memory, ...state } = result;
   if (!state.commit) return refused('the task never started; start a new one');
   const { runId, memo, taskQueue } = await reader.describe();
   if (quickQueueOf(taskQueue) !== Context.current().info.taskQueue)
     return refused(`the task belongs to the task queue ${taskQueue}`);
 
-  const { inputHash, summary }: TaskMemo = memo ?? {};
-  const findings = lastFindingIn([...state.findings, ...state.followUps], memory.counts.findings);
-  const counts = { ...memory.counts, findings, workerRuns: summary?.rounds ?? 0 };
+  const taskMemo: TaskMemo = memo ?? {};
+  const { commits, ...remembered } = memory ?? memoryOfFormat1(state, allEvents, taskMemo);
   const configured = await readConfiguration(job);
   return await orStuck(job, async () => {
-    const position = await restorePosition(job, state, memory.commits);
-    return {
-      kind: 'past',
-      runId,
-      inputHash,
-      state,
-      events,
-      comments: [...memory.comments],
-      isPlanApproved: memory.isPlanApproved,
-      counts,
-      position,
-      configured,
-    };
+    const position = await restorePosition(job, state, commits);
+    return { kind: 'past', runId, inputHash: taskMemo.inputHash, state, events, ...remembered, position, configured };
   });
-}
-
-/** What the events know that the result does not. */
-class Memory {
-  comments: readonly Comment[] = [];
-  readonly commits: string[] = [];
-  readonly counts = { holds: 0, tries: 0, findings: 0 };
-  isPlanApproved = false;
-  private hold?: Hold;
-
-  add(event: TaskEvent): void {
-    const { counts } = this;
-    if (event.type === 'hold.opened') [this.hold, counts.holds] = [event.hold, event.hold.number];
-    if (event.type === 'run.started') counts.tries = event.run;
-    if (event.type === 'commit' && event.change.files > 0) this.commits.push(event.commit);
-    if (event.type === 'review') counts.findings = lastFindingIn(event.findings, counts.findings);
-    if (event.type === 'phase') this.isPlanApproved = true;
-    if (event.type !== 'decision.accepted') return;
-    if (event.signal === 'rescope') this.isPlanApproved = false;
-    if (event.signal === 'approve' && this.hold?.reason === 'plan') this.isPlanApproved = true;
-    this.comments = commentsAfter(this.comments, event, event.hold === this.hold?.number ? this.hold : undefined);
-  }
-}
-
-function lastFindingIn(remarks: Remark[], least: number): number {
-  return Math.max(least, ...remarks.map(({ id }) => Number(id.slice(1))));
 }

@@ -43,7 +43,7 @@ const LAST_POLL_MS = 1000;
 const decisionNameSchema = z.object(decisionSchemas).keyof();
 const seqSchema = z.int().min(0);
 
-const stateIn = ({ events: _, ...state }: TaskResult): TaskState => state;
+const stateIn = ({ events: _, memory: __, ...state }: TaskResult): TaskState => state;
 
 export function refuseInsideAgent(): void {
   if (process.env.LASTWORD_ROLE) throw new InsideAgentError();

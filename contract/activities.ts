@@ -113,18 +113,24 @@ export type FollowingResult =
   | { kind: 'ended'; how: string; position: Position }
   | Stuck;
 
+/** What it takes to reopen a task, beyond its state. */
+export interface TaskMemory {
+  comments: readonly Comment[];
+  /** The recorded commits that differ from the base. */
+  commits: string[];
+  /** A person has approved the plan for the request as it now stands. */
+  isPlanApproved: boolean;
+  counts: { holds: number; tries: number; workerRuns: number; findings: number };
+}
+
 /** A finished task, as Temporal and git have it. */
-export interface Past {
+export interface Past extends Omit<TaskMemory, 'commits'> {
   kind: 'past';
   runId: string;
   inputHash?: string;
   state: TaskState;
   /** The recent events. */
   events: TaskEvent[];
-  comments: Comment[];
-  /** A person has approved the plan for the request as it now stands. */
-  isPlanApproved: boolean;
-  counts: { holds: number; tries: number; workerRuns: number; findings: number };
   position: Position;
   configured: Configured;
 }

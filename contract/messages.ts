@@ -1,4 +1,5 @@
 import type { QueryDefinition } from '@temporalio/common';
+import type { TaskMemory } from './activities.js';
 import type { Receipt } from './decisions.js';
 import type { TaskEvent } from './events.js';
 import type { TaskState } from './state.js';
@@ -30,8 +31,11 @@ export const receiptQuery = query<Receipt, [requestId: string]>('receipt');
 /** The recent events after a `seq`. Older ones are in the history, as arguments of `archiveEvents`. */
 export const recentEventsQuery = query<TaskEvent[], [afterSeq?: number]>('events');
 
-/** The workflow's result: the final state, and the recent events, so that reading them needs no worker. */
-export type TaskResult = TaskState & { events: TaskEvent[] };
+/**
+ * The workflow's result: the final state, and the recent events, so that reading them needs no worker. Older events
+ * may not outlast it, so it also has all that `reopen` needs, unless 0.1 wrote it.
+ */
+export type TaskResult = TaskState & { events: TaskEvent[]; memory?: TaskMemory };
 
 /** Agents and checks have a queue to themselves, so that `concurrency` never delays the rest. */
 export function quickQueueOf(taskQueue: string): string {

@@ -1,4 +1,4 @@
-import type { Past, Remark, Reopening } from '../../contract/index.js';
+import type { Past, Remark, Reopening, TaskMemory } from '../../contract/index.js';
 import { hasEnded, ownersOf } from '../../contract/index.js';
 import { describeStillOpen } from '../../text/index.js';
 import { isEmpty } from './commits.js';
@@ -11,6 +11,16 @@ import { recordRefusal } from './receipts.js';
 import { objectionToSender } from './steering.js';
 import type { Task } from './task.js';
 import { update } from './task.js';
+
+export function memoryOf({ notes, position, spec, holds, spending }: Task): TaskMemory {
+  const { tries, workerRuns } = spending;
+  return {
+    comments: notes.comments,
+    commits: position.commits,
+    isPlanApproved: !spec.needsApproval,
+    counts: { holds: holds.count, tries, workerRuns, findings: notes.findingCount },
+  };
+}
 
 /** The finished task as the rules would have it. One way serves the results of every release. */
 export function taskFromPast(

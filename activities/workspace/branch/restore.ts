@@ -7,7 +7,7 @@ import { baseTipOf, sidesOf } from './base.js';
 import { isKept } from './kept-commits.js';
 import { positionAt, revisionOf, taskRulesOf } from './start.js';
 
-/** Where a finished task stands in git. `commits` are those that its events name. */
+/** Where a finished task stands in git. `commits` are those that it recorded. */
 export async function restorePosition(job: Job, state: TaskState, commits: string[]): Promise<Position> {
   const store = await openStore(job.settings, job);
   await store.fetch();
