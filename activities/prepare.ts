@@ -4,7 +4,7 @@ import { openStore } from '../host/git/store.js';
 import { policyFor } from '../project/config/policy.js';
 import { requireSandboxes } from '../project/sandboxes.js';
 import type { Job } from '../project/settings.js';
-import { landingTip } from './land.js';
+import { landingTip } from './landing/attempt.js';
 import { standingOf } from './other-tasks.js';
 import { readConfiguration } from './read-configuration.js';
 import { baseStatusOf } from './workspace/branch/base.js';

@@ -83,13 +83,23 @@ export interface Landing extends Place {
   wording: Wording;
   /** The checks have passed the head commit, or a person has waived them. */
   checked: boolean;
-  /** What to merge, on a forge, and how long that has been put off. */
-  pullRequest?: { number: number; waitedMs: number };
+  /** What to merge on a forge, how long that has been put off, and whether the approval rests on the forge's checks. */
+  pullRequest?: { number: number; waitedMs: number; passedCi?: boolean };
+}
+
+export interface Landed {
+  kind: 'landed';
+  commit: string;
+  /** The checks on those very files, if they had to run. They can have failed only if a forge merged first. */
+  report?: CheckReport;
+  /** Why they could not run on what a forge had merged. */
+  whyUnchecked?: string;
 }
 
 export type LandingResult =
-  /** `report` is of the checks on that very commit, if they had to run. */
-  | { kind: 'landed'; commit: string; report?: CheckReport }
+  | Landed
+  /** A check of the forge's has begun or failed since the CI stage passed. */
+  | { kind: 'ci_changed' }
   | CheckResult
   | PullRequestEnd
   | ForgeWait

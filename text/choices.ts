@@ -1,5 +1,6 @@
 import type { DecisionName, Hold, HoldReason, TaskState } from '../contract/index.js';
 import { isResumable, ownersOf } from '../contract/index.js';
+import { describeUnpassedChecks } from './phrases.js';
 import { oneLine } from './shortening.js';
 import { commandOf, shortCommit } from './words.js';
 
@@ -74,12 +75,14 @@ function resumeOffer(reason: HoldReason): Offer {
   return ['resume', effects[reason] ?? 'Take the step again'];
 }
 
-function approveOffer({ change, moved }: TaskState, reason: HoldReason): Offer {
+function approveOffer({ change, moved, checks, policy }: TaskState, reason: HoldReason): Offer {
   if (reason === 'plan') return ['approve', 'Build this plan (or yours, with --spec)'];
   if (moved.branch) {
     const commit = shortCommit(moved.branch);
     return ['approve', 'Pass this stage, with the branch as it is now', ` --commit ${commit}`, { commit }];
   }
   if (change.files === 0) return saying('approve', 'Agree that nothing needs changing', 'why');
+  const waived = describeUnpassedChecks(checks.status);
+  if (waived) return ['approve', `Pass this stage${policy.land ? ', and let it land' : ''}, although ${waived}`];
   return ['approve', reason === 'dispute' ? 'Side with the worker' : 'Pass this stage as it is'];
 }

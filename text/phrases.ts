@@ -7,6 +7,7 @@ import type {
   Remark,
   Reopening,
   RunUsage,
+  TaskState,
   Usage,
   Wait,
 } from '../contract/index.js';
@@ -77,6 +78,12 @@ export function describeOpenFinding(finding: Finding): string {
 
 export function describeCheck({ run, passed, failsOnBase }: CheckReport['results'][number]): string {
   return `${oneLine(run, 200)}: ${passed ? 'passed' : 'failed'}${failsOnBase ? ', and also fails on the base' : ''}`;
+}
+
+/** What a person waives by approving, if anything. */
+export function describeUnpassedChecks(status: TaskState['checks']['status']): string | undefined {
+  if (status === 'failed') return 'its checks failed';
+  return status === 'not_run' ? 'its checks never ran' : undefined;
 }
 
 export function describeLeftOut({ path, why }: LeftOut): string {

@@ -10,6 +10,7 @@ import type {
   Issue,
   Labelling,
   LineComment,
+  MergeMethod,
   Proposal,
   PullRequest,
 } from './types.js';
@@ -58,7 +59,7 @@ export abstract class Forge {
   abstract retitle(pull: PullRequest, title: string, body: string): Promise<void>;
   abstract markReady(pull: PullRequest): Promise<void>;
   abstract changedPullRequests(sinceMs: number): Promise<PullRequest[]>;
-  abstract merge(pull: PullRequest, merge: ForgeMerge): Promise<void>;
+  abstract merge(pull: PullRequest, merge: ForgeMerge, method: MergeMethod): Promise<void>;
   /** Oldest first, as are the comments. */
   abstract reviews(number: number): Promise<ForgeReview[]>;
   abstract lineComments(number: number, reviewId: number): Promise<LineComment[]>;
@@ -140,7 +141,7 @@ export abstract class Forge {
   }
 
   /** One commit where the repository allows that. */
-  protected async mergeMethod(): Promise<'squash' | 'merge' | 'rebase'> {
+  async mergeMethod(): Promise<MergeMethod> {
     const allowed = await this.api.get<RepositoryJson>(this.at);
     if (allowed.allow_squash_merge !== false) return 'squash';
     return (allowed.allow_merge_commit ?? allowed.allow_merge_commits) ? 'merge' : 'rebase';

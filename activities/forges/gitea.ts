@@ -1,6 +1,16 @@
 import { ForgeError, ifStatus, UnavailableError } from './api.js';
 import { branchInPath, Forge, loginIn, STATUS_NAME, sameName, withQuery } from './forge.js';
-import type { Check, ForgeMerge, ForgeReview, Issue, Labelling, LineComment, Proposal, PullRequest } from './types.js';
+import type {
+  Check,
+  ForgeMerge,
+  ForgeReview,
+  Issue,
+  Labelling,
+  LineComment,
+  MergeMethod,
+  Proposal,
+  PullRequest,
+} from './types.js';
 import type { CommentJson, IssueJson, PullRequestJson, ReviewJson, User } from './wire.js';
 
 /** A draft is nothing but this before the title. */
@@ -60,9 +70,9 @@ export class Gitea extends Forge {
     return (await this.all<IssueJson>(path)).map((json) => this.asIssue(json));
   }
 
-  async merge({ number }: PullRequest, { commit, title, message }: ForgeMerge): Promise<void> {
+  async merge({ number }: PullRequest, { commit, title, message }: ForgeMerge, method: MergeMethod): Promise<void> {
     const merge = {
-      Do: await this.mergeMethod(),
+      Do: method,
       head_commit_id: commit,
       MergeTitleField: title,
       MergeMessageField: message,

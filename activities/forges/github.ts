@@ -1,6 +1,16 @@
 import { ForgeError, ifStatus, UnavailableError } from './api.js';
 import { branchInPath, Forge, loginIn, STATUS_NAME, sameName, withQuery } from './forge.js';
-import type { Check, ForgeMerge, ForgeReview, Issue, Labelling, LineComment, Proposal, PullRequest } from './types.js';
+import type {
+  Check,
+  ForgeMerge,
+  ForgeReview,
+  Issue,
+  Labelling,
+  LineComment,
+  MergeMethod,
+  Proposal,
+  PullRequest,
+} from './types.js';
 import type { CommentJson, IssueJson, PullRequestJson, ReviewJson, User } from './wire.js';
 
 interface EventJson {
@@ -84,8 +94,8 @@ export class GitHub extends Forge {
     return (await this.changedIn<IssueJson>(path, sinceMs)).map((json) => this.asIssue(json));
   }
 
-  async merge({ number }: PullRequest, { commit, title, message }: ForgeMerge): Promise<void> {
-    const merge = { sha: commit, merge_method: await this.mergeMethod(), commit_title: title, commit_message: message };
+  async merge({ number }: PullRequest, { commit, title, message }: ForgeMerge, method: MergeMethod): Promise<void> {
+    const merge = { sha: commit, merge_method: method, commit_title: title, commit_message: message };
     await this.api.send('PUT', `${this.at}/pulls/${number}/merge`, merge);
   }
 

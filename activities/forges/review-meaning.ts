@@ -56,7 +56,7 @@ export function meaningOfReview(review: ForgeReview, { state, head, mayWrite, pe
   if (!approves) return { kind: 'send', signal: 'requestChanges', by, hold: hold.number };
   if (hold.reason === 'plan') return { kind: 'keep' };
   // What an approval overrules, the reviewer must have been able to see.
-  const overrules = hold.reason !== 'approval' || state.checks.status === 'failed';
+  const overrules = hold.reason !== 'approval' || ['failed', 'not_run'].includes(state.checks.status);
   if (overrules && isBefore(hold.since))
     return { kind: 'keep', tooEarlyFor: isAmong(hold.assignees) ? hold.number : undefined };
   return { kind: 'send', signal: 'approve', by, hold: hold.number, commit: head };

@@ -41,6 +41,8 @@ export interface ForgeMerge {
   message: string;
 }
 
+export type MergeMethod = 'squash' | 'merge' | 'rebase';
+
 export interface ForgeComment {
   id: number;
   author: string;

@@ -7,6 +7,7 @@ import type { Account } from '../../text/index.js';
 import {
   accountOf,
   describeDispute,
+  describeUnpassedChecks,
   fenced,
   inertBlock,
   inertMarkdown,
@@ -98,7 +99,7 @@ function details(summary: string, text: string): string {
 }
 
 function describeReviewing(
-  { hold, onBranch, passes, stage }: TaskState,
+  { hold, onBranch, passes, stage, checks }: TaskState,
   forge: ForgeSettings,
   me: string,
 ): string | undefined {
@@ -111,7 +112,9 @@ function describeReviewing(
   const overrules =
     hold.reason !== 'approval' && !passes.some((pass) => pass.stage === stage && pass.commit === hold.commit);
   const approving = overrules ? ` Approving passes the stage "${inertMarkdown(stage)}" in spite of what is below.` : '';
-  const review = `**To decide, review ${shortCommit(hold.commit)}.** Requested changes go to the worker, with your line comments.${approving}`;
+  const waived = describeUnpassedChecks(checks.status);
+  const waiving = waived ? ` **If you approve, this commit can be merged although ${waived}.**` : '';
+  const review = `**To decide, review ${shortCommit(hold.commit)}.** Requested changes go to the worker, with your line comments.${approving}${waiving}`;
   return [isOwn.includes(false) && review, isOwn.includes(true) && own].filter(Boolean).join('\n\n');
 }
 

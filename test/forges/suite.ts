@@ -337,6 +337,56 @@ export function describePullRequests(type) {
     });
   });
 
+  describe('what changes during a landing', () => {
+    const CLASHES = { checks: ['test ! -e work.txt || test ! -e clash.txt'] };
+
+    /** Lands a task, and does something just before the first call that matches, once the task has been approved. */
+    async function landWith(options, pattern, action) {
+      const made = await shop({ policy: { land: true }, config: CLASHES, ...options });
+      const task = await made.start();
+      const { pullRequest } = await held(task);
+      const person = await made.clone();
+      let acting;
+      made.proxy.meddle = async (call) => {
+        if (!pattern.test(call)) return undefined;
+        acting ??= action({ ...made, person, number: pullRequest.number });
+        await acting;
+      };
+      await task.approve({ by: LEAD, hold: 1 });
+      return { ...made, task };
+    }
+    const pushClash = ({ person }) => person.commit({ 'clash.txt': 'x\n' }) && person.push();
+
+    test('a push after the checks, and before the merge, is checked first', async () => {
+      const coder = inTurn(changesFiles, writes({}, { summary: '', blocked: 'Which one stays?' }));
+      // It asks how it may merge when all else is settled.
+      const { task, clone } = await landWith({ agents: { coder } }, /^GET .*\/acme\/\w+$/, pushClash);
+      expect((await held(task, 2)).hold.detail).toContain('Which one stays?');
+      expect((await clone()).git('ls-files')).toBe('README.md\nclash.txt');
+    });
+
+    test('a push in the instant of the merge is checked after it, and the outcome says that it fails', async () => {
+      const { task, clone } = await landWith({}, /\/merge$/, pushClash);
+      const { outcome, mergeCommit } = await task.result();
+      expect(outcome).toContain('main had moved when the forge merged it, and the checks fail');
+      expect(mergeCommit).toBe((await clone()).git('rev-parse', 'HEAD'));
+      expect((await eventsOf(task, 'checks')).at(-1)).toMatchObject({ commit: mergeCommit, passed: false });
+    });
+
+    test('a check that fails after the CI stage has passed keeps the work from landing', async () => {
+      const { remote, start, prompts } = await shop({ stages: [REVIEW, CI, SIGN_OFF], policy: { land: true } });
+      const task = await start();
+      const { commit, pullRequest } = await inCi(task);
+      await remote.report(commit, 'lint', 'success');
+      await held(task);
+      await remote.report(commit, 'slow', 'failure', 'expected 2 orders');
+      await task.approve({ by: LEAD, hold: 1 });
+      await inCi(task, commit);
+      expect(prompts('worker')[1]).toContain('expected 2 orders');
+      expect((await remote.pull(pullRequest.number)).merged).toBe(false);
+    });
+  });
+
   describe('a forge in trouble', () => {
     test('one that is down, then rate limited, holds up no agent and no hold, and costs no round', async () => {
       const { remote, start, proxy, trace } = await shop({

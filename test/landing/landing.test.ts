@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { passesOnClone, remoteOf } from '../approval/support.ts';
 import { approves, changesFiles, inTurn, neverApproves, writes } from '../support/agents.ts';
-import { approved, awaitingSignOff, runs, squash } from '../support/branches.ts';
+import { approved, awaitingSignOff, runs, SIGN_OFF, squash } from '../support/branches.ts';
 import { makeRepository, scratch, writeFiles } from '../support/repository.ts';
 import { eventsOf, held, world } from '../support/world.ts';
 
@@ -261,4 +261,13 @@ test("an edit that the base's rename carries into a stage's paths does not land 
   repo.git('commit', '--message', 'Move');
   await task.land(LEAD);
   expect((await held(task)).hold.detail).toContain('the paths of the stage "security"');
+});
+
+test('whoever waives failed checks is told so before, and the outcome says so after', async () => {
+  const { start, cli } = await world({ config: { checks: ['test ! -e work.txt'] } });
+  const task = await start({ policy: { land: true, maxReviewRounds: 1, stages: SIGN_OFF.stages } });
+  await held(task);
+  expect((await cli('show', task.id)).stdout).toMatch(/let it land, although its checks failed +lastword approve/);
+  await task.approve({ ...LEAD, hold: 1 });
+  expect((await task.result()).outcome).toMatch(/^Landed .*, although its checks failed\.$/);
 });

@@ -124,3 +124,22 @@ test.each([
 ])('the stages %j are refused', (stages, message) => {
   expect(policyOverridesSchema.safeParse({ stages }).error.message).toContain(message);
 });
+
+test('a check that fails between the CI stage and the merge goes back to the worker', () => {
+  const answers = { ci: [green('lint'), green('lint'), RED], land: [{ kind: 'ci_changed' }] };
+  const run = onForge(answers, { policy: { land: true } });
+  expect([run.state.status, run.runs]).toEqual(['merged', 'i0 R s1 R']);
+});
+
+test('a merge that the poller sees first is still looked at by the landing', () => {
+  const commit = 'a'.repeat(40);
+  const meanwhile = (run) =>
+    run.task.step.kind === 'land' &&
+    !run.task.step.isMerged &&
+    run.send('pullRequestEnded', ended(run, { by: 'bot', commit }));
+  const land = [{ kind: 'landed', commit, whyUnchecked: 'the disk is full' }];
+  expect(onForge({ land }, { policy: { land: true }, meanwhile }).state).toMatchObject({
+    status: 'merged',
+    outcome: expect.stringContaining('could not run on the result (the disk is full)'),
+  });
+});

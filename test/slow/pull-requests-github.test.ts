@@ -78,6 +78,16 @@ describe('what a landing must not merge', () => {
     expect((await clone()).git('ls-files').split('\n')).toEqual(['README.md', 'other.txt', 'work.txt']);
   });
 
+  test('a pull request that is pointed at another branch while it lands', async () => {
+    const { remote, start, proxy } = await shop({ stages: [REVIEW], policy: { land: true } });
+    remote.inner.git('branch', 'release', 'main');
+    proxy.meddle = (call) => {
+      if (call.includes('/rules/branches/')) remote.inner.issues[0].pull.base = 'release';
+    };
+    expect((await held(await start())).hold.detail).toContain('now goes into release');
+    expect(remote.inner.git('rev-parse', 'release')).toBe(remote.inner.git('rev-parse', 'main'));
+  });
+
   test("work that an approver objects to meanwhile, or of which the forge does not know yet, with an admin's token", async () => {
     const stages = [REVIEW, { name: 'sign-off', approvers: ['dev'] }];
     const { remote, start } = await shop({ as: 'acme', stages, policy: { land: true } });

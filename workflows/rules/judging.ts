@@ -1,4 +1,4 @@
-import { plural, shortCommit } from '../../text/index.js';
+import { describeUnpassedChecks, plural, shortCommit } from '../../text/index.js';
 import { startAgents } from './agents.js';
 import { checksStatus, owesChecks } from './checks.js';
 import { awaitCi } from './ci.js';
@@ -42,8 +42,7 @@ export function describeApproval(task: Task): string {
   const { commit, protectedPaths, skippedStages } = task.position.head;
   if (isEmpty(task)) return 'Approved as nothing to change.';
   const caveats = [
-    checksStatus(task) === 'failed' && 'its checks failed',
-    checksStatus(task) === 'not_run' && 'its checks never ran',
+    describeUnpassedChecks(checksStatus(task)),
     protectedPaths.length > 0 && `it changes ${plural(protectedPaths.length, 'protected path')}`,
     task.lastRun.leftOut.length > 0 && "some of the worker's files were left out of it",
   ].filter(Boolean);

@@ -1,14 +1,14 @@
-import type { Landing, LandingResult } from '../../contract/index.js';
+import type { Landed, Landing } from '../../contract/index.js';
 import { LIMITS } from '../../contract/index.js';
-import { shortCommit, titleOf } from '../../text/index.js';
+import { describeUnpassedChecks, shortCommit, titleOf } from '../../text/index.js';
 import { afterBranchChange } from './branch.js';
 import { placeOf } from './briefs.js';
-import { owesChecks } from './checks.js';
+import { checksStatus, owesChecks } from './checks.js';
 import { noteBase, resolveConflict } from './conflicts.js';
 import { emit, end, goTo, leaveHold } from './flow.js';
 import { startFollowing } from './following.js';
 import { assigneesOf, hold } from './holds.js';
-import { describeApproval } from './judging.js';
+import { describeApproval, judge } from './judging.js';
 import { delayAfter, endWithPullRequest, owesPublishing } from './pull-request.js';
 import { reject } from './rounds.js';
 import type { Outcomes, Step, StepOf } from './step.js';
@@ -32,8 +32,9 @@ export function beginLanding(before: Task): Task {
 export function landingOf(task: Task, { delay }: StepOf<'land'>): Landing {
   const { forge, position } = task;
   const waitedMs = delay ? delay.untilMs - delay.sinceMs : 0;
+  const passedCi = task.review.passes.some(({ kind, commit }) => kind === 'ci' && commit === position.head.commit);
   const pullRequest =
-    position.onForge && forge.pullRequest ? { number: forge.pullRequest.number, waitedMs } : undefined;
+    position.onForge && forge.pullRequest ? { number: forge.pullRequest.number, waitedMs, passedCi } : undefined;
   const { request, wording } = task.spec;
   return {
     ...placeOf(task),
@@ -65,6 +66,8 @@ export function afterLanding(task: Task, step: StepOf<'land'>, outcome: Outcomes
         findings: [],
       });
     }
+    case 'ci_changed':
+      return judge(update(task, { review: { passes: task.review.passes.filter(({ kind }) => kind !== 'ci') } }));
     case 'unavailable':
       return goTo(task, { kind: 'land', delay: delayAfter(task, step.delay, outcome) });
     case 'pull_request_ended':
@@ -87,9 +90,19 @@ export function afterAbandonedLanding(task: Task, outcome: Outcomes['land']): Ta
   return outcome.kind === 'landed' ? endAsLanded(task, outcome) : task;
 }
 
-export function endAsLanded(before: Task, { commit, report }: Extract<LandingResult, { kind: 'landed' }>): Task {
+export function endAsLanded(before: Task, landed: Landed): Task {
+  const { commit, report } = landed;
   const task = report ? emit(before, { type: 'checks', ...report }) : before;
   const { head, baseBranch } = task.position;
-  const outcome = `Landed on ${baseBranch} as ${shortCommit(commit)}, from the approved commit ${shortCommit(head.commit)}.`;
+  const outcome = `Landed on ${baseBranch} as ${shortCommit(commit)}, from the approved commit ${shortCommit(head.commit)}${doubtAbout(task, landed)}.`;
   return goTo(leaveHold(task), { kind: 'finish', status: 'merged', outcome, mergeCommit: commit, removeBranch: true });
+}
+
+function doubtAbout(task: Task, { commit, report, whyUnchecked }: Landed): string {
+  const moved = `. But ${task.position.baseBranch} had moved when the forge merged it, and the checks`;
+  const see = `See: lastword check ${shortCommit(commit)}`;
+  if (whyUnchecked) return `${moved} could not run on the result (${whyUnchecked}). ${see}`;
+  if (report) return report.passed ? '' : `${moved} fail on the result. ${see}`;
+  const waived = describeUnpassedChecks(checksStatus(task));
+  return waived ? `, although ${waived}` : '';
 }

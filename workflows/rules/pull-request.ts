@@ -94,6 +94,9 @@ export function hearOfPullRequest(task: Task, ended: PullRequestEnd): Task {
   const isDone = ended.commit === position.head.commit && isReady(task);
   if (ended.merge && position.inherited.includes(ended.commit) && !isDone)
     return step.kind === 'hold' ? goTo(task, { kind: 'remind' }) : task;
+  // The forge may have merged onto a base that the checks have not seen, which the step finds out.
+  if (ended.merge && ended.commit === position.head.commit && step.kind === 'land')
+    return step.isMerged ? task : goTo(task, { kind: 'land', isMerged: true });
   return endWithPullRequest(task, ended);
 }
 
