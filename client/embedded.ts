@@ -5,8 +5,11 @@ import { stateRoot, USUAL_STATE_ROOT } from './state-root.js';
 
 export interface ServerAccess {
   address: string;
+  /** These two are new at each start. */
   uiUrl: string;
   webUrl: string;
+  /** The same two with no name to resolve. */
+  numeric: { uiUrl: string; webUrl: string };
   /** Each start makes a new one, so a key that is sent to whoever has the port afterwards opens nothing. */
   apiKey: string;
 }

@@ -22,11 +22,23 @@ export function notificationLink(settings: Pick<Settings, 'web' | 'stateDir'>, t
   return taskLink(settings, taskId) ?? (embedded && `${embedded}${taskPath(taskId)}`);
 }
 
+/** Links in JSON are for programs, which may not resolve a name under `localhost` as browsers do. */
+export function forPrograms<Access extends { numeric?: object }>({
+  numeric,
+  ...access
+}: Access): Omit<Access, 'numeric'> {
+  return { ...access, ...numeric };
+}
+
 // The links below sign one browser in. They are for the eyes of the key's holder only.
 
 const printedLifeMs = (): number => (process.stdout.isTTY ? ON_TERMINAL_MS : ELSEWHERE_MS);
 
-export function uiLink({ uiUrl, apiKey }: ServerAccess, path = '/', lifeMs = printedLifeMs()): string {
+export function uiLink(
+  { uiUrl, apiKey }: Pick<ServerAccess, 'uiUrl' | 'apiKey'>,
+  path = '/',
+  lifeMs = printedLifeMs(),
+): string {
   return `${uiUrl}${path}?ticket=${newTicket(apiKey, Date.now() + lifeMs)}`;
 }
 

@@ -10,7 +10,7 @@ import { openApi } from './api/openapi.js';
 import type { Me, SignedOut } from './api/shapes.js';
 import { taskRoutes } from './api/tasks.js';
 import { oidcRoutes, refusal } from './auth/oidc.js';
-import { ticketRoutes } from './auth/page-token.js';
+import { movedTo, ticketRoutes } from './auth/page-token.js';
 import { type Env, isAdmin, viewerOf } from './auth/viewer.js';
 import { answerTo, refuse } from './errors.js';
 import { ownPagesOnly, smallBodies, strictHeaders } from './guards.js';
@@ -61,6 +61,7 @@ export function createApp(site: Site, stopping: AbortSignal): Hono<Env> {
       error: 'Sign in, or send a bearer token.',
       signIn: web.oidc ? 'oidc' : 'link',
       refusal: await refusal.read(c, web),
+      movedTo: movedTo(c, site),
     };
     return c.json(answer, 401, { 'www-authenticate': 'Bearer' });
   });

@@ -32,7 +32,8 @@ const site = await Site.open({
   client: await openClient({ address, namespace: 'default', apiKey: '', tls: false }),
   taskQueue: first.taskQueue,
   project: () => current.project,
-  key: () => access.apiKey,
+  key: access.apiKey,
+  origins: () => ({ named: access.webUrl, numeric: access.numeric.webUrl }),
   usedTickets: usedTicketsIn(join(stateDir, 'used-tickets')),
   embedded: () => access,
   // The address and the sign-in are those of `lastword serve`.
@@ -42,7 +43,7 @@ const site = await Site.open({
     problems: problems.filter((problem) => problem.startsWith('web.tokens.')),
   }),
 });
-const server = await listen(site, '127.0.0.1', 0);
+const server = await listen(site, 0, '127.0.0.1');
 console.log(server.port);
 
 // After an upgrade or a change of queue, the next visitor starts a new one.

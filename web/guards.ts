@@ -1,7 +1,7 @@
 import type { MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { secureHeaders } from 'hono/secure-headers';
-import { isLoopback } from '../client/connection.js';
+import { isLocalHost } from '../host/access/origins.js';
 import { refuse } from './errors.js';
 import type { Site } from './site.js';
 
@@ -39,7 +39,7 @@ export function ownPagesOnly(site: Site): MiddlewareHandler {
     const { url, oidc, tokens } = site.settings.web;
     const { host = '', origin, 'content-type': type = '' } = c.req.header();
     const isForOthers = url || oidc || Object.keys(tokens).length > 0;
-    if (!isForOthers && !isLoopback(host)) refuse(403, 'This server answers only on loopback.');
+    if (!isForOthers && !isLocalHost(host)) refuse(403, 'This server answers only on loopback.');
     if (origin && origin !== (url ? new URL(url).origin : undefined) && origin !== `http://${host}`)
       refuse(403, 'This server answers only its own pages.');
     // No form can send this type, and no script of another site may without asking first.

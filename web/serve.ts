@@ -2,9 +2,10 @@ import { isIPv6 } from 'node:net';
 import { isLoopback } from '../client/connection.js';
 import { openClient } from '../client/lastword.js';
 import { newKey } from '../host/access/key.js';
+import { LOOPBACK } from '../host/access/origins.js';
 import { runningServer } from '../project/embedded-record.js';
 import type { Project } from '../project/project.js';
-import { listen } from './listen.js';
+import { type Listening, listen } from './listen.js';
 import { Site } from './site.js';
 
 export interface ServeOptions {
@@ -20,6 +21,8 @@ export interface Served {
   /** Where it listens, and where people reach it. */
   listening: string;
   webUrl: string;
+  /** The same with no name to resolve, if it has made up its own. */
+  numeric?: { webUrl: string };
   /** With no OpenID Connect, people come in by a link that this signs. */
   apiKey?: string;
   close(): Promise<void>;
@@ -32,21 +35,26 @@ export async function serve({ project, taskQueue, address, host, port }: ServeOp
   const key = newKey();
   const embedded = () => (address ? runningServer(project.stateDir)?.access : undefined);
 
+  let server: Listening | undefined;
+  const origins = () => server?.origins;
+
   const client = await openClient({ address });
   try {
-    const site = await Site.open({ client, taskQueue, project: () => project, key: () => key, embedded });
+    const site = await Site.open({ client, taskQueue, project: () => project, key, origins, embedded });
     const { url, oidc, tokens, problems } = site.settings.web;
     if (problems.length > 0)
       throw new Error(`${project.configPath}: ${problems.join('; ').replaceAll("the worker's", 'this')}`);
     if (!oidc && Object.keys(tokens).length === 0 && !isLoopback(hostInUrl))
       throw new Error(`--host: with neither web.oidc nor web.tokens, it listens on loopback only, and not on ${host}`);
-    const server = await listen(site, host, port);
+    server = await listen(site, port, host === LOOPBACK && !url ? undefined : host);
+    const { origins: fresh, close } = server;
     const listening = `http://${hostInUrl}:${server.port}`;
     return {
       listening,
-      webUrl: url ?? listening.replace(/\/\/(0\.0\.0\.0|\[::\])/, '//127.0.0.1'),
+      webUrl: url ?? fresh?.named ?? listening.replace(/\/\/(0\.0\.0\.0|\[::\])/, `//${LOOPBACK}`),
+      numeric: fresh && { webUrl: fresh.numeric },
       apiKey: site.key,
-      close: () => server.close().finally(() => client.connection.close()),
+      close: () => close().finally(() => client.connection.close()),
     };
   } catch (error) {
     await client.connection.close();

@@ -3,6 +3,7 @@ import QuickLRU from 'quick-lru';
 import type { ServerAccess } from '../client/embedded.js';
 import { connect, type Lastword, type TaskHandle, TaskNotFoundError } from '../client/index.js';
 import { TaskReader } from '../client/reader.js';
+import type { FreshOrigins } from '../host/access/origins.js';
 import type { UsedTickets } from '../host/access/tickets.js';
 import { readSettings } from '../project/config/source.js';
 import { usableWeb, type WebSettings } from '../project/config/web.js';
@@ -19,7 +20,9 @@ export interface SiteOptions {
   taskQueue: string;
   project(): Project;
   /** Whoever has it is the person at this machine. */
-  key(): string | undefined;
+  key: string;
+  /** The only ones at which a link signs in. Default: any. */
+  origins?(): FreshOrigins | undefined;
   /** For a key that outlives this process. */
   usedTickets?: UsedTickets;
   embedded(): ServerAccess | undefined;
@@ -58,7 +61,7 @@ export class Site {
   /** Where a provider says who is who, no key does, even if an edit then breaks `oidc`. */
   get key(): string | undefined {
     this.current();
-    return this.hasHadOidc ? undefined : this.options.key();
+    return this.hasHadOidc ? undefined : this.options.key;
   }
 
   /** The path that a reverse proxy serves it under, such as `/lastword`, or nothing. */

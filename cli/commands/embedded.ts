@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { outsideAddress } from '../../client/connection.js';
 import { daemonLog } from '../../project/embedded-record.js';
-import { signInLink, uiLink } from '../../project/links.js';
+import { forPrograms, signInLink, uiLink } from '../../project/links.js';
 import { findProject } from '../../project/project.js';
 import type { Action } from '../options.js';
 import { print } from '../output.js';
@@ -19,8 +19,9 @@ export const up: Action<{ atLogin?: boolean }> = async (options) => {
   const [embedded, user] = await Promise.all([embeddedOf(project, { causesWork: true }), whoAmI(options)]);
   const main = fileURLToPath(new URL('../main.js', import.meta.url));
   const service = atLogin && (await (await import('../../worker/embedded/at-login.js')).startAtLogin(project, main));
-  const [webUrl, uiUrl, log] = [signInLink(embedded, user), uiLink(embedded), daemonLog(project.stateDir)];
-  print({ ...embedded, webUrl, uiUrl, stateDir: project.stateDir, log, atLogin: service }, () =>
+  const access = options.json ? forPrograms(embedded) : embedded;
+  const [webUrl, uiUrl, log] = [signInLink(access, user), uiLink(access), daemonLog(project.stateDir)];
+  print({ ...access, webUrl, uiUrl, stateDir: project.stateDir, log, atLogin: service }, () =>
     [
       `Page:         ${webUrl}`,
       `Temporal:     ${embedded.address}`,

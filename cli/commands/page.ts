@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { writeAtomically } from '../../host/files.js';
 import { readConfig } from '../../project/config/read.js';
-import { signInLink, taskPath } from '../../project/links.js';
+import { forPrograms, signInLink, taskPath } from '../../project/links.js';
 import { findProject } from '../../project/project.js';
 import { makeStateDir } from '../../project/state-directory.js';
 import type { Action, CommonOptions } from '../options.js';
@@ -17,24 +17,36 @@ interface ServeOptions {
 
 const FILE_LINK_MS = 60_000;
 
+/** Where a page is and, if links sign in there, the key for them. */
+interface PageAccess {
+  webUrl: string;
+  numeric?: { webUrl: string };
+  apiKey?: string;
+}
+
+async function linkTo(options: CommonOptions, page: PageAccess, path = '/', lifeMs?: number): Promise<string> {
+  const { webUrl, apiKey } = options.json ? forPrograms(page) : page;
+  return apiKey ? signInLink({ webUrl, apiKey }, await whoAmI(options), path, lifeMs) : `${webUrl}${path}`;
+}
+
 export const open: Action<{ browser: boolean }> = async (options, id) => {
   const path = id ? taskPath(id) : '/';
+  const show = async (page: PageAccess): Promise<void> => {
+    const link = await linkTo(options, page, path);
+    print({ webUrl: link }, () => link);
+    if (!options.browser || options.json) return;
+    await openBrowser(page.apiKey ? await behindFile(options, await linkTo(options, page, path, FILE_LINK_MS)) : link);
+  };
   // So that a task that does not exist is an error here, and not in the browser.
   if (id) await withLastword(options, (lastword) => lastword.task(id).progress());
   const { embedded } = await findEndpoint(options);
-  // The page's own process could only say this in its log.
-  if (embedded) readConfig(findProject(options.config).configPath);
-  const url = embedded ? undefined : await teamUrl(options);
-  const show = async (site: { webUrl: string; apiKey?: string }): Promise<void> => {
-    const [user, { webUrl, apiKey }] = [await whoAmI(options), site];
-    const link = (lifeMs?: number): string =>
-      apiKey ? signInLink({ webUrl, apiKey }, user, path, lifeMs) : `${webUrl}${path}`;
-    const printed = link();
-    print({ webUrl: printed }, () => printed);
-    if (!options.browser || options.json) return;
-    await openBrowser(apiKey ? await behindFile(options, link(FILE_LINK_MS)) : printed);
-  };
-  if (embedded || url) return await show(embedded ?? { webUrl: url ?? '' });
+  if (embedded) {
+    // The page's own process could only say this in its log.
+    readConfig(findProject(options.config).configPath);
+    return await show(embedded);
+  }
+  const webUrl = await teamUrl(options);
+  if (webUrl) return await show({ webUrl });
   notice('With an outside Temporal and no web.url, this command serves the page itself. Stop it with Ctrl-C.');
   await serveUntilStopped(options, { host: '127.0.0.1', port: 0 }, show);
 };
@@ -55,15 +67,15 @@ async function openBrowser(target: string): Promise<void> {
 }
 
 export const serve: Action<ServeOptions> = (options) =>
-  serveUntilStopped(options, options, async ({ listening, webUrl, apiKey }) => {
-    const link = apiKey ? signInLink({ webUrl, apiKey }, await whoAmI(options)) : `${webUrl}/`;
+  serveUntilStopped(options, options, async ({ listening, ...page }) => {
+    const link = await linkTo(options, page);
     print({ listening, webUrl: link }, () => `Listening on ${listening}\nPage: ${link}`);
   });
 
 async function serveUntilStopped(
   options: CommonOptions,
   { host, port }: ServeOptions,
-  onReady: (site: { listening: string; webUrl: string; apiKey?: string }) => Promise<void>,
+  onReady: (page: PageAccess & { listening: string }) => Promise<void>,
 ): Promise<void> {
   const project = findProject(options.config);
   const [{ taskQueue = '', embedded }, web] = await Promise.all([findEndpoint(options), import('../../web/serve.js')]);

@@ -51,7 +51,7 @@ export async function onOwnPorts(project) {
   vi.stubEnv('LASTWORD_STATE_DIR', project.env.LASTWORD_STATE_DIR);
   const { stateDir } = projectAt(join(project.cwd, 'lastword.yaml'));
   vi.unstubAllEnvs();
-  const ports = { port: await getPort({ host: '127.0.0.1' }), uiPort: await getPort({ host: '127.0.0.1' }) };
+  const ports = { port: await getPort(), uiPort: await getPort(), webPort: await getPort() };
   writeFiles(stateDir, { 'embedded.json': JSON.stringify({ ports }) });
   return project;
 }

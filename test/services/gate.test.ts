@@ -87,13 +87,14 @@ describe("the gate to Temporal's API", () => {
 });
 
 describe('the gate to Temporal UI', () => {
-  async function gate() {
+  async function gate(numericHost = '127.0.0.1') {
     const behind = await listen(
       createHttpServer(({ url }, response) =>
         response.setHeader('content-type', 'text/html').end(`<head></head>${url}`),
       ),
     );
-    const url = `http://127.0.0.1:${await listen(uiGate(KEY, () => behind))}`;
+    const origins = { named: 'http://fresh.localhost:1', numeric: `http://${numericHost}:1` };
+    const url = `http://127.0.0.1:${await listen(createHttpServer(uiGate(KEY, origins, () => behind)))}`;
     return (path, headers, method) => fetch(`${url}${path}`, { headers, method });
   }
   const link = (key = KEY, lifeMs = 3600_000) => `/namespaces/default?ticket=${newTicket(key, Date.now() + lifeMs)}`;
@@ -110,6 +111,12 @@ describe('the gate to Temporal UI', () => {
     for (const path of ['/api/v1/namespaces', '//api/v1/namespaces', '/%61pi/v1/namespaces'])
       expect((await get(path, { cookie })).status, path).toBe(401);
     expect((await get('/namespaces', { cookie }, 'POST')).status).toBe(401);
+  });
+
+  test('a link opens nothing at a host that an earlier server may have had', async () => {
+    const get = await gate('127.1.2.3');
+    expect((await get(link())).status).toBe(401);
+    expect((await get('/api/v1/namespaces', { authorization: `Bearer ${KEY}` })).status).toBe(200);
   });
 
   test("a link that is used up, has expired or is another server's opens nothing", async () => {

@@ -15,9 +15,9 @@ export async function countedSite({ address, apiKey, taskQueue, project }) {
     client: new Client({ connection }),
     taskQueue,
     project: () => project,
-    key: () => 'key',
+    key: 'key',
     embedded: () => undefined,
   });
-  const server = await listen(site, '127.0.0.1', 0);
+  const server = await listen(site, 0, '127.0.0.1');
   return { calls, url: `http://127.0.0.1:${server.port}`, close: () => server.close().then(() => connection.close()) };
 }

@@ -43,10 +43,11 @@ export async function withPage(shop) {
     port: 0,
   });
   onTestFinished(served.close);
+  const url = served.numeric?.webUrl ?? served.listening;
   return {
     ...shop,
-    url: served.listening,
-    as: (user) => callerAt(served.listening, user && tokenOf(user)),
+    url,
+    as: (user) => callerAt(url, user && tokenOf(user)),
     /** What `lastword open` would print. */
     linkFor: (user, path) => signInLink(served, user, path),
   };

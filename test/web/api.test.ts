@@ -182,6 +182,16 @@ test('a mistake in an edit lets in nobody whom it was to shut out, and with oidc
   expect((await as()('/auth/ticket', fresh)).status).toBe(401);
 });
 
+test('a link signs in only at the address that this life of the server has made up', async () => {
+  const { url, linkFor } = await site({ worker: false });
+  const { hostname, port, hash } = new URL(linkFor('me'));
+  const ticket = Object.fromEntries(new URLSearchParams(hash.slice(1)));
+  const plain = callerAt(`http://127.0.0.1:${port}`);
+  expect((await plain('/auth/ticket', ticket)).status).toBe(401);
+  expect((await plain('/api/me')).body.movedTo).toBe(hostname);
+  expect((await callerAt(url)('/auth/ticket', ticket)).status).toBe(200);
+});
+
 test('a decision for a commit or a hold that is no longer the one is refused, unless it is a repeat', async () => {
   const { as, repo, task, state, path } = await heldSite();
   const send = async (signal, body) => (await as('lead')(`${path}/${signal}`, body)).body;

@@ -37,6 +37,7 @@ export const errorSchema = z.object({ error: z.string() });
 export const signedOutSchema = errorSchema.extend({
   signIn: z.enum(['oidc', 'link']),
   refusal: z.string().optional().describe('Why the last sign-in failed'),
+  movedTo: z.string().optional().describe("The host's name that the page has now, if it was asked for at another"),
 });
 export type SignedOut = z.infer<typeof signedOutSchema>;
 

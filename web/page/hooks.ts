@@ -58,29 +58,6 @@ export function useResource<T>(path: string | undefined, everyMs?: number): Reso
   return current;
 }
 
-/** State that outlasts a reload, a sign-in and a restart of the server. */
-export function useStored<T extends object>(key: string, empty: T): [T, (change: (before: T) => T) => void] {
-  const read = (): T => ({ ...empty, ...JSON.parse(localStorage.getItem(key) ?? '{}') });
-  const [value, setValue] = useState(read);
-  useEffect(() => {
-    const follow = (event: StorageEvent): unknown => event.key === key && setValue(read);
-    addEventListener('storage', follow);
-    return () => removeEventListener('storage', follow);
-  }, [key]);
-  const update = (change: (before: T) => T): void =>
-    setValue((before) => {
-      const next = change(before);
-      try {
-        if (next === empty) localStorage.removeItem(key);
-        else localStorage.setItem(key, JSON.stringify(next));
-      } catch {
-        // The storage is full. The text is still on the screen.
-      }
-      return next;
-    });
-  return [value, update];
-}
-
 export function useTitle(title: string): void {
   useEffect(() => {
     document.title = `${title} · lastword`;

@@ -5,6 +5,7 @@ import type { Me, SignedOut } from '../api/shapes.js';
 import { asApiError, post, session, TOKEN_KEY } from './api.js';
 import { useResource } from './hooks.js';
 import { Loading, Trouble } from './parts/parts.js';
+import { Moved } from './screens/moved.js';
 import { SignIn } from './screens/sign-in.js';
 import { Shell } from './shell.js';
 
@@ -31,6 +32,7 @@ function App({ linkProblem }: { linkProblem?: string }): VNode {
     addEventListener('storage', ({ key, newValue }) => key === TOKEN_KEY && newValue && location.reload());
   }, []);
 
+  if (signedOut?.movedTo) return <Moved hostname={signedOut.movedTo} linkProblem={linkProblem} />;
   if (signedOut) return <SignIn {...signedOut} refusal={signedOut.refusal ?? linkProblem} />;
   if (me) return <Shell me={me} />;
   return (

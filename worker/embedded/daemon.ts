@@ -1,12 +1,14 @@
 // The embedded server's process: Temporal, and the gate in front of it. It may be in a network
-// namespace with no way out, so it is handed the gate's three sockets, already listening.
+// namespace with no way out, so it is handed the sockets of the gate's three ports, already listening.
 import { once } from 'node:events';
 import { mkdir, rm, symlink } from 'node:fs/promises';
-import type { AddressInfo, Server as Listener } from 'node:net';
+import { createServer as createHttpServer } from 'node:http';
+import { createServer, type Server as Listener } from 'node:net';
 import { dirname } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { serverFile, serverLink } from '../../client/embedded.js';
 import { newKey } from '../../host/access/key.js';
+import { LOOPBACK, newOrigins, portOf } from '../../host/access/origins.js';
 import { tryLock } from '../../host/lock.js';
 import {
   databaseFile,
@@ -28,7 +30,10 @@ const LOOK_EVERY_MS = 500;
 /** Long enough for a command to replace a worker that died. */
 const WITHOUT_WORKER_MS = 5000;
 
-const [, , stateDir = '', cli = '', exposed] = process.argv;
+const [, , stateDir = '', cli = '', counts = '', exposed] = process.argv;
+/** How many sockets Temporal, its UI and the page have, in the order of their descriptors. */
+const socketCounts = counts.split(',').map(Number);
+let nextFd = 3;
 const stopping = new AbortController();
 const options: ServerOptions = { cli, database: databaseFile(stateDir), signal: stopping.signal };
 const record = new OwnRecord<ServerRecord>(serverFile(stateDir), {
@@ -40,9 +45,11 @@ let server: Server | undefined;
 let link: string | undefined;
 const page = pageGate(stateDir, () => server);
 
-async function listen(gate: Listener, fd: number): Promise<number> {
-  await once(gate.listen({ fd }), 'listening');
-  return (gate.address() as AddressInfo).port;
+/** Has a server take over each socket of the next group. */
+async function takeSockets<S extends Listener>(newServer: () => S): Promise<S[]> {
+  const servers = Array.from({ length: socketCounts.shift() ?? 0 }, () => newServer().listen({ fd: nextFd++ }));
+  await Promise.all(servers.map((taken) => once(taken, 'listening')));
+  return servers;
 }
 
 /** Tasks run for hours with nobody watching, so a server that dies is started again. */
@@ -79,24 +86,23 @@ async function serve(): Promise<void> {
   await record.write();
   server = await startServer(options);
   const apiKey = newKey();
-  const port = await listen(
-    grpcGate(apiKey, () => server?.port ?? 0),
-    3,
-  );
-  const uiPort = await listen(
-    uiGate(apiKey, () => server?.uiPort),
-    4,
-  );
-  const webPort = await listen(page.gate, 5);
+  const port = portOf(await takeSockets(() => grpcGate(apiKey, () => server?.port ?? 0)));
+  const uiServers = await takeSockets(() => createHttpServer());
+  const ui = newOrigins(uiServers);
+  const onUiRequest = uiGate(apiKey, ui, () => server?.uiPort);
+  for (const uiServer of uiServers) uiServer.on('request', onUiRequest);
+  const webServers = await takeSockets(() => createServer({ noDelay: true }, page.onVisitor));
+  const web = newOrigins(webServers);
   // With no home to write in, clients need LASTWORD_STATE_DIR.
   await linkFromPort(port).catch(() => {});
   const ready = {
-    address: `127.0.0.1:${port}`,
-    uiUrl: `http://127.0.0.1:${uiPort}`,
-    webUrl: `http://127.0.0.1:${webPort}`,
+    address: `${LOOPBACK}:${port}`,
+    uiUrl: ui.named,
+    webUrl: web.named,
+    numeric: { uiUrl: ui.numeric, webUrl: web.numeric },
     apiKey,
   };
-  await record.write({ ports: { port, uiPort, webPort }, ready });
+  await record.write({ ports: { port, uiPort: portOf(uiServers), webPort: portOf(webServers) }, ready });
   await Promise.race([keepServerUp(), untilUnwanted()]);
 }
 

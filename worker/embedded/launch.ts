@@ -3,8 +3,10 @@ import { readdir, rm } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { createServer, type Server } from 'node:net';
 import { join } from 'node:path';
+import pRetry from 'p-retry';
 import { type ServerAccess, workersDir } from '../../client/embedded.js';
 import { stateRoot } from '../../client/state-root.js';
+import { LOOPBACK, listenForFreshOrigins } from '../../host/access/origins.js';
 import { unlessMissing } from '../../host/files.js';
 import { readJsonFile } from '../../host/json.js';
 import { startDaemon } from '../../host/process/daemon.js';
@@ -43,16 +45,19 @@ export async function serverPrograms(stateDir: string, say: Say): Promise<Server
   return { cli, namespace };
 }
 
-/** On that port if it is free. */
-async function listen(port: number): Promise<Server> {
-  const server = createServer((early) => early.destroy());
-  try {
-    await once(server.listen({ port, host: '127.0.0.1' }), 'listening');
-    return server;
-  } catch (error) {
-    if (port === 0) throw error;
-    return await listen(0);
-  }
+const newSocket = (): Server => createServer((early) => early.destroy());
+
+async function listenOnLoopback(port: number): Promise<Server[]> {
+  const socket = newSocket();
+  await once(socket.listen({ port, host: LOOPBACK }), 'listening');
+  return [socket];
+}
+
+const listenForBrowsers = (port: number): Promise<Server[]> => listenForFreshOrigins(port, newSocket);
+
+/** On that port if it is free. Even one that the system chooses may be taken at another address. */
+function preferring(port: number, listen: (port: number) => Promise<Server[]>): Promise<Server[]> {
+  return listen(port).catch(() => pRetry(() => listen(0), { retries: 2, minTimeout: 0 }));
 }
 
 export async function launchServer(
@@ -61,10 +66,15 @@ export async function launchServer(
 ): Promise<Launched<ServerAccess>> {
   const before = readServer(stateDir);
   const { port, uiPort, webPort } = { ...USUAL_PORTS, ...before.ports };
-  const sockets = [await listen(port), await listen(uiPort), await listen(webPort)];
+  const groups = [
+    await preferring(port, listenOnLoopback),
+    await preferring(uiPort, listenForBrowsers),
+    await preferring(webPort, listenForBrowsers),
+  ];
+  const [sockets, counts] = [groups.flat(), groups.map(({ length }) => length).join()];
   const logFile = daemonLog(stateDir);
   await rm(logFile, { force: true });
-  const command = [...namespace.prefix, ...script('#daemon'), stateDir, cli, namespace.problem ?? ''];
+  const command = [...namespace.prefix, ...script('#daemon'), stateDir, cli, counts, namespace.problem ?? ''];
   const identity = await startDaemon(command, { cwd: stateDir, logFile, sockets }).finally(() => {
     for (const socket of sockets) socket.close();
   });

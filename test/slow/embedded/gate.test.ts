@@ -16,11 +16,11 @@ const LINUX = process.platform === 'linux';
 /** The ports on which the kernel says that the project's processes listen, in this network namespace. */
 function portsOf({ env }) {
   const pids = processesIn(env.LASTWORD_STATE_DIR).map(({ pid }) => pid);
-  return execFileSync('ss', ['-Hltunp'], { encoding: 'utf8' })
+  const ports = execFileSync('ss', ['-Hltunp'], { encoding: 'utf8' })
     .split('\n')
     .filter((line) => pids.some((pid) => line.includes(`pid=${pid},`)))
-    .map((line) => Number(/:(\d+) /.exec(line)[1]))
-    .sort((a, b) => a - b);
+    .map((line) => Number(/:(\d+) /.exec(line)[1]));
+  return [...new Set(ports)].sort((a, b) => a - b);
 }
 
 /** Unlike `fetch`, it sends any `Host`. A port that does not speak HTTP/1 gives the status 0. */

@@ -11,7 +11,7 @@ import { callerAt } from '../../support/site.ts';
 
 const visit = useBrowser();
 
-test('open needs nothing set up; after a restart a new link brings back what was typed', async () => {
+test('open needs nothing set up; after a restart what was typed is shown, and old links lead on', async () => {
   const { cli, cliAt, cwd, env } = await onOwnPorts(embeddedProject());
   await holdTask(cli);
   const { webUrl, apiKey, stateDir } = (await cli('up', '--json')).json();
@@ -37,20 +37,29 @@ test('open needs nothing set up; after a restart a new link brings back what was
   expect(given).not.toContain('ticket');
   const page = await visit(given);
   await choose(page, 'Approve', { Comment: 'Good enough.' });
-  expect([page.url(), await page.context().cookies()]).toEqual([`${origin}/tasks/hard`, []]);
+  const oldLink = page.url();
+  expect(oldLink).toMatch(/^http:\/\/\w+\.localhost:\d+\/tasks\/hard$/);
+  expect(await page.context().cookies()).toEqual([]);
   // The key outlives the page's process, so what is known of used links must too.
   expect(readdirSync(join(stateDir, 'used-tickets'))).toHaveLength(1);
-  expect((await fetch(await page.getByRole('link', { name: 'Temporal UI' }).getAttribute('href'))).status).toBe(200);
+  const [ui] = await Promise.all([page.context().waitForEvent('page'), goTo(page, 'Temporal UI')]);
+  await sees(ui, 'reviewLoop');
+  await ui.close();
 
   await cli('down');
   expect(processesIn(env.LASTWORD_STATE_DIR)).toEqual([]);
   await sees(page, 'Offline');
   const fresh = (await cli('open', 'hard', '--no-browser')).stdout.trim();
+  await sees(page, 'The page has a new address');
+  const typed = await page.locator('.output').innerText();
+  await inspect(page, 'moved');
+  await press(page, 'Discard');
   await sees(page, 'lastword open hard');
   await inspect(page, 'signed-out');
   await page.goto(fresh);
-  await press(page, 'Approve');
-  await sees(page, 'You approved');
+  await sees(page, 'Signed in as');
+  await page.goto(oldLink);
+  await decide(page, 'Approve', { Comment: typed });
   expect((await cli('events', 'hard')).stdout).toContain('approve by me@example.com: Good enough.');
 
   renameSync(cwd, `${cwd}-moved`);

@@ -26,7 +26,7 @@ test('markup stays text wherever it comes from, and no image in it is fetched', 
     run.log(markup('transcript'));
     return writes({ [file]: `${markup('diff')}\n` }, { summary: markup('summary') })(run);
   };
-  const { start, linkFor } = await site({
+  const { start, linkFor, url } = await site({
     config: { policy: { maxReviewRounds: 1 } },
     agents: { coder, critic: () => needsWork(blocker(markup('finding'), { file, line: 1 })) },
   });
@@ -51,7 +51,7 @@ test('markup stays text wherever it comes from, and no image in it is fetched', 
   }
   expect([fetched, asked.filter((url) => !/\/(api|assets)\//.test(url))]).toEqual([[], []]);
 
-  const policy = (await fetch(page.url())).headers.get('content-security-policy');
+  const policy = (await fetch(url)).headers.get('content-security-policy');
   expect(policy).toMatch(/default-src 'none'.*script-src 'self';.*frame-ancestors 'none'.*require-trusted-types-for/);
   expect(policy).not.toMatch(/unsafe|\*|data:/);
 });
@@ -67,7 +67,7 @@ test('the ladder, check output, lists and stats of real tasks', async () => {
     writes({ state: run.round === 0 && run.taskId === 'web-hard' ? 'broken' : 'fine' })(run);
     return changesFiles(run);
   };
-  const { start, linkFor } = await site({
+  const { start, linkFor, url } = await site({
     config: {
       checks: ['if grep -qs broken state; then echo "2 orders are missing"; exit 1; fi'],
       policy: { maxFixRounds: 2 },
@@ -85,10 +85,12 @@ test('the ladder, check output, lists and stats of real tasks', async () => {
   const scripts = await page.evaluate(() =>
     performance
       .getEntriesByType('resource')
-      .map(({ name }) => name)
+      .map(({ name }) => new URL(name).pathname)
       .filter((name) => name.endsWith('.js')),
   );
-  const sizes = await Promise.all(scripts.map(async (url) => gzipSync(await (await fetch(url)).text()).length));
+  const sizes = await Promise.all(
+    scripts.map(async (path) => gzipSync(await (await fetch(`${url}${path}`)).text()).length),
+  );
   expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(200_000);
   await inspect(page, 'inbox');
 

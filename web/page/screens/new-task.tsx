@@ -4,12 +4,13 @@ import { useLocation } from 'wouter-preact';
 import { printable } from '../../../text/escaping.js';
 import type { Me } from '../../api/shapes.js';
 import { asApiError, post } from '../api.js';
-import { useStored, useTitle } from '../hooks.js';
+import { useTitle } from '../hooks.js';
 import { Field, Notice, Select } from '../parts/parts.js';
+import { storageKey, useStored } from '../storage.js';
 
 const TEXTS = { request: '', spec: '', id: '', base: '', branch: '', after: '', responsibleUserId: '' };
 const EMPTY = { ...TEXTS, strategy: '', plan: false, approvePlan: false, land: false };
-type Form = typeof EMPTY;
+export type Form = typeof EMPTY;
 
 function inputOf({ strategy, plan, approvePlan, land, ...texts }: Form): object {
   const given = (fields: object): object => Object.fromEntries(Object.entries(fields).filter(([, value]) => value));
@@ -20,7 +21,7 @@ function inputOf({ strategy, plan, approvePlan, land, ...texts }: Form): object 
 export function NewTask({ me }: { me: Me }): VNode {
   useTitle('New task');
   const [, navigate] = useLocation();
-  const [form, setForm] = useStored(`lastword-new ${me.taskQueue} ${me.user}`, EMPTY);
+  const [form, setForm] = useStored(storageKey('new', me.taskQueue, me.user), EMPTY);
   const [{ isSending, problem }, setStatus] = useState<{ isSending?: boolean; problem?: string }>({});
   const set = (changes: Partial<Form>): void => setForm((before) => ({ ...before, ...changes }));
   const text = (name: keyof typeof TEXTS | 'strategy') => ({

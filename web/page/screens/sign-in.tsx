@@ -30,9 +30,7 @@ export function SignIn({ signIn, refusal }: SignedOut): VNode {
         </>
       ) : (
         <>
-          <p class="quiet">
-            Run this in the repository, and open the link that it prints. Whatever you had typed here is kept.
-          </p>
+          <p class="quiet">Run this in the repository, and open the link that it prints.</p>
           <pre class="output">lastword open {id}</pre>
         </>
       )}

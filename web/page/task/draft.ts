@@ -3,7 +3,7 @@ import type { DecisionName, TaskEvent, TaskState } from '../../../contract/index
 import { fenced } from '../../../text/escaping.js';
 import { shortCommit } from '../../../text/words.js';
 import type { Me } from '../../api/shapes.js';
-import { useStored } from '../hooks.js';
+import { storageKey, useStored } from '../storage.js';
 import { commitOnScreen } from './context.js';
 
 export interface LineComment {
@@ -47,7 +47,7 @@ export function seenOf(state: TaskState): NonNullable<Draft['seen']> {
 }
 
 export function useDraft({ user, taskQueue }: Me, state: TaskState, events: TaskEvent[]): Drafting {
-  const [draft, setDraft] = useStored(`lastword-draft ${taskQueue} ${user} ${state.id}`, EMPTY);
+  const [draft, setDraft] = useStored(storageKey('draft', taskQueue, user, state.id), EMPTY);
   // Deciding begins with reading, so the hold that was first on the screen counts, until they have answered it.
   const read = useRef<Draft['seen']>();
   const hasAnswered = events.some(

@@ -1,6 +1,6 @@
 // The web page is served by a process of its own, which starts with the first visitor and asks for the key itself.
 import { createRequire } from 'node:module';
-import { connect, createServer, type Server } from 'node:net';
+import { connect, type Socket } from 'node:net';
 import { pipeline } from 'node:stream/promises';
 import { describeExit, runProcess } from '../../../host/process/run.js';
 import type { Server as Temporal } from '../server.js';
@@ -8,7 +8,7 @@ import type { Server as Temporal } from '../server.js';
 export function pageGate(
   stateDir: string,
   temporal: () => Temporal | undefined,
-): { gate: Server; ended(): Promise<unknown> } {
+): { onVisitor(visitor: Socket): Promise<void>; ended(): Promise<unknown> } {
   let port: Promise<number> | undefined;
   let exit: Promise<unknown> = Promise.resolve();
 
@@ -31,7 +31,7 @@ export function pageGate(
         });
     });
 
-  const gate = createServer({ noDelay: true }, async (visitor) => {
+  const onVisitor = async (visitor: Socket): Promise<void> => {
     visitor.on('error', () => {});
     try {
       const server = temporal();
@@ -41,6 +41,6 @@ export function pageGate(
     } catch {
       visitor.destroy();
     }
-  });
-  return { gate, ended: () => exit };
+  };
+  return { onVisitor, ended: () => exit };
 }

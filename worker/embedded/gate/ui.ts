@@ -1,17 +1,16 @@
 // A browser sends its cookies to every port of a host, so any other local server may see ours. The
 // cookie therefore opens only the UI's own files. Its data needs a token that the page keeps in
 // `localStorage`, which no other port can read.
-import { createServer, type IncomingMessage, type Server, type ServerResponse, request as send } from 'node:http';
+import { type IncomingMessage, type RequestListener, type ServerResponse, request as send } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { bearsKey, derive, isSame } from '../../../host/access/key.js';
+import { type FreshOrigins, isAmongOrigins, isLocalHost } from '../../../host/access/origins.js';
 import { ticketCollector } from '../../../host/access/tickets.js';
 
 const TOKEN_HEADER = 'x-lastword-token';
 const SIGN_IN = 'Open Temporal UI with a fresh link from: lastword up';
 
-/** Any port, since a tunnel may give it another. */
-const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost)(:\d+)?$/i;
 /** Pages, scripts and pictures. The first folder is spelled plainly, so that it cannot be taken for `api`. */
 const OWN_FILE = /^\/($|(?!api\b)\w[\w.-]*(\/|$))/;
 
@@ -34,21 +33,20 @@ function pageScript(newToken?: string): string {
   }</script>`;
 }
 
-export function uiGate(key: string, uiPort: () => number | undefined): Server {
+export function uiGate(key: string, origins: FreshOrigins, uiPort: () => number | undefined): RequestListener {
   const redeem = ticketCollector();
   const token = derive(key, 'token');
-  return createServer((request, response) => {
+  const cookie = `lastword=${derive(key, 'cookie')}`;
+  return (request, response) => {
     const { headers, method, url = '' } = request;
     const { host = '', origin = `http://${host}` } = headers;
-    if (!LOOPBACK_HOST.test(host) || origin !== `http://${host}` || !URL.canParse(`${origin}${url}`))
+    if (!isLocalHost(host) || origin !== `http://${host}` || !URL.canParse(`${origin}${url}`))
       return refuse(response, 403, 'This server answers only its own pages.');
 
     const { pathname, search, searchParams } = new URL(`${origin}${url}`);
     request.url = `${pathname}${search}`;
-    // Named for the port, so that two projects' servers do not sign each other out.
-    const cookie = `lastword-${request.socket.localPort}=${derive(key, 'cookie')}`;
     const isOwnFile = (method === 'GET' || method === 'HEAD') && OWN_FILE.test(pathname);
-    const signsIn = isOwnFile && redeem(key, searchParams.get('ticket') ?? '');
+    const signsIn = isOwnFile && isAmongOrigins(origins, host) && redeem(key, searchParams.get('ticket') ?? '');
     const hasCookie = headers.cookie?.split('; ').some((given) => isSame(given, cookie));
     if (!(signsIn || (isOwnFile && hasCookie) || isSame(headers[TOKEN_HEADER], token) || bearsKey(headers, key)))
       return refuse(response, 401, SIGN_IN);
@@ -59,7 +57,7 @@ export function uiGate(key: string, uiPort: () => number | undefined): Server {
     relay(request, response, port, pageScript(signsIn ? token : undefined)).catch(() =>
       response.headersSent ? response.destroy() : refuse(response, 502, 'Temporal UI did not answer.'),
     );
-  });
+  };
 }
 
 function refuse(response: ServerResponse, status: number, reason: string): void {
