@@ -7,7 +7,13 @@ const common = {
   expect: { poll: { timeout: 60_000, interval: 50 } },
   server: { deps: { external: [/\/dist\//] } },
 };
-const onServer = { ...common, globalSetup: 'test/support/server.ts', setupFiles: 'test/support/quiet.ts' };
+const onServer = {
+  ...common,
+  globalSetup: 'test/support/server.ts',
+  setupFiles: 'test/support/quiet.ts',
+  // A test's Temporal worker is gone before optimised code, or collecting its garbage, would pay.
+  execArgv: ['--no-opt', '--min-semi-space-size=16', '--max-semi-space-size=64'],
+};
 
 export default defineConfig({
   test: {
@@ -17,6 +23,8 @@ export default defineConfig({
         test: {
           ...onServer,
           name: 'core',
+          // Files share a process, so that the product is loaded and its sandbox proven once.
+          isolate: false,
           include: ['test/**/*.test.ts'],
           exclude: ['test/agents/**', 'test/slow/**'],
         },

@@ -12,7 +12,8 @@ Object.assign(process.env, {
   NO_COLOR: '1',
 });
 
-Runtime.install({
+// This file runs before each test file, also where those share a process.
+globalThis.quietRuntime ??= Runtime.install({
   logger: new DefaultLogger(process.env.TEST_LOG_LEVEL ?? 'ERROR'),
   telemetryOptions: { logging: { filter: makeTelemetryFilterString({ core: 'ERROR' }), forward: {} } },
 });
