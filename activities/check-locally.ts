@@ -6,7 +6,7 @@ import type { Store } from '../host/git/store.js';
 import { openStore } from '../host/git/store.js';
 import type { Job } from '../project/settings.js';
 import { checkoutsDir } from '../project/state-directory.js';
-import { positionAt, taskRulesOf } from './workspace/branch/start.js';
+import { positionAt, taskRulesOf } from './workspace/branch/position.js';
 import { Checkout } from './workspace/checkout/checkout.js';
 import type { Workspace } from './workspace/checkout/provision.js';
 import { checkCommit } from './workspace/checks/check-commit.js';

@@ -5,7 +5,7 @@ import type { Job } from '../project/settings.js';
 import { orStuck } from './job.js';
 import { standingOf } from './other-tasks.js';
 import { baseTipOf, hasArrived } from './workspace/branch/base.js';
-import { positionAt, revisionOf } from './workspace/branch/start.js';
+import { positionAt, revisionOf } from './workspace/branch/position.js';
 
 /** Asks after the task that this one comes after. If Temporal cannot be reached, the activity is tried again. */
 export async function follow(job: Job, following: Following): Promise<FollowingResult> {

@@ -8,7 +8,8 @@ import { landingTip } from './landing/attempt.js';
 import { standingOf } from './other-tasks.js';
 import { readConfiguration } from './read-configuration.js';
 import { baseStatusOf } from './workspace/branch/base.js';
-import { startingPosition, taskRulesOf } from './workspace/branch/start.js';
+import { taskRulesOf } from './workspace/branch/position.js';
+import { startingPosition } from './workspace/branch/start.js';
 import { requireCommits } from './workspace/commit/make-commit.js';
 
 /** Fixes a task's policy and starting point, or throws an error that names what is wrong. */

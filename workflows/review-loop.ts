@@ -15,7 +15,7 @@ import { LandingLine, YOUR_TURN } from './landing-line.js';
 import { onEverySignal } from './listen.js';
 import { newTask } from './rules/new-task.js';
 import { receiptOf } from './rules/receipts.js';
-import { memoryOf } from './rules/reopening.js';
+import { taskMemoryOf } from './rules/reopening.js';
 import type { Task } from './rules/task.js';
 import { stateOf } from './rules/views.js';
 import { Showcase } from './showcase.js';
@@ -40,7 +40,7 @@ export async function runLoop(input: unknown, handover?: Handover): Promise<Task
     }
     await showcase.finish();
     await journal.sent();
-    return { ...stateOf(journal.task), events: [...journal.task.log.events], memory: memoryOf(journal.task) };
+    return { ...stateOf(journal.task), events: [...journal.task.log.events], memory: taskMemoryOf(journal.task) };
   });
 }
 

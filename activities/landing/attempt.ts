@@ -5,7 +5,7 @@ import type { Store } from '../../host/git/store.js';
 import type { Job } from '../../project/settings.js';
 import { listed } from '../../text/index.js';
 import { baseTipOf, mergeWithTip, statusAfter } from '../workspace/branch/base.js';
-import { landedCommit } from '../workspace/branch/kept-commits.js';
+import { landedCommit } from '../workspace/branch/landed.js';
 import { updateBranch } from '../workspace/branch/update.js';
 import { makeCommit } from '../workspace/commit/make-commit.js';
 import { snapshotOf } from '../workspace/snapshot.js';

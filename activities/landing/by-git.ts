@@ -3,7 +3,7 @@ import { RemoteError } from '../../host/git/errors.js';
 import { fastForward } from '../../host/git/fast-forward.js';
 import { openStore } from '../../host/git/store.js';
 import type { Job } from '../../project/settings.js';
-import { landingRef } from '../workspace/branch/kept-commits.js';
+import { landingRef } from '../workspace/branch/landed.js';
 import { uploadLfsObjects } from '../workspace/branch/lfs.js';
 import { landBy } from './attempt.js';
 

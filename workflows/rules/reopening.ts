@@ -12,7 +12,7 @@ import { objectionToSender } from './steering.js';
 import type { Task } from './task.js';
 import { update } from './task.js';
 
-export function memoryOf({ notes, position, spec, holds, spending }: Task): TaskMemory {
+export function taskMemoryOf({ notes, position, spec, holds, spending }: Task): TaskMemory {
   const { tries, workerRuns } = spending;
   return {
     comments: notes.comments,

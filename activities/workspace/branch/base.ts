@@ -6,7 +6,7 @@ import { mergeTrees } from '../../../host/git/merge.js';
 import { openStore, type Store } from '../../../host/git/store.js';
 import type { Job } from '../../../project/settings.js';
 import { listed } from '../../../text/index.js';
-import { landedCommit } from './kept-commits.js';
+import { landedCommit } from './landed.js';
 import { mergedCommit } from './merged.js';
 import { once } from './once.js';
 

@@ -2,7 +2,7 @@ import type { PersonsWork, Position } from '../../../contract/index.js';
 import type { Store } from '../../../host/git/store.js';
 import { snapshotOf } from '../snapshot.js';
 import { mergedCommit } from './merged.js';
-import { revisionOf } from './start.js';
+import { revisionOf } from './position.js';
 
 /** A person may add commits of their own to the branch, and squash the whole. */
 export async function mergedWork(

@@ -13,27 +13,30 @@ const agreedRef = (taskId: string): string => `refs/lastword-remote/agreed/${tas
 /** The last commit that the forge would not take. */
 const refusedRef = (taskId: string): string => `refs/lastword-remote/refused/${taskId}`;
 
-/** If the forge has refused the branch as it stands here, the commit that the next one has to follow instead. */
-export async function lastAccepted(
-  store: Store,
-  { taskId, base, onForge, commits }: Position,
-): Promise<string | undefined> {
-  if (!onForge || store.url) return undefined;
-  const [{ here, there }, [refused]] = await Promise.all([
-    tipsOf(store, taskId),
-    store.lookUpOften(refusedRef(taskId)),
-  ]);
-  return here && here === refused && here !== there && commits.includes(here) ? (there ?? base.commit) : undefined;
+/** Whether the branch here ends in a commit that the forge has refused. In a mirror, such a commit never reaches it. */
+export async function endsInRefused(store: Store, { taskId, onForge, commits }: Position): Promise<boolean> {
+  if (!onForge || store.url) return false;
+  const { here, there, refused } = await tipsOf(store, taskId);
+  return !!here && here === refused && here !== there && commits.includes(here);
+}
+
+/** The branch's last commit that no remote has refused. */
+export async function lastAccepted(store: Store, position: Position): Promise<string | undefined> {
+  const { here, there = position.base.commit } = await tipsOf(store, position.taskId);
+  return (await endsInRefused(store, position)) ? there : here;
 }
 
 export async function fetchRemote(store: Store): Promise<void> {
   await store.atRemote()?.fetch();
 }
 
-async function tipsOf(store: Store, taskId: string): Promise<Record<'here' | 'there' | 'agreed', string | undefined>> {
+type Tips = Record<'here' | 'there' | 'agreed' | 'refused', string | undefined>;
+
+async function tipsOf(store: Store, taskId: string): Promise<Tips> {
   const branch = branchOf(taskId);
-  const [here, there, agreed] = await store.lookUpOften(`refs/heads/${branch}`, remoteRef(branch), agreedRef(taskId));
-  return { here, there, agreed };
+  const refs = [`refs/heads/${branch}`, remoteRef(branch), agreedRef(taskId), refusedRef(taskId)];
+  const [here, there, agreed, refused] = await store.lookUpOften(...refs);
+  return { here, there, agreed, refused };
 }
 
 /** Brings here what a person has pushed to the branch on the forge, as last fetched. */
@@ -67,7 +70,7 @@ export async function takePushes(store: Store, { taskId, commits }: Position): P
 export async function pushBranch(store: Store, { taskId, base }: Position): Promise<string | null> {
   const remote = store.atRemote();
   if (!remote) await store.fetch();
-  const { here = null, there, agreed } = await tipsOf(store, taskId);
+  const { here = null, there, agreed, refused } = await tipsOf(store, taskId);
   if (!remote) return here;
   if (!here || here === there || (there && there !== agreed)) return there ?? null;
   try {
@@ -78,6 +81,7 @@ export async function pushBranch(store: Store, { taskId, base }: Position): Prom
     throw error;
   }
   for (const ref of [remoteRef(branchOf(taskId)), agreedRef(taskId)]) await store.moveRef(ref, here);
+  if (refused) await store.moveRef(refusedRef(taskId), null);
   return here;
 }
 

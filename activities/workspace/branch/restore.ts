@@ -5,7 +5,7 @@ import { openStore, type Store } from '../../../host/git/store.js';
 import type { Job } from '../../../project/settings.js';
 import { baseTipOf, sidesOf } from './base.js';
 import { isKept } from './kept-commits.js';
-import { positionAt, revisionOf, taskRulesOf } from './start.js';
+import { positionAt, revisionOf, taskRulesOf } from './position.js';
 
 /** Where a finished task stands in git. `commits` are those that it recorded. */
 export async function restorePosition(job: Job, state: TaskState, commits: string[]): Promise<Position> {

@@ -1,14 +1,9 @@
 import { dirname } from 'node:path';
-import type { Policy } from '../../../contract/index.js';
 import { branchOf, type Position, type Revision, type TaskInput } from '../../../contract/index.js';
 import { findTaskBase } from '../../../host/git/base.js';
 import { remoteRef } from '../../../host/git/remote.js';
 import type { Store } from '../../../host/git/store.js';
-import { withOwnFiles } from '../../../project/config/own-files.js';
-import { recordedRecipe } from '../../../project/recipes.js';
-import type { Job } from '../../../project/settings.js';
-import { shortCommit } from '../../../text/index.js';
-import { snapshotOf } from '../snapshot.js';
+import { positionAt, type TaskRules } from './position.js';
 
 /** Finds where a task starts, or throws an error that says why it cannot. Changes nothing. */
 export async function startingPosition(
@@ -41,50 +36,6 @@ export async function startingPosition(
   };
 }
 
-/** The part of a position that the policy and the configuration settle. */
-export type TaskRules = Pick<Position, 'taskId' | 'protect' | 'recipe' | 'update' | 'stagePaths'>;
-
-export function taskRulesOf(
-  job: Job,
-  taskId: string,
-  { update, stages }: Pick<Policy, 'update' | 'stages'>,
-): TaskRules {
-  return {
-    taskId,
-    protect: withOwnFiles(job.settings.protect, job.settings),
-    recipe: recordedRecipe(job),
-    update,
-    stagePaths: stages.flatMap(({ name, paths }) => (paths ? { stage: name, paths } : [])),
-  };
-}
-
-interface Standing extends Pick<Position, 'baseBranch' | 'base'>, Partial<Pick<Position, 'lastMerge' | 'onForge'>> {
-  head: Revision;
-}
-
-export async function positionAt(
-  store: Store,
-  rules: TaskRules,
-  { baseBranch, base, head, lastMerge = null, onForge = false }: Standing,
-): Promise<Position> {
-  const position = {
-    ...rules,
-    onForge,
-    baseBranch,
-    base,
-    lastMerge,
-    inherited: [],
-    foundation: null,
-    withheld: false,
-    seenTip: null,
-  };
-  return {
-    ...position,
-    head: await snapshotOf(store, position, head),
-    commits: head.tree === base.tree ? [] : [head.commit],
-  };
-}
-
 async function forkPoint(store: Store, baseTip: Revision, work: Revision, field: string): Promise<Revision> {
   const commit = await store.mergeBase(baseTip.commit, work.commit);
   const base = commit && (await store.resolve(commit));
@@ -99,10 +50,4 @@ async function sameButForCase(store: Store, branch: string): Promise<string | un
   if ((await store.git(['config', '--type=bool', '--default=false', 'core.ignoreCase'])) !== 'true') return undefined;
   const names = await store.git(['for-each-ref', '--format=%(refname:strip=2)', 'refs/heads/']);
   return names.split('\n').find((name) => name !== branch && name.toLowerCase() === branch.toLowerCase());
-}
-
-export async function revisionOf(store: Store, commit: string | null): Promise<Revision> {
-  const revision = commit && (await store.resolve(commit));
-  if (!revision) throw new Error(`The commit ${shortCommit(commit ?? '')} is not in the repository`);
-  return revision;
 }

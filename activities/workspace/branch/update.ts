@@ -8,8 +8,8 @@ import { baseRefsOf } from './base.js';
 import { sharedRef } from './kept-commits.js';
 import { uploadLfsObjects } from './lfs.js';
 import { mergedWork, personsWork } from './persons-work.js';
-import { lastAccepted, takePushes } from './remote.js';
-import { revisionOf } from './start.js';
+import { revisionOf } from './position.js';
+import { endsInRefused, lastAccepted, takePushes } from './remote.js';
 
 /** The recorded commit is in no repository that this host can reach. */
 class LostCommitError extends Error {}
@@ -29,18 +29,20 @@ export async function updateBranch(store: Store, position: Position): Promise<Br
   }
 }
 
-/** A commit that cannot be published does not stop the worker, which is the one that can mend it. */
+/** A commit that cannot be published does not stop the worker, whose next one takes its place. */
 export async function updateBranchForWorker(store: Store, position: Position): Promise<BranchStatus> {
+  let failure: unknown;
   try {
     const branch = await updateBranch(store, position);
-    const tip = branch.kind === 'current' && (await lastAccepted(store, position));
-    return tip ? { kind: 'current', tip } : branch;
+    if (branch.kind !== 'current' || !(await endsInRefused(store, position))) return branch;
   } catch (error) {
     if (!(error instanceof PushRefusedError || error instanceof LostCommitError)) throw error;
-    const [tip] = await store.lookUpOften(`refs/heads/${branchOf(position.taskId)}`);
-    if (!tip) throw error;
-    return { kind: 'current', tip };
+    failure = error;
   }
+  const tip = await lastAccepted(store, position);
+  // Not even the branch could be made, which no worker can mend.
+  if (!tip) throw failure;
+  return { kind: 'current', tip };
 }
 
 async function lookAndMove(store: Store, position: Position): Promise<BranchStatus> {
@@ -65,7 +67,7 @@ async function lookAndMove(store: Store, position: Position): Promise<BranchStat
   const shared = !tip || tip === head.commit || tip === parent ? tip : await store.mergeBase(tip, head.commit);
   const isBehind = !!tip && tip !== head.commit && tip === shared;
   const movedBack = isBehind && !!seenTip && tip !== seenTip && (await store.isAncestor(tip, seenTip));
-  const isReplaced = shared !== tip && shared !== head.commit && !!(await lastAccepted(store, position));
+  const isReplaced = shared !== tip && shared !== head.commit && (await endsInRefused(store, position));
   const theirs =
     tip && !isReplaced && (shared !== tip || movedBack) ? await personsWork(store, position, tip, baseTips) : undefined;
 
