@@ -1,5 +1,5 @@
 import { lstat, readdir, rmdir } from 'node:fs/promises';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { removeFolder, unlessMissing } from '../host/files.js';
 import { readNotes } from './checkout-notes.js';
 import { basesDir, checkoutsDir, leaseCheckout, logsDir } from './state-directory.js';
@@ -7,17 +7,29 @@ import { basesDir, checkoutsDir, leaseCheckout, logsDir } from './state-director
 /** A checkout is only a cache. One that a long hold or another host's ending left behind is made again if needed. */
 const IDLE_CHECKOUT_MS = 24 * 3600 * 1000;
 
-export async function tidyStateDir(stateDir: string, keepLogsMs: number): Promise<void> {
+/** When a task ended: `Infinity` if it is open, and 0 if nobody knows of it. */
+export type EndOfTask = (taskId: string) => Promise<number>;
+
+export async function tidyStateDir(stateDir: string, keepLogsMs: number, endOf: EndOfTask): Promise<void> {
+  const ends = new Map<string, number>();
+  /** A hold can last for months, and may name a patch that is the only copy of a run's work. */
+  const hasExpired = async (path: string): Promise<boolean> => {
+    if ((await ageMs(path)) <= keepLogsMs) return false;
+    const taskId = basename(dirname(path));
+    const endMs = ends.get(taskId) ?? (await endOf(taskId));
+    ends.set(taskId, endMs);
+    return Date.now() - endMs > keepLogsMs;
+  };
   await tidyEachTask(logsDir(stateDir), async (file) => {
-    if ((await ageMs(file)) > keepLogsMs) await removeFolder(file);
+    if (await hasExpired(file)) await removeFolder(file);
   });
   await tidyEachTask(basesDir(stateDir), async (file) => {
     if ((await ageMs(file)) > IDLE_CHECKOUT_MS) await removeFolder(file);
   });
   await tidyEachTask(checkoutsDir(stateDir), async (home) => {
-    const idleMs = await ageMs(home);
+    if ((await ageMs(home)) <= IDLE_CHECKOUT_MS) return;
     // Work that is nowhere else yet lasts as long as its patch would have.
-    if (idleMs <= IDLE_CHECKOUT_MS || (idleMs <= keepLogsMs && (await readNotes(home)).unsaved)) return;
+    if ((await readNotes(home)).unsaved && !(await hasExpired(home))) return;
     if (!(await unlessMissing(lstat(home)))?.isDirectory()) return await removeFolder(home);
     const lease = await leaseCheckout(home);
     if (!lease) return;

@@ -10,7 +10,7 @@ export interface RunFiles {
   transcript: string;
   prompt: string | null;
   leftovers: string | null;
-  /** A folder of the worker's small files that its commit lacks. */
+  /** A folder of the worker's files that its commit lacks. */
   kept: string | null;
 }
 

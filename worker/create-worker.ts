@@ -19,6 +19,7 @@ import { connectWorker } from './connection.js';
 import { cutShortBy } from './cut-short.js';
 import { keepPollerRunning } from './poller.js';
 import { ensureSearchAttributes } from './search-attributes.js';
+import { taskEndsIn } from './task-ends.js';
 import { wakeOldTasks } from './wake.js';
 
 export interface WorkerOptions {
@@ -116,8 +117,8 @@ export async function createWorker(options: WorkerOptions = {}): Promise<Lastwor
     for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
   };
   const tidy = (): void => {
-    tidyStateDir(project.stateDir, durationMs(config.keepLogs)).catch((error: unknown) =>
-      Runtime.instance().logger.warn('Could not tidy the state directory', { error }),
+    tidyStateDir(project.stateDir, durationMs(config.keepLogs), taskEndsIn(connection, namespace)).catch(
+      (error: unknown) => Runtime.instance().logger.warn('Could not tidy the state directory', { error }),
     );
   };
   return {

@@ -107,7 +107,7 @@ function uncommittedSections(
         (role === 'worker'
           ? 'If the change needs one, write it again, and then mend `.gitignore` or use `git add --force`.'
           : 'If the change needs one of them, it is broken.'),
-      keptFiles && `Copies of the small files that were not committed, with secrets hidden, are in ${keptFiles}`,
+      keptFiles && `Copies of the files that were not committed, with secrets hidden, are in ${keptFiles}`,
     ),
     section(
       'The dependencies in your working directory are incomplete',

@@ -157,6 +157,28 @@ test('a file that was committed with line endings that its attributes forbid is 
   expect(changesOf(made.repo, await approved(await made.start()))).toEqual(['A work.txt']);
 });
 
+test('large files that a commit lacks reach the next worker, and are kept once', async () => {
+  const { start, stateDir } = await world({
+    files: { '.gitignore': '*.bin\n' },
+    config: { maxFileSize: '1MB', checks: ['true'] },
+    agents: {
+      coder: inTurn(
+        runs('seq 100000 >table.bin; truncate -s 65M model.bin; seq 300000 >dump.sql'),
+        runs('cd .git/lastword/kept; wc -c dump.sql model.bin table.bin >../../../sizes; cp table.bin ../../..'),
+      ),
+    },
+  });
+  const task = await start();
+  await approved(task);
+  const logs = join(stateDir, 'logs', task.id);
+  const kept = readdirSync(logs, { recursive: true }).filter((path) => path.includes('.kept/'));
+  expect(kept.sort().map((path) => [path.replace(/.*_(run-\d).*\//, '$1 '), statSync(join(logs, path)).size])).toEqual([
+    ['run-1 dump.sql', 1_988_895],
+    ['run-1 model.bin', 65 * 2 ** 20],
+    ['run-2 table.bin', 588_895],
+  ]);
+});
+
 test('`cache` alone is kept from run to run, and is never committed', async () => {
   const { start, repo, stateDir } = await world({
     config: {

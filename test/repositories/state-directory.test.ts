@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, statSync, utimesSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { tidyStateDir } from '../../dist/project/janitor.js';
 import { leaseCheckout } from '../../dist/project/state-directory.js';
@@ -42,16 +42,43 @@ test('a worker removes the logs that are older than keepLogs', async () => {
   await expect.poll(() => readdirSync(logs, { recursive: true }).sort()).toEqual(['.DS_Store', 'a', 'a/new.log']);
 });
 
+test('old logs stay while their task is open, and for keepLogs after its end', async () => {
+  const {
+    stateDir,
+    task: open,
+    start,
+    stopWorker,
+    startWorker,
+  } = await awaitingSignOff({ config: { keepLogs: '2d' } });
+  const ended = await start();
+  await ended.close({ by: 'lead' });
+  await ended.result();
+  await stopWorker();
+  // They are tidied in this order.
+  const patches = [open.id, ended.id, 'zz-unknown'].map((id) => join(stateDir, 'logs', id, 'old.patch'));
+  for (const patch of patches) {
+    writeFiles(dirname(patch), { 'old.patch': '' });
+    age(patch, 3);
+  }
+  await startWorker();
+  await expect.poll(() => patches.map((patch) => existsSync(patch))).toEqual([true, true, false]);
+});
+
 test('an idle checkout is removed, unless it is in use or holds work that is nowhere else', async () => {
   const stateDir = scratch();
   const home = (task) => join(stateDir, 'checkouts', task, 'work-1');
-  const days = { fresh: 0, idle: 2, leased: 2, unsaved: 2, 'unsaved-for-long': 31 };
+  const days = { fresh: 0, idle: 2, leased: 2, unsaved: 2, 'unsaved-for-long': 31, 'unsaved-and-open': 31 };
   for (const task of Object.keys(days)) {
     const unsaved = task.startsWith('unsaved') ? { from: 'a', patchFile: 'b' } : undefined;
     writeFiles(home(task), { 'notes.jsonl': JSON.stringify({ unsaved }) });
     if (task === 'leased') await leaseCheckout(home(task));
     age(home(task), days[task]);
   }
-  await tidyStateDir(stateDir, 30 * DAY_MS);
-  expect(Object.keys(days).filter((task) => existsSync(home(task)))).toEqual(['fresh', 'leased', 'unsaved']);
+  await tidyStateDir(stateDir, 30 * DAY_MS, async (task) => (task.endsWith('open') ? Infinity : 0));
+  expect(Object.keys(days).filter((task) => existsSync(home(task)))).toEqual([
+    'fresh',
+    'leased',
+    'unsaved',
+    'unsaved-and-open',
+  ]);
 });

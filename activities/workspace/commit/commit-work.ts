@@ -60,8 +60,14 @@ export async function commitWork(
     ignoredFilesOf(checkout, changes),
   ]);
   const folder = keptFolderBeside(checkout.notes.unsaved?.patchFile ?? '');
-  const kept = await keepFiles(job, checkout.dir, [...stopped.map(({ path }) => path), ...ignored.files], folder);
-  if (kept) workspace.log.write(`[small files that the commit lacks are kept in ${folder}]`);
+  const kept = await keepFiles(
+    job,
+    checkout.dir,
+    [...stopped.map(({ path }) => path), ...ignored.files],
+    folder,
+    checkout.notes.kept?.folder,
+  );
+  if (kept) workspace.log.write(`[files that the commit lacks are kept in ${folder}]`);
   await checkout.note({
     unsaved: undefined,
     mustMove: namesFolder,

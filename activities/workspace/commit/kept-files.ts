@@ -1,4 +1,4 @@
-import { lstat, mkdir, readFile, writeFile } from 'node:fs/promises';
+import { copyFile, link, lstat, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { copyTree } from '../../../host/copy.js';
 import { unlessMissing } from '../../../host/files.js';
@@ -14,8 +14,9 @@ import { fileAt, PathSet, readable } from '../paths.js';
 
 const MOST_FILES_IN_FOLDER = 200;
 const MOST_NAMED_IN_FOLDER = 10;
-const FILE_BYTES = 256 * 1024;
-const TOTAL_BYTES = 8 * 1024 * 1024;
+const LARGE_BYTES = 256 * 1024;
+/** So much of one run's files is searched for secrets. A build can leave gigabytes. */
+const SEARCHED_BYTES = 64 * 1024 * 1024;
 
 export interface IgnoredFiles {
   /** For people and prompts. */
@@ -37,21 +38,41 @@ export async function ignoredFilesOf(checkout: Checkout, { ignored, added }: Fol
   return { names: found.flatMap(({ names }) => names.map(readable)), files: found.flatMap(({ files }) => files) };
 }
 
-/** Copies the small ones into `folder`, with secrets hidden. Returns whether there were any. */
-export async function keepFiles({ secrets }: Job, dir: string, paths: RawPath[], folder: string): Promise<boolean> {
-  let room = TOTAL_BYTES;
+/**
+ * Copies them into `folder`, with secrets hidden, and returns whether there were any. A large one takes the place of
+ * its copy in the folder of the `earlier` run, so that a build is not kept once for each round.
+ */
+export async function keepFiles(
+  { secrets }: Job,
+  dir: string,
+  paths: RawPath[],
+  folder: string,
+  earlier?: string,
+): Promise<boolean> {
+  let [room, isAnyKept] = [SEARCHED_BYTES, false];
   for (const path of paths) {
-    const stats = await unlessMissing(lstat(fileAt(dir, path)));
-    const fits = stats?.isFile() && stats.size <= Math.min(FILE_BYTES, room);
-    const content = fits && (await readFile(fileAt(dir, path)).catch(() => undefined));
-    if (!stats || !content) continue;
-    const found = await secrets.findIn({ path: readable(path), content });
-    const safe = found.length > 0 ? secrets.redact(content.toString().replaceAll('\0', '')) : content;
+    const [source, target] = [fileAt(dir, path), fileAt(folder, path)];
+    const stats = await unlessMissing(lstat(source));
+    if (!stats?.isFile()) continue;
+    const isSearched = stats.size <= room;
+    const content = isSearched ? await readFile(source).catch(() => undefined) : undefined;
+    if (isSearched && !content) continue;
     await mkdir(fileAt(folder, dirname(path)), { recursive: true, mode: 0o700 });
-    await writeFile(fileAt(folder, path), safe, { mode: stats.mode & 0o700 });
-    room -= content.length + 1;
+    // An earlier try at this may have left a link to the source.
+    await rm(target, { force: true });
+    if (content) {
+      const found = await secrets.findIn({ path: readable(path), content });
+      const safe = found.length > 0 ? secrets.redact(content.toString().replaceAll('\0', '')) : content;
+      await writeFile(target, safe, { mode: stats.mode & 0o700 });
+      room -= content.length;
+    } else {
+      // A link takes no time or room, but the checkouts may be on another disk.
+      await link(source, target).catch(() => copyFile(source, target));
+    }
+    if (earlier && stats.size > LARGE_BYTES) await rm(fileAt(earlier, path)).catch(() => {});
+    isAnyKept = true;
   }
-  return room < TOTAL_BYTES;
+  return isAnyKept;
 }
 
 /** Puts what was kept of the run that made `commit` where the next worker can read it, and returns that folder. */
