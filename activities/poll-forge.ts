@@ -1,13 +1,15 @@
 import { getClient } from '@temporalio/activity';
 import pLimit from 'p-limit';
 import { connect } from '../client/index.js';
-import type { Cursor, Polled, PollMemory } from '../contract/index.js';
+import type { Cursor, Polled, PollMemory, TaskVersion } from '../contract/index.js';
 import type { Job } from '../project/settings.js';
 import { messageOf, oneLine } from '../text/index.js';
 import { ifStatus, UnavailableError } from './forges/api.js';
 import { heedIssue } from './forges/heed-issue.js';
-import { type Heeded, heedPullRequest } from './forges/heed-pull-request.js';
+import { heedPullRequest } from './forges/heed-pull-request.js';
 import { openForge } from './forges/open.js';
+import type { Heeded } from './forges/poll.js';
+import { readerOf } from './other-tasks.js';
 
 /** A forge's times are in whole seconds, and its lists can lag. So each change is looked at for this long. */
 const OVERLAP_MS = 10_000;
@@ -15,7 +17,7 @@ const OVERLAP_MS = 10_000;
 const FIRST_LOOK_BACK_MS = 7 * 24 * 3600_000;
 const AT_ONCE = 4;
 
-/** One poll. While nothing changes and no review is kept, it is one call for the pull requests, and one for the issues. */
+/** One poll. While nothing changes, it is one call for the pull requests, and one for the issues. */
 export async function pollForge(job: Job, taskQueue: string, before: PollMemory | null): Promise<Polled> {
   const settings = job.settings.forge;
   if (!settings) return null;
@@ -73,14 +75,29 @@ async function sweep<T extends { number: number }>(
 ): Promise<Cursor> {
   const sinceMs = Date.now() - OVERLAP_MS;
   const changed = new Map((await source.changed(cursor.sinceMs)).map((item) => [item.number, item]));
-  const again = await pLimit(AT_ONCE).map(new Set([...changed.keys(), ...cursor.again]), async (number) => {
-    try {
+  const next: Required<Cursor> = { sinceMs, again: [], kept: [] };
+  const kept = new Map(cursor.kept?.map((each) => [each.number, each]));
+  await pLimit(AT_ONCE).map(new Set([...changed.keys(), ...cursor.again, ...kept.keys()]), async (number) => {
+    const heed = async (): Promise<Heeded> => {
+      const waits = changed.has(number) ? undefined : kept.get(number);
+      if (waits && (await isUnchanged(waits))) return waits;
       const item = changed.get(number) ?? (await source.one(number).catch(ifStatus(404, 410)));
-      return item && (await source.heed(item)) === 'again' ? [number] : [];
-    } catch (error) {
+      return item ? await source.heed(item) : 'done';
+    };
+    const heeded = await heed().catch((error: unknown): Heeded => {
       errors.push(error);
-      return [number];
-    }
+      return 'again';
+    });
+    if (heeded === 'again') next.again.push(number);
+    else if (heeded !== 'done') next.kept.push({ ...heeded, number });
   });
-  return { sinceMs, again: again.flat() };
+  return next;
+}
+
+async function isUnchanged({ taskId, version }: TaskVersion): Promise<boolean> {
+  return (
+    (await readerOf(taskId)
+      .historyVersion()
+      .catch(() => undefined)) === version
+  );
 }

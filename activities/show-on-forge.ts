@@ -6,10 +6,11 @@ import { plural, shortCommit } from '../text/index.js';
 import { ifStatus } from './forges/api.js';
 import { atForge } from './forges/attempt.js';
 import type { Forge } from './forges/forge.js';
+import { marked, markOf } from './forges/marks.js';
 import { openForge } from './forges/open.js';
 import { propose, wasClosedBefore } from './forges/propose.js';
 import type { PullRequest } from './forges/types.js';
-import { commitStatusOf, describeAccount, describeFinding, marked, markOf } from './forges/wording.js';
+import { commitStatusOf, describeAccount, describeFinding } from './forges/wording.js';
 import { fetchRemote, pushBranch } from './workspace/branch/remote.js';
 
 const FINDINGS_AT_ONCE = 30;

@@ -22,6 +22,14 @@ export interface Cursor {
   sinceMs: number;
   /** The numbers to look at even if they have not changed. */
   again: number[];
+  /** Those to look at once their task has moved on. */
+  kept?: ({ number: number } & TaskVersion)[];
+}
+
+/** A task as it stood at some moment. */
+export interface TaskVersion {
+  taskId: string;
+  version: string;
 }
 
 /** Null once the configuration has no forge. */

@@ -16,6 +16,6 @@ export function atForge<T>(job: Job, work: () => Promise<T>): Promise<T | ForgeW
   );
 }
 
-export function isOutage(error: unknown): error is Error {
+function isOutage(error: unknown): error is Error {
   return error instanceof UnavailableError || (error instanceof RemoteError && !error.isRefusedLogin);
 }

@@ -56,7 +56,7 @@ export class Gitea extends Forge {
   }
 
   async markReady({ number, title }: PullRequest): Promise<void> {
-    await this.api.send('PATCH', `${this.at}/pulls/${number}`, { title: title.replace(/^(WIP:|\[WIP\]) */i, '') });
+    await this.api.send('PATCH', `${this.at}/pulls/${number}`, { title });
   }
 
   async changedPullRequests(sinceMs: number): Promise<PullRequest[]> {
@@ -169,6 +169,10 @@ export class Gitea extends Forge {
     }
     // An edit shows as a change that no event explains. A later event would hide it, which matters if a reader made it.
     return Date.parse(updatedAt) > lastMs || (lastMs > labelledMs && !(await this.mayWrite(author)));
+  }
+
+  protected override asPullRequest(json: PullRequestJson): PullRequest {
+    return super.asPullRequest({ ...json, title: json.title.replace(/^(WIP:|\[WIP\]) */i, '') });
   }
 
   protected commentsJson(number: number): Promise<CommentJson[]> {

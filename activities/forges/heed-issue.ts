@@ -1,12 +1,14 @@
-import { InvalidInputError, type StartOptions, TaskConflictError } from '../../client/index.js';
+import { InvalidInputError, TaskConflictError } from '../../client/index.js';
 import { userOf } from '../../project/forge/settings.js';
 import { inertMarkdown } from '../../text/index.js';
 import { sameName } from './forge.js';
-import type { Heeded, Poll } from './heed-pull-request.js';
-import { requestOf } from './issues.js';
+import { requestOf, taskIdOfIssue } from './issues.js';
+import { marked, markOf } from './marks.js';
 import { forgeSettings } from './open.js';
+import type { Heeded, Poll } from './poll.js';
+import { MayHideTextError } from './shown-text.js';
 import type { Issue } from './types.js';
-import { marked, markOf, nameOfTask } from './wording.js';
+import { nameOfTask } from './wording.js';
 
 /** Starts a task for the writer who labelled the issue. Its id, and the comment that says so, keep it to one. */
 export async function heedIssue(
@@ -30,22 +32,19 @@ export async function heedIssue(
     return 'done';
   };
   if (isEditedSince) return await decline(`the issue may have been edited since ${by} labelled it`);
-  const request = requestOf(job, forge, issue);
-  const start: StartOptions = {
-    ...request,
-    base: (await forge.repository()).defaultBranch,
-    createdByUserId: userOf(forgeSettings(job.settings), by),
-  };
+  const taskId = taskIdOfIssue(forge, issue);
+  const base = (await forge.repository()).defaultBranch;
+  const createdByUserId = userOf(forgeSettings(job.settings), by);
   try {
-    await lastword.start(start);
+    await lastword.start({ ...requestOf(job, forge, issue), base, createdByUserId });
   } catch (error) {
-    if (error instanceof InvalidInputError) return await decline(error.message);
+    if (error instanceof InvalidInputError || error instanceof MayHideTextError) return await decline(error.message);
     if (!(error instanceof TaskConflictError)) throw error;
     // On this queue it is the task that someone started with `run --issue`.
-    const other = await client.workflow.getHandle(request.id).describe();
-    if (other.taskQueue !== taskQueue) return await decline(`the id ${request.id} is taken, on another task queue`);
+    const other = await client.workflow.getHandle(taskId).describe();
+    if (other.taskQueue !== taskQueue) return await decline(`the id ${taskId} is taken, on another task queue`);
   }
-  const text = `This issue is the lastword task ${nameOfTask(job.settings, request.id)}.`;
-  await forge.addComment(issue.number, marked('task', [request.id], text));
+  const text = `This issue is the lastword task ${nameOfTask(job.settings, taskId)}.`;
+  await forge.addComment(issue.number, marked('task', [taskId], text));
   return 'done';
 }

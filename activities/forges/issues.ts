@@ -2,6 +2,7 @@ import type { Job } from '../../project/settings.js';
 import { ifStatus } from './api.js';
 import type { Forge } from './forge.js';
 import { openForge } from './open.js';
+import { shownText, withoutInvisible } from './shown-text.js';
 import type { Issue } from './types.js';
 
 export interface IssueRequest {
@@ -10,15 +11,20 @@ export interface IssueRequest {
   issue: number;
 }
 
-/** Its comments are left out, since anyone can write one. The id is the same however the task is started. */
-export function requestOf({ redact }: Job, { location }: Forge, { number, title, body }: Issue): IssueRequest {
+/** The same however the task is started. */
+export function taskIdOfIssue({ location }: Forge, { number }: Issue): string {
   const name = location.repo
     .toLowerCase()
     .replace(/[^a-z\d]+/g, '-')
     .slice(0, 80)
     .replace(/^-|-$/g, '');
-  const request = redact(`${title}\n\n${body}`.replaceAll('\r\n', '\n').trim());
-  return { id: `${name}-issue-${number}`, request, issue: number };
+  return `${name}-issue-${number}`;
+}
+
+/** Its comments are left out, since anyone can write one. */
+export function requestOf({ redact }: Job, forge: Forge, issue: Issue): IssueRequest {
+  const request = redact(`${withoutInvisible(issue.title)}\n\n${shownText(issue.body)}`.trim());
+  return { id: taskIdOfIssue(forge, issue), request, issue: issue.number };
 }
 
 /** For `run --issue`. */

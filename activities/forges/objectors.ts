@@ -1,8 +1,7 @@
-import { activityInfo, getClient } from '@temporalio/activity';
-import { connect } from '../../client/index.js';
 import type { Job } from '../../project/settings.js';
+import { handleOf } from '../other-tasks.js';
+import { acceptedDecisions, unaccepted } from './accepted.js';
 import type { Forge } from './forge.js';
-import { acceptedDecisions, unaccepted } from './heed-pull-request.js';
 import { forgeSettings } from './open.js';
 import { isByDecider, standingVerdicts } from './review-meaning.js';
 import type { PullRequest } from './types.js';
@@ -13,7 +12,7 @@ export async function objectorsTo(job: Job, forge: Forge, taskId: string, pull: 
     ({ verdict, commit }) => verdict === 'requestChanges' && commit === pull.head,
   );
   if (requests.length === 0) return [];
-  const task = (await connect({ client: getClient(), taskQueue: activityInfo().taskQueue })).task(taskId);
+  const task = handleOf(taskId);
   const [state, accepted] = await Promise.all([task.state(), acceptedDecisions(task)]);
   const { people } = forgeSettings(job.settings);
   const objectors: string[] = [];

@@ -3,7 +3,7 @@ import type { Job } from '../../project/settings.js';
 import { ForgeError } from './api.js';
 import type { Forge } from './forge.js';
 import type { PullRequest } from './types.js';
-import { describeProposal, markOf } from './wording.js';
+import { describeProposal, isUnedited } from './wording.js';
 
 export function endOf({ number, state, head, mergedBy, mergeCommit }: PullRequest): PullRequestEnd {
   const merge = state === 'merged' ? { by: mergedBy, commit: mergeCommit } : null;
@@ -44,8 +44,7 @@ export async function propose(
       if (!opened) throw error;
       return opened;
     }));
-  const [was, is] = [pull.body, wording.body].map((body) => markOf('pull-request', body)?.join());
-  if (was === undefined || was === is) return pull;
+  if (pull.body === wording.body || !isUnedited(pull)) return pull;
   await forge.retitle(pull, wording.title, wording.body);
   return { ...pull, ...wording };
 }

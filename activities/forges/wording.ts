@@ -17,32 +17,22 @@ import {
   shorten,
 } from '../../text/index.js';
 import { sameName } from './forge.js';
+import { marked, markOf } from './marks.js';
 import { forgeSettings } from './open.js';
-import type { CommitStatus } from './types.js';
+import type { CommitStatus, PullRequest } from './types.js';
 
-// All that lastword writes on a forge. A hidden first line says what each text is, so that none is written twice.
+// What lastword writes on a pull request.
 
 /** GitHub takes 65,536 characters. */
 const ROOM = 50_000;
 const MOST_ITEMS = 20;
 const FOLDED = ['Request', 'Spec', 'Change', "Worker's answer", 'Files', 'Rounds', 'Progress', 'Cost'];
 
-export function marked(kind: string, values: readonly (string | number)[], text: string): string {
-  return `<!-- lastword ${[kind, ...values.map(encodeURIComponent)].join(' ')} -->\n${text}`;
-}
-
-/** The values of that kind of mark, if the text has one. */
-export function markOf(kind: string, text: string): string[] | undefined {
-  const [found, ...values] = /^<!-- lastword (.*?) -->/.exec(text)?.[1]?.split(' ') ?? [];
-  return found === kind ? values : undefined;
-}
-
 export function nameOfTask(settings: Settings, taskId: string): string {
   const link = taskLink(settings, taskId);
   return link ? `[\`${taskId}\`](${link})` : `\`${taskId}\``;
 }
 
-/** The mark tells whether the task's wording has changed, so that a person's edit lasts until it does. */
 export function describeProposal({ settings, redact }: Job, proposing: Proposing): { title: string; body: string } {
   const { position, description, issue } = proposing;
   const title = inertTitle(oneLine(redact(proposing.title), 200));
@@ -53,8 +43,16 @@ export function describeProposal({ settings, redact }: Job, proposing: Proposing
   ]
     .filter(Boolean)
     .join('\n\n');
-  const version = createHash('sha256').update(`${title}\n${text}`).digest('hex').slice(0, 12);
-  return { title, body: marked('pull-request', [version], text) };
+  return { title, body: marked('pull-request', [digestOf(title, text)], text) };
+}
+
+/** Whether the title and the text are still those that `describeProposal` gave. */
+export function isUnedited({ title, body }: PullRequest): boolean {
+  return markOf('pull-request', body)?.[0] === digestOf(title, body.slice(body.indexOf('\n') + 1));
+}
+
+function digestOf(title: string, text: string): string {
+  return createHash('sha256').update(`${title}\n${text}`).digest('hex').slice(0, 12);
 }
 
 export function describeAccount({ settings, redact }: Job, state: TaskState, me: string): string {

@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
-import { readIssue } from '../../activities/forges/issues.js';
 import { hasUncommittedChanges, localJob, preflight } from '../../activities/local.js';
 import { outsideAddress } from '../../client/connection.js';
 import {
@@ -105,7 +104,10 @@ async function inputOf(options: RunOptions & CommonOptions, request: string | un
   if (unattended && options.approvePlan)
     throw new Error('--unattended has no person, so it cannot go with --approve-plan');
   const fromIssue = options.issue
-    ? await readIssue(await localJob(findProject(options.config)), options.issue)
+    ? await (await import('../../activities/forges/issues.js')).readIssue(
+        await localJob(findProject(options.config)),
+        options.issue,
+      )
     : undefined;
   return {
     id: id ?? fromIssue?.id,

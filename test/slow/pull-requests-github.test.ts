@@ -56,6 +56,22 @@ test('a plan with no drafts gets a pull request, and polling an idle one uses no
   expect(host.server.usage.bot.counted).toBe(before.counted);
 });
 
+test('a review that is kept for a later hold adds no call to a poll, and counts when that hold opens', async () => {
+  const stages = [REVIEW, { name: 'first', approvers: ['dev'] }, { name: 'second', approvers: [LEAD] }];
+  const { remote, start, polled, proxy } = await shop({ stages });
+  const task = await start();
+  await remote.review('lead', (await held(task)).pullRequest.number, 'approve');
+  const callsInAPoll = async () => {
+    const before = proxy.calls.length;
+    await polled();
+    return proxy.calls.slice(before).filter((call) => !call.includes('state=all'));
+  };
+  // A change is looked at for ten seconds.
+  await expect.poll(callsInAPoll).toEqual([]);
+  await task.approve({ by: 'dev', hold: 1 });
+  expect((await task.result()).passes.at(-1)).toMatchObject({ stage: 'second', by: [LEAD] });
+});
+
 const waitsFor = (task, words) =>
   expect.poll(async () => (await task.state()).now, { interval: 200 }).toEqual(expect.stringContaining(words));
 
