@@ -12,7 +12,12 @@ export const failOnceClosed: Interceptor = (options, nextCall) => {
     const ignore = (): void => {};
     const cancelled = { code: status.CANCELLED, details: messageOf(error), metadata: new Metadata() };
     return new InterceptingCall({
-      start: (_metadata, listener) => void setImmediate(() => listener?.onReceiveStatus?.(cancelled)),
+      start: (_metadata, listener) =>
+        void setImmediate(() => {
+          // Temporal's retries expect what gRPC gives a failed call: an empty message, and then the status.
+          listener?.onReceiveMessage?.(null);
+          listener?.onReceiveStatus?.(cancelled);
+        }),
       sendMessage: ignore,
       sendMessageWithContext: ignore,
       startRead: ignore,

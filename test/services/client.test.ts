@@ -105,6 +105,12 @@ test('a Temporal that is not there, a broken setting or a missing namespace is a
   expect(broken.message).toContain('/nonexistent/ca.pem');
 });
 
+test('a call after close is a typed error, and does not end the process', async () => {
+  const lastword = await connect({ address: inject('temporal').address });
+  await lastword.close();
+  expect(await errorOf(lastword.list())).toBeInstanceOf(TemporalError);
+});
+
 test('options override the key and TLS settings of the environment', async () => {
   vi.stubEnv('TEMPORAL_API_KEY', 'for-another-server');
   onTestFinished(vi.unstubAllEnvs);
