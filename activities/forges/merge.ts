@@ -21,7 +21,7 @@ interface Merging {
   taskId: string;
   pull: PullRequest;
   merge: ForgeMerge;
-  /** Runs just before each call that merges, and throws to prevent it. */
+  /** Throws if the base has moved. It runs just before each call that merges, and after a refusal. */
   lastLook(): Promise<void>;
 }
 
@@ -50,7 +50,11 @@ export function mergePullRequest(job: Job, forge: Forge, merging: Merging): Prom
       if (pull.isBlocked) throw new BlockedError('branch protection wants a review, a check or an up-to-date branch.');
       const method = await forge.mergeMethod();
       await lastLook();
-      await forge.merge(pull, merge, method);
+      await forge.merge(pull, merge, method).catch(async (error: unknown) => {
+        // Gitea refuses a merge that another has overtaken, which is no reason to ask a person.
+        if (error instanceof ForgeError) await lastLook();
+        throw error;
+      });
     }
     const { mergeCommit, head } = pull.state === 'merged' ? pull : await forge.pullRequest(number);
     if (!mergeCommit || head !== merge.commit) throw new UnavailableError('the forge has not yet recorded the merge');

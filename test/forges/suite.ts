@@ -398,6 +398,23 @@ export function describePullRequests(type) {
       expect((await eventsOf(task, 'checks')).at(-1)).toMatchObject({ commit: mergeCommit, passed: false });
     });
 
+    test('a merge that is refused, because another push overtook it, is made again with no hold', async () => {
+      const overtake = async ({ person }) => {
+        person.commit({ 'other.txt': 'x\n' });
+        await person.push();
+      };
+      const { task, proxy, clone } = await landWith({}, /\/merge$/, overtake);
+      const { meddle } = proxy;
+      proxy.meddle = async (call) => {
+        await meddle(call);
+        if (!call.endsWith('/merge')) return undefined;
+        proxy.meddle = () => undefined;
+        return { status: 409 };
+      };
+      await eventually(async () => (await task.state()).status).toBe('merged');
+      expect((await clone()).git('ls-files')).toBe('README.md\nother.txt\nwork.txt');
+    });
+
     test('a check that fails after the CI stage has passed keeps the work from landing', async () => {
       const { remote, start, prompts } = await shop({ stages: [REVIEW, CI, SIGN_OFF], policy: { land: true } });
       const task = await start();
