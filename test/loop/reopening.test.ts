@@ -52,6 +52,26 @@ test('of two people who reopen at once one is heard, and a repeat changes nothin
   expect([(await task.result()).status, trace()]).toEqual(['approved', 'i0 R s0 R']);
 });
 
+test('a decision that is sent again after a reopening is not applied again', async () => {
+  const [first, second] = [gated(changesFiles), gated(changesFiles)];
+  const { start } = await world({ agents: { coder: inTurn(first.agent, second.agent) } });
+  const task = await start();
+  const [comment, close] = [again('By day', { requestId: 'a' }), { by: 'lead', requestId: 'b' }];
+  await first.reached;
+  await task.comment(comment);
+  await task.close(close);
+  await task.result();
+  await task.reopen(again('After all'));
+  expect([await task.comment(comment), await task.close(close)]).toMatchObject([ACCEPTED, ACCEPTED]);
+  second.open();
+  expect((await task.result()).status).toBe('approved');
+  expect((await eventsOf(task, 'decision.accepted')).map(({ signal }) => signal)).toEqual([
+    'comment',
+    'close',
+    'reopen',
+  ]);
+});
+
 test('a refused reopening leaves the task as it was', async () => {
   const work = gated(changesFiles);
   const { start, temporal } = await world({ agents: { coder: work.agent } });

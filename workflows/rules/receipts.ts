@@ -26,11 +26,18 @@ function storeReceipt(task: Task, envelope: Envelope, refusal: string | null): T
   return update(task, { log: { receipts: [...task.log.receipts.filter((other) => other !== oldest), receipt] } });
 }
 
-export function isRepeat(task: Task, decision: Decision): boolean {
+export function isRepeat(task: Task, decision: Envelope): boolean {
   const fingerprint = fingerprintOf(decision);
   return task.log.receipts.some(
     (receipt) => receipt.requestId === decision.requestId && receipt.fingerprint === fingerprint,
   );
+}
+
+/** A result has no receipts, so a task that is reopened takes them from its recent events. */
+export function restoreReceipts(task: Task): Task {
+  return task.log.events
+    .filter((event) => event.type === 'decision.accepted')
+    .reduce((next, event) => (isRepeat(next, event) ? next : storeReceipt(next, event, null)), task);
 }
 
 /** The decisions that wait while the branch is looked at, in order. */

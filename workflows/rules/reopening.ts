@@ -7,7 +7,7 @@ import { goTo } from './flow.js';
 import { ladderOf, maxAgentRuns } from './ladder.js';
 import { beginLanding } from './landing.js';
 import { newTask } from './new-task.js';
-import { recordRefusal } from './receipts.js';
+import { recordRefusal, restoreReceipts } from './receipts.js';
 import { objectionToSender } from './steering.js';
 import type { Task } from './task.js';
 import { update } from './task.js';
@@ -114,7 +114,7 @@ export function objectionToReopening(task: Task, decision: Reopening): string | 
 export function reopen(before: Task, decision: Reopening): Task {
   const objection = objectionToReopening(before, decision);
   if (objection) return recordRefusal(before, decision, objection);
-  const task = release(before, decision);
+  const task = release(restoreReceipts(before), decision);
   if (decision.signal === 'land') return beginLanding(update(task, { terms: { lands: true } }));
   return askForChanges(update(task, { position: { inherited: task.position.commits }, review: { passes: [] } }));
 }
