@@ -91,7 +91,7 @@ export function effectsOf(task: Task, line: LandingLine): Effect[] {
   }
 }
 
-function activity<Kind extends 'prepare' | 'follow' | 'refresh' | 'agents' | 'check' | 'publish' | 'ci' | 'land'>(
+function activity<Kind extends 'prepare' | 'follow' | 'refresh' | 'check' | 'publish' | 'ci' | 'land'>(
   step: Kind,
   run: () => Promise<Outcomes[Kind]>,
 ): Effect {
@@ -125,15 +125,20 @@ function agentRuns(task: Task, { role, slots }: Agents): Effect[] {
   const briefs = slots.filter(({ state }) => state.kind === 'running').map((slot) => briefFor(task, role, slot));
   // Each timer starts when the one before has fired, so no two fire together however late the worker is.
   let inLine = Promise.resolve();
-  return briefs.map((brief, index) =>
-    activity('agents', async () => {
-      if (index > 0 && index % START_TOGETHER === 0)
-        inLine = inLine.then(() => sleep(1, { summary: 'start the next reviewers' }));
-      await inLine;
-      const result = await slow(describeRun(brief)).runAgent(brief);
-      return 'usage' in result ? { kind: 'ran', by: { run: brief.run, role, agent: brief.agent }, result } : result;
-    }),
-  );
+  return briefs.map((brief, index): Effect => {
+    const { run, agent } = brief;
+    return {
+      async run() {
+        if (index > 0 && index % START_TOGETHER === 0)
+          inLine = inLine.then(() => sleep(1, { summary: 'start the next reviewers' }));
+        await inLine;
+        const result = await slow(describeRun(brief)).runAgent(brief);
+        if (!('usage' in result)) return { step: 'agents', outcome: { ...result, run } };
+        return { step: 'agents', outcome: { kind: 'ran', by: { run, role, agent }, result } };
+      },
+      ifStuck: (stuck) => ({ step: 'agents', outcome: { ...stuck, run } }),
+    };
+  });
 }
 
 function describeRun(brief: Brief): string {

@@ -98,3 +98,12 @@ test('a person who approved a commit that had passed has not waived checks that 
   const { state } = simulation.decide('approve').configureChecks('test', 'lint').decide('resume');
   expect(state).toMatchObject({ status: 'approved', checks: { status: 'passed', results: [{}, { run: 'lint' }] } });
 });
+
+test('an approver is asked only once checks that were added during an earlier hold have run', () => {
+  const meanwhile = ({ task, branch }) =>
+    Object.assign(branch, { stuck: task.step.kind === 'check' && !task.holds.count });
+  const simulation = new Simulation({ policy: SIGN_OFF, checks: () => true, meanwhile });
+  expect(simulation.state.hold.reason).toBe('blocked');
+  const { state } = simulation.configureChecks('test', 'lint').decide('resume');
+  expect(state).toMatchObject({ hold: { reason: 'approval' }, checks: { status: 'passed' } });
+});

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { policyOverridesSchema } from '../../contract/index.js';
-import { showingKey } from '../../workflows/rules/pull-request.js';
+import { showingKey, showingOf } from '../../workflows/rules/pull-request.js';
 import { approval, Simulation } from './simulate.ts';
 
 const REVIEW = { name: 'review', reviewers: ['critic'] };
@@ -100,6 +100,17 @@ test('a pause does not wait for CI', () => {
   const run = onForge({}, { meanwhile });
   expect(run.state.hold.reason).toBe('paused');
   expect(run.decide('resume').state.status).toBe('approved');
+});
+
+test('a paused commit that no stage has to read is not shown as approved before its checks have run', () => {
+  const meanwhile = (run) => run.task.step.role === 'worker' && run.send('pause', { by: 'lead' });
+  const run = onForge({}, { stages: [{ ...REVIEW, paths: ['auth'] }], checks: () => false, meanwhile });
+  expect([run.state.hold.reason, showingOf(run.task).isApproved]).toEqual(['paused', false]);
+});
+
+test('work whose landing is held is shown as approved', () => {
+  const run = onForge({ land: [{ kind: 'stuck', detail: 'No' }] }, { checks: () => true, policy: { land: true } });
+  expect([run.state.hold.reason, showingOf(run.task).isApproved]).toEqual(['blocked', true]);
 });
 
 test("only the task's own pull request ends it, and waiting decisions are answered", () => {

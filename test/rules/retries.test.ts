@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { inTurn } from '../support/agents.ts';
-import { approval, failure, Simulation } from './simulate.ts';
+import { approval, failure, rejects, Simulation } from './simulate.ts';
 
 const START = Date.UTC(2030, 0);
 const HOUR = 3600_000;
@@ -41,4 +41,27 @@ test('resuming asks only the reviewer that had failed', () => {
     ['coder', 'a', 'b', 'b'],
     'approved',
   ]);
+});
+
+const PAIR = { stages: [{ name: 'review', reviewers: ['a', 'b'] }] };
+const STUCK = { kind: 'stuck', detail: 'The disk is full' };
+
+test("a reviewer that cannot begin does not cost the other's run", () => {
+  const a = inTurn(STUCK, approval);
+  const simulation = new Simulation({ policy: PAIR, reviewer: ({ agent }) => (agent === 'a' ? a() : approval) });
+  expect(simulation.state.hold).toMatchObject({ reason: 'blocked', detail: STUCK.detail });
+  const { briefs, state } = simulation.decide('resume');
+  expect([briefs.map(({ agent }) => agent), state.status]).toEqual([['coder', 'b', 'a'], 'approved']);
+});
+
+test.each([
+  ['cannot begin', STUCK, 'blocked'],
+  ['waits to be tried again, and the task is paused', failure('rate_limit'), 'paused'],
+])('whoever decides sees what one reviewer found, when the other %s', (_, answer, reason) => {
+  const { state } = new Simulation({
+    policy: PAIR,
+    reviewer: ({ agent }) => (agent === 'a' ? rejects('Unescaped') : answer),
+    meanwhile: (each) => each.task.step.kind === 'wait' && each.send('pause', { by: 'lead' }),
+  });
+  expect(state).toMatchObject({ hold: { reason }, findings: [{ message: 'Unescaped' }] });
 });

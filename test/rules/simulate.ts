@@ -50,8 +50,11 @@ export class Simulation {
   forgeSteps = [];
   ciQuestions = [];
 
-  constructor({ policy = {}, input = {}, worker, reviewer, architect, checks, retry = {}, meanwhile, forge } = {}) {
+  constructor(options = {}) {
+    const { policy = {}, input = {}, worker, reviewer, architect, checks, retry = {}, meanwhile, forge } = options;
     this.forge = forge;
+    /** How the task stands that this one comes after. */
+    this.other = options.other;
     this.policy = resolvePolicy({ worker: 'coder', stages: [{ name: 'review', reviewers: ['critic'] }] }, policy);
     this.agents = {
       worker: worker ?? (({ run }) => ({ files: `files ${run}` })),
@@ -178,13 +181,15 @@ export class Simulation {
         const start = { ...position, base, head, baseBranch: 'main', onForge: !!this.forge, recipe: configured.recipe };
         return [{ kind: 'prepared', policy: this.policy, position: start, configured }];
       }
+      case 'follow':
+        return [{ kind: this.other, how: 'was rejected', position: { ...position, head: position.base } }];
       case 'refresh':
         return [configured];
       case 'agents': {
         const change = this.branchChange();
         return step.slots
           .filter(({ state }) => state.kind === 'running')
-          .map((slot) => change ?? this.run(briefFor(this.task, step.role, slot)));
+          .map((slot) => ({ run: slot.run, ...(change ?? this.run(briefFor(this.task, step.role, slot))) }));
       }
       case 'check':
         return [this.branchChange() ?? this.check(position)];
@@ -246,6 +251,7 @@ export class Simulation {
     if (role === 'reviewer' ? baseStatus.conflicts.length > 0 : role === 'worker' && phase === 'merge' && !merges)
       return { kind: 'base', baseStatus };
     const answer = this.agents[role](brief);
+    if (answer.kind === 'stuck') return answer;
     const { files = brief.startOver ? 'base' : position.head.tree, leftOut = [], failure, ...reply } = answer;
     const ran = (result) => ({
       kind: 'ran',

@@ -1,6 +1,7 @@
 import type { Role } from '../../contract/index.js';
 import { addUsage, usageOfRun } from '../../contract/index.js';
 import { describeUsage } from '../../text/index.js';
+import { takePartialFindings } from './findings.js';
 import { emit, goTo, isoTime, roundOf } from './flow.js';
 import { hold, holdPaused } from './holds.js';
 import { newSlot } from './retries.js';
@@ -29,9 +30,10 @@ const dueAtMs = ({ state }: AgentSlot): number => (state.kind === 'due' ? state.
 
 /** Starts every try that is due, or waits for the first. All agent runs begin here, so a pause and the budget are looked at here. */
 export function runAgents(task: Task, { role, slots }: Agents): Task {
-  if (task.holds.pause) return holdPaused(task, { kind: 'agents', role, slots });
+  const retry = { kind: 'agents', role, slots } as const;
+  if (task.holds.pause) return holdPaused(takePartialFindings(task, retry), retry);
   const overrun = budgetOverrun(task);
-  if (overrun) return hold(task, { reason: 'budget', detail: overrun, retry: { kind: 'agents', role, slots } });
+  if (overrun) return hold(takePartialFindings(task, retry), { reason: 'budget', detail: overrun, retry });
 
   const first = slots.reduce((a, b) => (dueAtMs(b) < dueAtMs(a) ? b : a));
   const untilMs = dueAtMs(first);
@@ -57,7 +59,7 @@ export function afterWaiting(task: Task, step: StepOf<'wait'>): Task {
   return runAgents({ ...task, nowMs: Math.max(task.nowMs, step.untilMs) }, step);
 }
 
-export function budgetOverrun({ terms, unattended: { usage } }: Task): string | undefined {
+function budgetOverrun({ terms, unattended: { usage } }: Task): string | undefined {
   const { usd, minutes } = terms.policy.budget;
   const spent = (limit: string): string => `The budget of ${limit} is spent: ${describeUsage(usage)}.`;
   if (usd !== undefined && (usage.usd ?? 0) >= usd) return spent(`$${usd}`);

@@ -1,10 +1,10 @@
 import type { ArchitectReply, ReviewerReply, Work, WorkerReply } from '../../contract/index.js';
-import { accountForRun, budgetOverrun, hasRunningSlot, runAgents } from './agents.js';
+import { accountForRun, hasRunningSlot, runAgents } from './agents.js';
 import { afterBranchChange } from './branch.js';
 import { startChecks } from './checks.js';
 import { isEmpty, recordWork } from './commits.js';
 import { afterBaseChange, noteBase } from './conflicts.js';
-import { takeDisputes, takePartialFindings, withoutOverruled } from './findings.js';
+import { opinionsOf, takeDisputes, takePartialFindings, withoutOverruled } from './findings.js';
 import { emit, unreachable } from './flow.js';
 import { assigneesOf, block, hold } from './holds.js';
 import { afterReview, judge } from './judging.js';
@@ -12,14 +12,13 @@ import { didNothing, filesKey, stallReport } from './reports.js';
 import { afterFailure, newSlot } from './retries.js';
 import { reject, startWorker } from './rounds.js';
 import { pendingStage } from './stages.js';
-import type { AgentSlot, HoldCause, Outcomes, StepOf } from './step.js';
+import type { AgentSlot, HoldCause, NotRun, Outcomes, StepOf } from './step.js';
 import type { Task } from './task.js';
 import { update } from './task.js';
 
 /** What follows from one agent's try. */
 export function afterAgent(before: Task, step: StepOf<'agents'>, outcome: Outcomes['agents']): Task {
-  if (outcome.kind === 'base') return afterBaseChange(before, outcome);
-  if (outcome.kind !== 'ran') return afterBranchChange(before, outcome);
+  if (outcome.kind !== 'ran') return afterNoRun(before, step, outcome);
   const { by, result } = outcome;
   const task = noteBase(accountForRun(before, outcome), result);
   const slot = step.slots.find(({ run }) => run === by.run);
@@ -38,6 +37,14 @@ export function afterAgent(before: Task, step: StepOf<'agents'>, outcome: Outcom
     default:
       return unreachable(result);
   }
+}
+
+function afterNoRun(task: Task, step: StepOf<'agents'>, outcome: NotRun): Task {
+  if (outcome.kind === 'base') return afterBaseChange(task, outcome);
+  const slot = step.slots.find(({ run }) => run === outcome.run);
+  if (!slot || !('detail' in outcome)) return afterBranchChange(task, outcome);
+  // The commit is still the one to judge, so what the other reviewers make of it counts.
+  return settleSlot(task, step, { ...slot, state: { kind: 'stopped', reason: 'blocked', detail: outcome.detail } });
 }
 
 /** A run that was cut short still cost something, and work that was finished as the task closed is kept. */
@@ -60,10 +67,8 @@ function settleSlot(task: Task, before: StepOf<'agents'>, settled: AgentSlot): T
   if (hasRunningSlot(step)) return { ...task, step };
 
   const states = step.slots.map(({ state }) => state);
-  const opinions = step.slots.flatMap(({ agent, state }) =>
-    'reply' in state && state.reply ? [{ reviewer: agent, reply: state.reply }] : [],
-  );
   if (states.every((state) => state.kind === 'answered')) {
+    const opinions = opinionsOf(step);
     // A rejection stands, and the worker hears the comment. An approval that has not heard it does not.
     const isStale = ({ heard = 0 }: AgentSlot): boolean => heard < task.notes.commentCount;
     if (!step.slots.some(isStale) || opinions.some(({ reply }) => reply.verdict !== 'approved'))
@@ -72,10 +77,10 @@ function settleSlot(task: Task, before: StepOf<'agents'>, settled: AgentSlot): T
   }
 
   const stopped = states.filter((state) => state.kind === 'stopped');
-  if (stopped.length === 0) return runAgents(budgetOverrun(task) ? takePartialFindings(task, opinions) : task, step);
+  if (stopped.length === 0) return runAgents(task, step);
   const reason = stopped.some((state) => state.reason === 'blocked') ? 'blocked' : 'agent_failed';
-  const detail = stopped.map((state) => state.detail).join('\n');
-  return hold(takePartialFindings(task, opinions), { reason, detail, retry: step });
+  const detail = [...new Set(stopped.map((state) => state.detail))].join('\n');
+  return hold(takePartialFindings(task, step), { reason, detail, retry: step });
 }
 
 function afterWork(before: Task, reply: WorkerReply, work: Work): Task {

@@ -46,16 +46,16 @@ export function afterLooking(before: Task, _: StepOf<'judge'>, synced: Synced): 
   return synced.branch.kind === 'current' ? judge(task) : afterBranchChange(task, synced.branch);
 }
 
-export function afterOpening(before: Task, step: StepOf<'open'>, synced: Synced): Task {
+export function afterOpening(before: Task, { cause }: StepOf<'open'>, synced: Synced): Task {
   const task = noteSync(before, synced);
-  const [{ cause }, { branch }] = [step, synced];
+  const { branch } = synced;
   if (branch.kind === 'current') return openHold(task, cause);
   if (branch.kind === 'merged' || branch.kind === 'overtaken') return afterBranchChange(task, branch);
   if (branch.kind === 'moved')
     return cause.reason === 'approval' ? judge(adoptCommit(task, branch)) : openHold(task, cause);
   if (cause.reason === 'budget' || cause.reason === 'agent_failed' || cause.reason === 'approval') {
     const detail = `${branch.detail}\n${cause.detail}`;
-    return openHold(task, { reason: 'blocked', detail, retry: cause.retry ?? step });
+    return openHold(task, { reason: 'blocked', detail, retry: cause.retry ?? { kind: 'judge' } });
   }
   return openHold(task, { ...cause, detail: [...new Set([cause.detail, branch.detail])].join('\n') });
 }

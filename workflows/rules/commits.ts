@@ -52,6 +52,8 @@ export function recordWork(before: Task, { head, leftOut, ignoredFiles, merged }
 export function adoptCommit(task: Task, { head, base }: PersonsWork): Task {
   const adopted = update(withBase(task, base), {
     position: { withheld: false, seenTip: head.commit },
+    // To start from another task's work now would drop this commit.
+    terms: { awaits: null },
     lastRun: newLastRun(task.lastRun.summary),
   });
   return recordCommit(adopted, head, 'person');

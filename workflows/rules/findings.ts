@@ -10,6 +10,7 @@ import { keepWithin, oneLine } from '../../text/index.js';
 import { emit } from './flow.js';
 import { filesKey } from './reports.js';
 import { lastSeen, stageName } from './stages.js';
+import type { Agents } from './step.js';
 import { keepSummary } from './summaries.js';
 import type { Task } from './task.js';
 import { update } from './task.js';
@@ -17,6 +18,12 @@ import { update } from './task.js';
 export interface Opinion {
   reviewer: string;
   reply: ReviewerReply;
+}
+
+export function opinionsOf({ slots }: Agents): Opinion[] {
+  return slots.flatMap(({ agent, state }) =>
+    'reply' in state && state.reply ? { reviewer: agent, reply: state.reply } : [],
+  );
 }
 
 const foldId = (id: string): string => id.trim().toUpperCase();
@@ -73,7 +80,8 @@ export function takeFindings(task: Task, opinions: readonly Opinion[]): [Task, F
 }
 
 /** Whoever decides on a review that stopped part of the way must see what it found, and what it did not get to. */
-export function takePartialFindings(task: Task, opinions: readonly Opinion[]): Task {
+export function takePartialFindings(task: Task, agents: Agents): Task {
+  const opinions = opinionsOf(agents);
   const [next, found] = takeFindings(task, opinions);
   const judged = opinions.filter(({ reply }) => reply.verdict !== 'blocked').map(({ reviewer }) => reviewer);
   const unjudged = task.review.findings.filter(

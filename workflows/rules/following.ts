@@ -19,7 +19,10 @@ export function followStep({ nowMs }: Task, purpose: Purpose): Step {
 
 export function startFollowing(before: Task, purpose: Purpose): Task {
   const task = emit(before, { type: 'task.waiting', after: before.terms.after ?? '', until: purpose.until });
-  const step = followStep(task, purpose);
+  return askUnlessPaused(task, followStep(task, purpose));
+}
+
+function askUnlessPaused(task: Task, step: Step): Task {
   return task.holds.pause ? holdPaused(task, step) : goTo(task, step);
 }
 
@@ -32,7 +35,7 @@ export function afterFollowing(task: Task, step: StepOf<'follow'>, outcome: Outc
   if (outcome.kind === 'waiting') {
     // The asking adds at most a twentieth to the wait.
     const waitMs = Math.min(Math.max((task.nowMs - step.sinceMs) / 20, LEAST_WAIT_MS), MOST_WAIT_MS);
-    return goTo(task, { ...step, anyway: false, atMs: task.nowMs + Math.round(waitMs) });
+    return askUnlessPaused(task, { ...step, anyway: false, atMs: task.nowMs + Math.round(waitMs) });
   }
   const stop = (detail: string, retry: Step): Task =>
     step.until === 'merged' ? holdLanding(task, detail, retry) : hold(task, { reason: 'blocked', detail, retry });

@@ -21,10 +21,8 @@ import { update } from './task.js';
 /** Takes the head commit to whatever has yet to pass it, cheapest first. The only way to `approved` is through here. */
 export function judge(before: Task): Task {
   if (before.holds.pause) return holdPaused(before, { kind: 'judge' });
-  if (before.ladder.waived?.commit !== before.position.head.commit) {
-    const objection = didNothing(before) ? stallReport(before) : gateReport(before);
-    if (objection) return reject(before, objection);
-  }
+  const objection = objectionOfEngine(before);
+  if (objection) return reject(before, objection);
   // If they fail, the fix round resolves any conflict too.
   if (owesChecks(before)) return goTo(before, { kind: 'check' });
   if (conflictsOf(before).length > 0) return resolveConflict(before);
@@ -36,6 +34,16 @@ export function judge(before: Task): Task {
   if (stage?.ci) return awaitCi(task);
   if (stage) return hold(task, { reason: 'approval', detail: `The stage "${stage.name}" needs a person's approval.` });
   return task.terms.lands && !isEmpty(task) ? beginLanding(task) : end(task, 'approved', describeApproval(task));
+}
+
+function objectionOfEngine(task: Task): Report | undefined {
+  if (task.ladder.waived?.commit === task.position.head.commit) return undefined;
+  return didNothing(task) ? stallReport(task) : gateReport(task);
+}
+
+/** Whether the gates, the checks and the stages are all done with the head commit. */
+export function hasPassedAll(task: Task): boolean {
+  return !objectionOfEngine(task) && !owesChecks(task) && !pendingStage(task);
 }
 
 export function describeApproval(task: Task): string {

@@ -6,9 +6,9 @@ import { isEmpty, mergedEnding } from './commits.js';
 import { noteBase } from './conflicts.js';
 import { emit, end, goTo, leaveHold } from './flow.js';
 import { hold } from './holds.js';
-import { judge } from './judging.js';
+import { hasPassedAll, judge } from './judging.js';
 import { endAsLanded, isLanding } from './landing.js';
-import { isPending, pendingStage, stageName } from './stages.js';
+import { isPending, stageName } from './stages.js';
 import type { Delay, Outcomes, Step, StepOf } from './step.js';
 import type { Task } from './task.js';
 import { update } from './task.js';
@@ -115,7 +115,7 @@ export function endWithPullRequest(task: Task, { number, commit, merge }: PullRe
 
 function isApproved(task: Task): boolean {
   const { step, holds } = task;
-  const isLandingHeld = holds.open?.retry?.kind === 'judge' && !pendingStage(task);
+  const isLandingHeld = holds.open?.retry?.kind === 'judge' && hasPassedAll(task);
   return isLanding(task) || isLandingHeld || (step.kind === 'done' && step.status === 'approved');
 }
 

@@ -30,6 +30,7 @@ export function taskFromPast(
   const { id, policy, latestReview: review, checks } = state;
   const { head, base } = position;
   const isApproved = state.status === 'approved';
+  const hasBegun = counts.tries > 0 || head.tree !== base.tree;
   const rejection = review?.verdict === 'needs_work' && !isApproved ? review : undefined;
   const isChecked =
     checks.status === 'failed' || (checks.status === 'passed' && state.recipeId === configured.recipe.id);
@@ -43,8 +44,7 @@ export function taskFromPast(
       policy,
       maxAgentRuns: maxAgentRuns(policy, { plan: policy.approvePlan, fromBranch: false }),
       after: state.after,
-      awaits:
-        state.after && counts.tries === 0 ? { until: 'approved', plan: policy.approvePlan, hasOwnBase: false } : null,
+      awaits: state.after && !hasBegun ? { until: 'approved', plan: policy.approvePlan, hasOwnBase: false } : null,
       lands: policy.land,
       notifyOn: configured.notifyOn,
     },

@@ -83,7 +83,7 @@ export interface Outcomes {
   prepare: Prepared | Stuck;
   follow: FollowingResult;
   refresh: Configured | Stuck;
-  agents: AgentOutcome | BaseChange | BranchChange;
+  agents: AgentOutcome | NotRun;
   wait: null;
   check: (CheckResult & WithBaseStatus) | BranchChange;
   judge: Synced;
@@ -107,6 +107,9 @@ export interface AgentOutcome {
   by: Pick<Brief, 'run' | 'role' | 'agent'>;
   result: RunResult & WithBaseStatus;
 }
+
+/** Why the try with the number `run` did not begin. */
+export type NotRun = (BaseChange | BranchChange) & { run: number };
 
 export interface Ending {
   status: EndStatus;
