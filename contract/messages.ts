@@ -18,7 +18,7 @@ export function reopeningId(taskId: string): string {
 }
 
 // Decisions are signals, not updates: Temporal stores a signal even with no worker running, and its UI can
-// send one. Their names and payloads are `decisionSchemas`. The sender learns the verdict from `receiptQuery`.
+// send one. Their names and payloads are `decisionSchemas`. The sender learns what became of one from `receiptQuery`.
 
 // Written out, since `defineQuery` would load Temporal's workflow runtime into every client.
 function query<Result, Args extends unknown[] = []>(name: string): QueryDefinition<Result, Args> {

@@ -10,7 +10,7 @@ import {
 } from './fields.js';
 import { LIMITS } from './limits.js';
 
-export const STRATEGIES = ['escalate', 'standard', 'handoff'] as const;
+const STRATEGIES = ['escalate', 'standard', 'handoff'] as const;
 export const PHASES = ['initial', 'standard', 'deep', 'respec', 'merge'] as const;
 export type Phase = (typeof PHASES)[number];
 /** A `merge` round is no step of the ladder. */

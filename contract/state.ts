@@ -51,7 +51,7 @@ const remarkSchema = z.object({
 /** A finding as one review worded it. */
 export type Remark = z.infer<typeof remarkSchema>;
 
-export const findingSchema = remarkSchema.extend({
+const findingSchema = remarkSchema.extend({
   reviewer: z.string(),
   raisedInRound: z.int(),
   /** Its stage had already reviewed the work once without raising it. */

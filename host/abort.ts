@@ -1,7 +1,5 @@
 import { setMaxListeners } from 'node:events';
 
-export class TimeLimitError extends Error {}
-
 /** For work that has to be finished whatever else is cancelled. */
 export const NEVER: AbortSignal = new AbortController().signal;
 
@@ -12,7 +10,7 @@ export async function withTimeout<T>(
   use: (signal: AbortSignal, timedOut: () => boolean) => Promise<T>,
 ): Promise<T> {
   const limited = new AbortController();
-  const timeOut = (): void => limited.abort(new TimeLimitError(`timed out after ${timeoutMs / 1000}s`));
+  const timeOut = (): void => limited.abort(new Error(`timed out after ${timeoutMs / 1000}s`));
   // Node's timers hold 31 bits, and fire at once beyond that.
   const timer = setTimeout(timeOut, Math.min(timeoutMs, 2 ** 31 - 1));
   const forget = onAbort(signal, () => limited.abort(signal.reason));

@@ -101,7 +101,8 @@ function examineRepository(settings: Settings): Promise<Diagnosis> {
 }
 
 async function examineEmbedded(project: Project | undefined): Promise<Observation> {
-  const [running, cli] = [project && runningServer(project.stateDir), findTemporalClis().at(-1)];
+  const running = project && runningServer(project.stateDir);
+  const cli = findTemporalClis().at(-1);
   const idle = async (): Promise<string> =>
     cli
       ? `embedded, starts when needed (${await versionOf(cli)})`

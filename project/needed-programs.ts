@@ -26,6 +26,11 @@ export interface MissingProgram {
   certain: boolean;
 }
 
+function withoutLeadIn(words: string[]): string[] {
+  const program = words.findIndex((word) => !LEAD_IN.test(word));
+  return program < 0 ? words : words.slice(program);
+}
+
 /** The words of each command in a shell line, from its program on. What a variable fills in is unknown, and reads `$`. */
 function commandsIn(line: string): string[][] {
   const commands: string[][] = [];
@@ -38,14 +43,7 @@ function commandsIn(line: string): string[][] {
     }
   }
   return commands
-    .map((words) =>
-      words.slice(
-        Math.max(
-          0,
-          words.findIndex((word) => !LEAD_IN.test(word)),
-        ),
-      ),
-    )
+    .map(withoutLeadIn)
     .flatMap((words) =>
       /^(ba)?sh$/.test(words[0] ?? '') && words[1] === '-c' ? [words, ...commandsIn(words[2] ?? '')] : [words],
     );

@@ -106,17 +106,12 @@ function describeRoundLine({ author, commit, verdict, judge, summary, ...round }
   return [`${what} (${shortCommit(commit)})`, how, summary].filter(Boolean).join(': ');
 }
 
-function describeMoves({
-  moved: { branch, base, conflicts },
-  branch: name,
-  baseBranch,
-  status,
-}: TaskState): (string | null)[] {
+function describeMoves({ moved, branch, baseBranch, status }: TaskState): (string | null)[] {
   if (status === 'merged') return [];
+  const conflicts = moved.conflicts.length > 0 ? `, and conflicts in ${moved.conflicts.join(', ')}` : '';
   return [
-    branch && `${name} has been moved to ${shortCommit(branch)}.`,
-    base &&
-      `${baseBranch} has moved on to ${shortCommit(base)}${conflicts.length > 0 ? `, and conflicts in ${conflicts.join(', ')}` : ''}.`,
+    moved.branch && `${branch} has been moved to ${shortCommit(moved.branch)}.`,
+    moved.base && `${baseBranch} has moved on to ${shortCommit(moved.base)}${conflicts}.`,
   ];
 }
 

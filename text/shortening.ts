@@ -1,4 +1,4 @@
-import { LIMITS } from '../contract/index.js';
+import { LIMITS } from '../contract/limits.js';
 import { jsonBytes } from '../contract/size.js';
 import { printable } from './escaping.js';
 

@@ -7,10 +7,10 @@ import { durationMs, quickQueueOf } from '../contract/index.js';
 import { startSpawner } from '../host/process/errands.js';
 import { endOrphans, recordOwnMark } from '../host/process/orphans.js';
 import { inFile, parseConfig, readConfig, requireTaskQueue } from '../project/config/read.js';
-import type { ConfigInput } from '../project/config/schema.js';
-import { watchSettings, workerSettings } from '../project/config/source.js';
+import type { Config, ConfigInput } from '../project/config/schema.js';
+import { type SettingsSource, watchSettings, workerSettings } from '../project/config/source.js';
 import { tidyStateDir } from '../project/janitor.js';
-import { findProject, projectAt } from '../project/project.js';
+import { findProject, type Project, projectAt } from '../project/project.js';
 import type { AgentFunction } from '../project/settings.js';
 import { claimStateDir } from '../project/state-claim.js';
 import { makeStateDir } from '../project/state-directory.js';
@@ -49,17 +49,17 @@ export interface LastwordWorker {
   shutdown(options?: { now?: boolean }): void;
 }
 
+interface Configuration {
+  project: Project;
+  config: Config;
+  source: SettingsSource;
+}
+
 const HEARTBEAT_MS = 5000;
 const TIDY_EVERY_MS = 3600 * 1000;
 
 export async function createWorker(options: WorkerOptions = {}): Promise<LastwordWorker> {
-  const given = options.config;
-  const found = typeof given === 'object' ? projectAt('configuration') : findProject(given);
-  const project = { ...found, stateDir: options.stateDir ?? found.stateDir };
-  const config =
-    typeof given === 'object' ? inFile('config', () => parseConfig(given)) : readConfig(project.configPath);
-  const fixed = typeof given === 'object' && { settings: workerSettings(config, project, options.agents) };
-  const source = fixed ? () => fixed : watchSettings(project, options.agents);
+  const { project, config, source } = loadConfiguration(options);
   const activities = withFormat1Calls(
     createActivities(source, Math.min(options.heartbeatMs ?? HEARTBEAT_MS, HEARTBEAT_MS)),
     upgradeState,
@@ -138,4 +138,15 @@ export async function createWorker(options: WorkerOptions = {}): Promise<Lastwor
       await Promise.all(running);
     },
   };
+}
+
+/** `source` follows a file's edits. Contents that are given as an object stay as they are. */
+function loadConfiguration({ config: given, agents, stateDir }: WorkerOptions): Configuration {
+  const found = typeof given === 'object' ? projectAt('configuration') : findProject(given);
+  const project = { ...found, stateDir: stateDir ?? found.stateDir };
+  if (typeof given !== 'object')
+    return { project, config: readConfig(project.configPath), source: watchSettings(project, agents) };
+  const config = inFile('config', () => parseConfig(given));
+  const settings = workerSettings(config, project, agents);
+  return { project, config, source: () => ({ settings }) };
 }

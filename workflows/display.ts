@@ -10,7 +10,8 @@ export function display(before: Task | null, task: Task): void {
     return;
   setCurrentDetails(detailsOf(task));
 
-  const [old, summary] = [before && summaryOf(before), summaryOf(task)];
+  const old = before && summaryOf(before);
+  const summary = summaryOf(task);
   const differs = (...keys: (keyof TaskSummary)[]): boolean =>
     !old || keys.some((key) => JSON.stringify(old[key]) !== JSON.stringify(summary[key]));
   if (differs('status', 'phase', 'hold', 'round', 'endedAt')) upsertMemo({ summary } satisfies TaskMemo);

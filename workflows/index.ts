@@ -8,8 +8,8 @@ import { runLoop } from './review-loop.js';
 export { deliverNotification } from './deliver-notification.js';
 export { landWork } from './landing-line.js';
 export { pollForge } from './poll-forge.js';
+export { showEnding } from './pull-request-updater.js';
 export { reopenTask } from './reopen-task.js';
-export { showEnding } from './showcase.js';
 
 /** A run that 0.1 began is replayed by 0.1's code, which then hands the task over to a run of today's. */
 export function reviewLoop(input: unknown, handover?: Handover): Promise<TaskResult> {

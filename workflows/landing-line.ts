@@ -25,7 +25,7 @@ export const YOUR_TURN = 'yourTurnToLand';
 /** In case the list is lost with a workflow that was terminated. */
 const LOOK_AGAIN = '1m';
 
-const lineSchema = z.array(taskIdSchema).catch([]);
+const taskIdsSchema = z.array(taskIdSchema).catch([]);
 
 export async function landWork(
   landing: Landing,
@@ -33,13 +33,13 @@ export async function landWork(
 ): Promise<{ result: LandingResult; behind: string[] }> {
   const waiting = new Set(behind);
   onEverySignal((name, ids) => {
-    if (name === WAITING) for (const id of lineSchema.parse(ids)) waiting.add(id);
+    if (name === WAITING) for (const id of taskIdsSchema.parse(ids)) waiting.add(id);
   });
   const result = await quick(`land ${landing.position.taskId}`, { mustEnd: true }).land(landing);
   return { result, behind: [...waiting] };
 }
 
-/** A task's side of that. */
+/** A task's place in the line to land. */
 export class LandingLine {
   private isInLine = false;
   private isCalled = false;
@@ -48,7 +48,7 @@ export class LandingLine {
 
   call(behind: unknown): void {
     this.isCalled = true;
-    this.behind.push(...lineSchema.parse(behind));
+    this.behind.push(...taskIdsSchema.parse(behind));
     if (!this.isInLine) this.callNext();
   }
 
@@ -98,19 +98,16 @@ export class LandingLine {
     await condition(() => this.isCalled, LOOK_AGAIN, { summary: 'wait for the landing ahead' });
   }
 
-  /** It does not hold up this task's next step. One that has ended meanwhile is passed over. */
+  /** It does not hold up this task's next step. */
   private callNext(): void {
     const line = this.behind.splice(0);
     void CancellationScope.nonCancellable(async () => {
       for (let next = line.shift(); next; next = line.shift()) {
-        const sent = getExternalWorkflowHandle(next).signal(YOUR_TURN, [...line]);
-        if (
-          await sent.then(
-            () => true,
-            () => false,
-          )
-        )
-          return;
+        try {
+          return await getExternalWorkflowHandle(next).signal(YOUR_TURN, [...line]);
+        } catch {
+          // It has ended meanwhile.
+        }
       }
     });
   }

@@ -1,8 +1,8 @@
-import { WorkflowExecutionAlreadyStartedError } from '@temporalio/common';
 import { ParentClosePolicy, startChild, workflowInfo } from '@temporalio/workflow';
 import type { Notification, TaskEvent } from '../contract/index.js';
 import { LIMITS, NOTIFICATION_WORKFLOW_TYPE, notificationIdPrefix } from '../contract/index.js';
 import { escapeMarkdown } from '../text/index.js';
+import { ignoreAlreadyStarted } from './errors.js';
 import type { Task } from './rules/task.js';
 import { stateOf } from './rules/views.js';
 
@@ -36,8 +36,5 @@ async function startDelivery(event: TaskEvent, task: Task): Promise<void> {
     args: [notification],
     parentClosePolicy: ParentClosePolicy.ABANDON,
     staticSummary: escapeMarkdown(`${event.type} of ${workflowId}`),
-  }).catch((error: unknown) => {
-    // After an operator resets the workflow, the same delivery may still be under way.
-    if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
-  });
+  }).catch(ignoreAlreadyStarted);
 }

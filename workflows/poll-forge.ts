@@ -15,7 +15,8 @@ export async function pollForge(given?: PollMemory): Promise<void> {
     const { problem, waitMs } = polled;
     if (problem && problem !== reported) log.warn(`The forge could not be polled: ${problem}`);
     setCurrentDetails(escapeMarkdown(problem ? `The last poll failed: ${problem}` : 'The last poll succeeded.'));
-    [memory, reported] = [polled.memory, problem];
+    memory = polled.memory;
+    reported = problem;
     await sleep(waitMs, { summary: 'the next poll' });
   }
   await continueAsNew(memory);

@@ -4,9 +4,9 @@ import { z } from 'zod';
 import type { Receipt, TaskMemo } from '../contract/index.js';
 import { decisionSchemas, REOPENING_SUFFIX, reopeningId, taskIdSchema, WORKFLOW_TYPE } from '../contract/index.js';
 import { describeIssues, describeStillOpen, escapeMarkdown, oneLine, titleOf } from '../text/index.js';
+import { invalidInput } from './errors.js';
 import type { Handover } from './handover.js';
 import { quick } from './proxies.js';
-import { invalidInput } from './review-loop.js';
 import { objectionToReopening, taskFromPast } from './rules/reopening.js';
 import { summaryOf } from './rules/views.js';
 

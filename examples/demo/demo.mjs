@@ -22,18 +22,13 @@ const env = {
 
 const run = (program, args, stdio = 'inherit') => spawnSync(program, args, { cwd: repo, env, stdio }).status;
 const lastword = (args, stdio) => run(process.execPath, [MAIN, '--as', 'you', ...args], stdio);
-const git = (...args) =>
-  run('git', [
-    '-c',
-    'user.name=demo',
-    '-c',
-    'user.email=demo@localhost',
-    '-c',
-    'commit.gpgSign=false',
-    '-c',
-    'core.hooksPath=/dev/null',
-    ...args,
-  ]);
+const GIT_SETTINGS = [
+  'user.name=demo',
+  'user.email=demo@localhost',
+  'commit.gpgSign=false',
+  'core.hooksPath=/dev/null',
+];
+const git = (...args) => run('git', [...GIT_SETTINGS.flatMap((setting) => ['-c', setting]), ...args]);
 
 function makeRepository() {
   cpSync(here('shop'), repo, { recursive: true });

@@ -1,5 +1,7 @@
-import { basename, isAbsolute, relative } from 'node:path';
+import { statSync } from 'node:fs';
+import { basename, isAbsolute, relative, resolve } from 'node:path';
 import { repositoryRoot } from '../../host/git/layout.js';
+import { INTERPRETER } from '../../host/programs.js';
 import { lessonFilesOf } from '../lessons.js';
 import type { Project } from '../project.js';
 import { CONFIG_NAME } from '../project.js';
@@ -22,4 +24,17 @@ export function ownFiles({ configPath }: Project, { repo, dir, agents, notify }:
 /** A task's protected paths, with those that always are. */
 export function withOwnFiles(protect: readonly string[], settings: Settings): string[] {
   return [...new Set([...protect, ...settings.ownFiles])];
+}
+
+/** A command's own script is the operator's copy. In a checkout, a worker could rewrite its reviewer. */
+export function withOwnScript(command: string[], dir: string): string[] {
+  const [program = ''] = command;
+  const isFile = (word: string): boolean =>
+    word.length < 256 && !!statSync(resolve(dir, word), { throwIfNoEntry: false })?.isFile();
+  const script = INTERPRETER.test(basename(program))
+    ? command.findIndex((word, index) => index > 0 && isFile(word))
+    : -1;
+  return command.map((word, index) =>
+    index === script || (index === 0 && word.includes('/')) ? resolve(dir, word) : word,
+  );
 }

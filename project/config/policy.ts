@@ -15,14 +15,13 @@ export function agentsOf(policy: Policy): [field: string, name: string][] {
   ];
 }
 
-export function requireAgents(agents: Settings['agents'], named: [field: string, name: string][]): void {
-  const unknown = named.find(([, name]) => !agents.has(name));
-  if (unknown)
-    throw new Error(`${unknown[0]}: unknown agent "${unknown[1]}". The agents are: ${[...agents.keys()].join(', ')}`);
+export function describeUnknownAgent(field: string, name: string, agents: Settings['agents']): string {
+  return `${field}: unknown agent "${name}". The agents are: ${[...agents.keys()].join(', ')}`;
 }
 
 export function policyFor(settings: Settings, overrides: TaskInput['policy']): Policy {
   const policy = resolvePolicy(settings.policy, overrides);
-  requireAgents(settings.agents, agentsOf(policy));
+  for (const [field, name] of agentsOf(policy))
+    if (!settings.agents.has(name)) throw new Error(describeUnknownAgent(field, name, settings.agents));
   return policy;
 }

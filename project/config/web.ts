@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { isLoopback } from '../../client/connection.js';
 import { lineSchema, userIdSchema } from '../../contract/index.js';
+import { Variables } from './variables.js';
 
 const SECRET_LENGTH = 16;
 
@@ -35,14 +36,11 @@ export interface WebSettings extends WebConfig {
   problems: string[];
 }
 
-/** `expand` fills in variables, and adds to `problems` what it cannot. */
-export function resolveWeb(
-  { url, oidc, allow, tokens, temporalUi }: WebConfig,
-  expand: (field: string, text: string) => string,
-  problems: string[],
-): WebSettings {
+export function resolveWeb({ url, oidc, allow, tokens, temporalUi }: WebConfig): WebSettings {
+  const problems: string[] = [];
+  const variables = new Variables(problems);
   const address = (field: string, text: string | undefined, isSecure = false): string | undefined => {
-    const filled = text && expand(`web.${field}`, text);
+    const filled = text && variables.expand(`web.${field}`, text);
     if (!filled) return undefined;
     if (!/^https?:\/\/[^?#@\s]+$/i.test(filled) || !URL.canParse(filled)) {
       problems.push(`web.${field}: must be an http or https URL, with no user or query`);
@@ -53,7 +51,7 @@ export function resolveWeb(
     return href;
   };
   const secret = (field: string, text: string, advice = ''): string => {
-    const filled = expand(`web.${field}`, text);
+    const filled = variables.expand(`web.${field}`, text);
     if (!/^\$\{\w+\}$/.test(text))
       problems.push(`web.${field}: must be a variable, as in "\${NAME}", since agents can read this file`);
     else if (filled && filled.length < SECRET_LENGTH)
@@ -71,7 +69,7 @@ export function resolveWeb(
     oidc: oidc && {
       ...oidc,
       issuer: address('oidc.issuer', oidc.issuer, true) ?? '',
-      clientId: expand('web.oidc.clientId', oidc.clientId),
+      clientId: variables.expand('web.oidc.clientId', oidc.clientId),
       clientSecret: secret('oidc.clientSecret', oidc.clientSecret),
     },
     problems,

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { durationMs, durationSchema, lineSchema, userIdSchema, wordSchema } from '../../contract/index.js';
 
-export const FORGE_TYPES = ['github', 'gitea'] as const;
+const FORGE_TYPES = ['github', 'gitea'] as const;
 export type ForgeType = (typeof FORGE_TYPES)[number];
 
 const URL_RULE = 'must be an http or https URL with no user or password, such as https://git.example.com';

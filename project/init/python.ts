@@ -33,20 +33,14 @@ const SETTINGS_OF = {
 function managerOf(folder: Folder, pyproject: Partial<PyProject>): Manager {
   const { tool = {}, project } = pyproject;
   const forDevelopment = (table = {}): string[] => Object.keys(table).filter((name) => FOR_DEVELOPMENT.test(name));
-  const [extras, groups] = [
-    forDevelopment(project?.['optional-dependencies']),
-    forDevelopment(pyproject['dependency-groups']),
-  ];
+  const extras = forDevelopment(project?.['optional-dependencies']);
+  const groups = forDevelopment(pyproject['dependency-groups']);
   const each = (option: string, names: string[]): string => names.map((name) => ` ${option} ${name}`).join('');
 
   if (folder.has('uv.lock') || tool.uv) {
     const scope = `${folder.has('uv.lock') ? ' --locked' : ''}${tool.uv?.workspace ? ' --all-packages' : ''}`;
-    const more =
-      each('--extra', extras) +
-      each(
-        '--group',
-        groups.filter((name) => name !== 'dev'),
-      );
+    const otherGroups = groups.filter((name) => name !== 'dev');
+    const more = each('--extra', extras) + each('--group', otherGroups);
     return { setup: [`uv sync${scope}${more}`], add: 'uv pip install', run: 'uv run ' };
   }
   if (folder.has('poetry.lock') || tool.poetry) {

@@ -33,7 +33,7 @@ export function embeddedProject(config = CONFIG) {
   return { repo, cli: cliAt(repo.dir), cliAt, ...options, spawn: (...args) => spawnCli(args, options) };
 }
 
-export function stopAllIn(root) {
+function stopAllIn(root) {
   return Promise.all(readdirSync(root).map((name) => stop({ stateDir: join(root, name) })));
 }
 

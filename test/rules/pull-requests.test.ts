@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { policyOverridesSchema } from '../../contract/index.js';
-import { showingKey, showingOf } from '../../workflows/rules/pull-request.js';
+import { showingKey, showingOf } from '../../workflows/rules/showing.js';
 import { approval, Simulation } from './simulate.ts';
 
 const REVIEW = { name: 'review', reviewers: ['critic'] };

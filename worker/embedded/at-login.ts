@@ -21,7 +21,7 @@ function commandLine({ configPath }: Project, main: string): CommandLine {
   ];
 }
 
-export function systemdUnit(name: string, run: CommandLine): string {
+function systemdUnit(name: string, run: CommandLine): string {
   const quoted = (words: string[]): string =>
     words.map((word) => JSON.stringify(word).replace(/[$%]/g, '$&$&')).join(' ');
   return `[Unit]
@@ -41,7 +41,7 @@ WantedBy=default.target
 `;
 }
 
-export function launchdAgent(name: string, run: CommandLine): string {
+function launchdAgent(name: string, run: CommandLine): string {
   const string = (text: string): string =>
     `<string>${text.replace(/[&<>]/g, (sign) => `&#${sign.charCodeAt(0)};`)}</string>`;
   return `<?xml version="1.0" encoding="UTF-8"?>

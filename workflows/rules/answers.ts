@@ -4,7 +4,8 @@ import { afterBranchChange } from './branch.js';
 import { startChecks } from './checks.js';
 import { isEmpty, recordWork } from './commits.js';
 import { afterBaseChange, noteBase } from './conflicts.js';
-import { opinionsOf, takeDisputes, takePartialFindings, withoutOverruled } from './findings.js';
+import { takeDisputes } from './disputes.js';
+import { opinionsOf, takePartialFindings, withoutOverruled } from './findings.js';
 import { emit, unreachable } from './flow.js';
 import { assigneesOf, block, hold } from './holds.js';
 import { afterReview, judge } from './judging.js';
@@ -13,6 +14,7 @@ import { afterFailure, newSlot } from './retries.js';
 import { reject, startWorker } from './rounds.js';
 import { pendingStage } from './stages.js';
 import type { AgentSlot, HoldCause, NotRun, Outcomes, StepOf } from './step.js';
+import { keepSummary } from './summaries.js';
 import type { Task } from './task.js';
 import { update } from './task.js';
 
@@ -85,7 +87,7 @@ function settleSlot(task: Task, before: StepOf<'agents'>, settled: AgentSlot): T
 
 function afterWork(before: Task, reply: WorkerReply, work: Work): Task {
   const counted = update(before, { spending: { workerRuns: before.spending.workerRuns + 1 } });
-  const [task, disputes] = takeDisputes(recordWork(counted, work, reply), reply);
+  const [task, disputes] = takeDisputes(keepSummary(recordWork(counted, work, reply)), reply);
   // A merge is committed by now, so the answer is for an ordinary run.
   if (reply.blocked)
     return block(update(task, { ladder: { merging: false } }), `The worker asks for a person: ${reply.blocked}`);

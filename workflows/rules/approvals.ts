@@ -1,6 +1,6 @@
 import type { BranchStatus, Decision, Position, Revision, Synced } from '../../contract/index.js';
 import { shortCommit } from '../../text/index.js';
-import { checksStatus, startChecks } from './checks.js';
+import { lacksPassingChecks, startChecks } from './checks.js';
 import { adoptCommit, endAsMerged, isEmpty } from './commits.js';
 import { overruleFindings } from './findings.js';
 import { judge } from './judging.js';
@@ -10,12 +10,12 @@ import type { Approval } from './step.js';
 import type { Task } from './task.js';
 import { update } from './task.js';
 
-const names = ({ commit }: Decision<'approve'>, revision: Revision): boolean =>
+const isApprovalOf = ({ commit }: Decision<'approve'>, revision: Revision): boolean =>
   commit === undefined || revision.commit.startsWith(commit);
 
 /** An approval is what lets a withheld commit onto the branch, and it cannot count unless that succeeds. */
 export function positionToVerify({ position }: Task, approval: Decision<'approve'>): Position {
-  return { ...position, withheld: position.withheld && !names(approval, position.head) };
+  return { ...position, withheld: position.withheld && !isApprovalOf(approval, position.head) };
 }
 
 /** What the branch, as it now stands, has against an approval. */
@@ -31,7 +31,7 @@ export function objectionToApproval(
   const tip = shortCommit(head.commit);
   if (approval.commit === undefined && branch.kind !== 'current')
     return `the branch has moved to ${tip} since the hold opened; to approve that, name it as the commit (--commit ${tip})`;
-  if (!names(approval, head)) return `the branch is at ${tip}, not at ${approval.commit}`;
+  if (!isApprovalOf(approval, head)) return `the branch is at ${tip}, not at ${approval.commit}`;
   if (head.markers.length > 0) return `conflict markers are left in ${head.markers.join(', ')}`;
   if (head.tree === base.tree && !approval.comment) return 'the commit changes nothing; approving that needs a comment';
   return undefined;
@@ -48,7 +48,7 @@ export function approve(before: Task, given: Omit<Approval, 'stage'>, synced: Sy
     position: { withheld: false },
     ladder: { decidingStage: approval.stage },
   });
-  const passIsStale = ['passed', 'none'].includes(checksStatus(before)) && checksStatus(task) === 'not_run';
+  const passIsStale = !lacksPassingChecks(before) && lacksPassingChecks(task);
   return moved || passIsStale ? startChecks(task, { kind: 'check', approval }) : approveAsPerson(task, approval);
 }
 
@@ -65,7 +65,7 @@ export function approveAsPerson(before: Task, { by, stage }: Approval): Task {
   return judge(
     update(task, {
       ladder: {
-        waived: { commit: head.commit, checks: !['passed', 'none'].includes(checksStatus(task)) },
+        waived: { commit: head.commit, checks: lacksPassingChecks(task) },
         startOver: false,
       },
       position: { approvedCommit: head.protectedPaths.length > 0 ? head.commit : approvedCommit },

@@ -20,7 +20,8 @@ export function afterBranchChange(task: Task, change: BranchChange): Task {
       return afterOvertaking(task, change);
     case 'moved': {
       // The worker and the architect go on from the person's commit. Judging starts again on it.
-      const [{ step }, adopted] = [task, adoptCommit(task, change)];
+      const { step } = task;
+      const adopted = adoptCommit(task, change);
       return step.kind === 'agents' && step.role !== 'reviewer' ? goTo(adopted, step) : judge(adopted);
     }
     case 'diverged':

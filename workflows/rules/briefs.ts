@@ -1,5 +1,5 @@
-import type { Attempt, Brief, Place, ReviewerBrief, Role } from '../../contract/index.js';
-import { checksStatus } from './checks.js';
+import type { Attempt, Brief, Place, Role } from '../../contract/index.js';
+import { checksState } from './checks.js';
 import { mergeForWorker } from './conflicts.js';
 import { overruledFindings } from './findings.js';
 import { roundOf } from './flow.js';
@@ -47,7 +47,7 @@ export function briefFor(task: Task, role: Role, { run, agent, complaint }: Agen
         instructions: pendingStage(task)?.instructions ?? null,
         seen: lastSeen(task),
         summaries: summariesForStage(task),
-        checks: checksOf(task),
+        checks: checksState(task),
         followUps: notes.followUps.filter((remark) => !overruled.includes(remark)),
         overruled,
         unchangedSinceRequest: ladder.unchangedSinceRequest,
@@ -67,11 +67,6 @@ function attemptsForWorker({ ladder, review, position }: Task): readonly Attempt
   // A person sent the work back. That a round stalled before is no longer news; why these files were rejected is.
   const ofHead = review.attempts.filter(({ review: { commit } }) => commit === position.head.commit);
   return ofHead.filter(({ review: { source } }) => source !== 'stall').slice(-1);
-}
-
-function checksOf(task: Task): ReviewerBrief['checks'] {
-  const status = checksStatus(task);
-  return { status, results: status === 'passed' || status === 'failed' ? (task.checks.report?.results ?? []) : [] };
 }
 
 function withoutNotes(attempt: Attempt): Attempt {

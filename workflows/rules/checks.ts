@@ -19,11 +19,22 @@ export function checksStatus({ checks: { configured, report }, position }: Task)
   return report.passed ? 'passed' : 'failed';
 }
 
+export function checksState(task: Task): TaskState['checks'] {
+  const status = checksStatus(task);
+  return { status, results: status === 'passed' || status === 'failed' ? (task.checks.report?.results ?? []) : [] };
+}
+
+/** Whether there are checks that have not passed the head commit. */
+export function lacksPassingChecks(task: Task): boolean {
+  const status = checksStatus(task);
+  return status === 'not_run' || status === 'failed';
+}
+
 /** Whether the head commit has yet to pass them, and no person has waived that. */
 export function owesChecks(task: Task): boolean {
   const { waived } = task.ladder;
   const isWaived = waived?.commit === task.position.head.commit && waived.checks;
-  return !isWaived && ['not_run', 'failed'].includes(checksStatus(task));
+  return !isWaived && lacksPassingChecks(task);
 }
 
 /** Takes the step, unless the recipe has no checks. */

@@ -9,14 +9,15 @@ import { remind } from './holds.js';
 import { recordAcceptance, recordRefusal } from './receipts.js';
 import { beginRound, workerStep } from './rounds.js';
 import { pendingStage } from './stages.js';
-import { haveRead } from './steering.js';
+import { countComment } from './steering.js';
 import type { Step } from './step.js';
 import type { OpenHold, Task } from './task.js';
 import { newLadder, newReview, newSpec, newUnattended, update } from './task.js';
 
 export type HoldDecision = Extract<Decision, { hold: number }>;
 
-export function withComment(what: string, { by, comment }: Decision): string {
+/** Such as "Rejected by lead: not needed". */
+export function describeDecision(what: string, { by, comment }: Decision): string {
   return `${what} by ${by}${comment ? `: ${oneLine(comment, 500)}` : '.'}`;
 }
 
@@ -57,7 +58,7 @@ export function carryOut(task: Task, open: OpenHold, decision: HoldDecision): Ta
       return goTo(task, { kind: 'verify', approval: decision, queue: [], remindAtMs });
     }
     case 'reject':
-      return end(release(task, decision), 'rejected', withComment('Rejected', decision));
+      return end(release(task, decision), 'rejected', describeDecision('Rejected', decision));
     case 'requestChanges':
       return askForChanges(release(task, decision));
     case 'rescope':
@@ -73,7 +74,7 @@ export function carryOut(task: Task, open: OpenHold, decision: HoldDecision): Ta
       const next = retry.kind === 'agents' ? renewAgents(retry) : retry;
       // There may be no step left in which anyone would read it.
       const isComment = open.hold.reason === 'paused' && decision.comment;
-      const released = isComment ? haveRead(release(task, decision)) : release(task, decision);
+      const released = isComment ? countComment(release(task, decision)) : release(task, decision);
       return goTo(open.hold.reason === 'conflict' ? beginMerge(released) : released, { kind: 'refresh', next });
     }
     case 'reassign':

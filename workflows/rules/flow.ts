@@ -1,5 +1,5 @@
 import type { EndStatus, Phase, TaskEvent } from '../../contract/index.js';
-import { historyAfter } from './history.js';
+import { roundLinesAfter } from './round-lines.js';
 import type { Step } from './step.js';
 import type { Task } from './task.js';
 import { update } from './task.js';
@@ -14,7 +14,7 @@ export function emit(task: Task, event: Unstamped<TaskEvent>): Task {
   const seq = task.log.seq + 1;
   const stamped = { seq, at: isoTime(task.nowMs), ...event };
   return update(task, {
-    log: { seq, events: [...task.log.events, stamped], history: historyAfter(task.log.history, stamped) },
+    log: { seq, events: [...task.log.events, stamped], history: roundLinesAfter(task.log.history, stamped) },
   });
 }
 

@@ -4,7 +4,7 @@ import { hold, holdPaused } from './holds.js';
 import { judge } from './judging.js';
 import { holdLanding } from './landing.js';
 import { begin } from './new-task.js';
-import type { Outcomes, Purpose, Step, StepOf } from './step.js';
+import type { FollowGoal, Outcomes, Step, StepOf } from './step.js';
 import type { Task } from './task.js';
 import { update } from './task.js';
 
@@ -13,13 +13,13 @@ import { update } from './task.js';
 const LEAST_WAIT_MS = 200;
 const MOST_WAIT_MS = 60_000;
 
-export function followStep({ nowMs }: Task, purpose: Purpose): Step {
-  return { kind: 'follow', sinceMs: nowMs, atMs: 0, ...purpose };
+export function followStep({ nowMs }: Task, goal: FollowGoal): Step {
+  return { kind: 'follow', sinceMs: nowMs, atMs: 0, ...goal };
 }
 
-export function startFollowing(before: Task, purpose: Purpose): Task {
-  const task = emit(before, { type: 'task.waiting', after: before.terms.after ?? '', until: purpose.until });
-  return askUnlessPaused(task, followStep(task, purpose));
+export function startFollowing(before: Task, goal: FollowGoal): Task {
+  const task = emit(before, { type: 'task.waiting', after: before.terms.after ?? '', until: goal.until });
+  return askUnlessPaused(task, followStep(task, goal));
 }
 
 function askUnlessPaused(task: Task, step: Step): Task {

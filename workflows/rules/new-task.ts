@@ -42,7 +42,7 @@ export function newTask(taskId: string, input: TaskInput, nowMs: number): Task {
       lands: false,
       notifyOn: [],
     },
-    position: nowhere(taskId),
+    position: placeholderPosition(taskId),
     forge: newForge(input.issue),
     upstream: newUpstream(),
     spec: newSpec(request, spec || null),
@@ -58,7 +58,7 @@ export function newTask(taskId: string, input: TaskInput, nowMs: number): Task {
   };
 }
 
-function nowhere(taskId: string): Position {
+function placeholderPosition(taskId: string): Position {
   const base = { commit: '', tree: '' };
   const change = { files: 0, insertions: 0, deletions: 0 };
   return {

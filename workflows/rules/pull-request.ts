@@ -1,18 +1,17 @@
-import type { ForgeWait, Proposing, PullRequestEnd, PullRequestLink, Showing } from '../../contract/index.js';
+import type { ForgeWait, Proposing, PullRequestEnd, PullRequestLink } from '../../contract/index.js';
 import { LIMITS } from '../../contract/index.js';
-import { shorten, titleOf } from '../../text/index.js';
+import { titleOf } from '../../text/index.js';
 import { afterBranchChange } from './branch.js';
 import { isEmpty, mergedEnding } from './commits.js';
 import { noteBase } from './conflicts.js';
 import { emit, end, goTo, leaveHold } from './flow.js';
 import { hold } from './holds.js';
-import { hasPassedAll, judge } from './judging.js';
+import { judge } from './judging.js';
 import { endAsLanded, isLanding } from './landing.js';
-import { isPending, stageName } from './stages.js';
-import type { Delay, Outcomes, Step, StepOf } from './step.js';
+import { isPending } from './stages.js';
+import type { Delay, Outcomes, StepOf } from './step.js';
 import type { Task } from './task.js';
 import { update } from './task.js';
-import { stateOf } from './views.js';
 
 const FIRST_WAIT_MS = 1000;
 const LONGEST_WAIT_MS = 60_000;
@@ -28,7 +27,7 @@ function isReady(task: Task): boolean {
   return !task.terms.policy.stages.some((stage) => stage.reviewers && isPending(task, stage));
 }
 
-function canHavePullRequest(task: Task): boolean {
+export function canHavePullRequest(task: Task): boolean {
   return task.position.onForge && !task.position.withheld && !isEmpty(task);
 }
 
@@ -87,7 +86,7 @@ export function afterPublishing(before: Task, step: StepOf<'publish'>, outcome: 
 }
 
 /** What the poller has seen. */
-export function hearOfPullRequest(task: Task, ended: PullRequestEnd): Task {
+export function afterPullRequestEnded(task: Task, ended: PullRequestEnd): Task {
   const { step, forge, position } = task;
   if (step.kind === 'finish' || ended.number !== forge.pullRequest?.number) return task;
   // Only what it had before it was reopened: its request is not done, which the next look at the base will find.
@@ -111,36 +110,4 @@ export function endWithPullRequest(task: Task, { number, commit, merge }: PullRe
     outcome: `The pull request ${number} was merged${merge.by ? ` by ${merge.by}` : ''}. ${outcome}`,
     mergeCommit: merge.commit ?? undefined,
   });
-}
-
-function isApproved(task: Task): boolean {
-  const { step, holds } = task;
-  const isLandingHeld = holds.open?.retry?.kind === 'judge' && hasPassedAll(task);
-  return isLanding(task) || isLandingHeld || (step.kind === 'done' && step.status === 'approved');
-}
-
-/** The others are over in a moment. */
-const SHOWN_STEPS: Step['kind'][] = ['agents', 'check', 'ci', 'land', 'follow', 'hold', 'done'];
-
-/** Differs whenever the pull request should say something else, and is null if it need not now. It holds no sentence. */
-export function showingKey(task: Task): string | null {
-  const { step, position, forge, holds, ladder } = task;
-  const isDue = forge.pullRequest ? position.onForge : !!holds.open && canHavePullRequest(task);
-  if (!isDue || !SHOWN_STEPS.includes(step.kind)) return null;
-  const open = holds.open?.hold;
-  const doing = step.kind === 'check' ? 'agents' : step.kind;
-  return JSON.stringify([doing, open?.number, open?.assignees, stageName(task), ladder.round, forge]);
-}
-
-export function showingOf(task: Task): Showing {
-  const state = stateOf(task);
-  // Each goes into the history, and an account has only the start of these.
-  const brief = (text: string): string => shorten(text, LIMITS.causeBytes);
-  const now = task.step.kind === 'ci' || isLanding(task) ? state.now : null;
-  return {
-    ...proposingOf(task),
-    state: { ...state, now, request: brief(state.request), spec: state.spec && brief(state.spec), metadata: {} },
-    isApproved: isApproved(task),
-    published: task.forge.published?.commit ?? null,
-  };
 }

@@ -42,7 +42,8 @@ export function startWorker(task: Task): Task {
  */
 export function reject(before: Task, report: Report, dispute?: HoldCause): Task {
   const task = recordRejection(before, reviewOf(before, 'needs_work', report));
-  const [{ policy }, { round, rejectionsInARow: count }] = [task.terms, task.ladder];
+  const { policy } = task.terms;
+  const { round, rejectionsInARow: count } = task.ladder;
   if (count >= (capOf(policy) ?? Number.POSITIVE_INFINITY) && assigneesOf(task).length > 0) {
     return hold(task, { reason: 'cap', detail: `The cap of ${plural(count, 'rejection')} in a row is reached.` });
   }

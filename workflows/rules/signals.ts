@@ -14,9 +14,9 @@ import { describeIssues, oneLine } from '../../text/index.js';
 import { approve, objectionToApproval } from './approvals.js';
 import { noteSync } from './branch.js';
 import { afterOvertaking } from './conflicts.js';
-import { carryOut, type HoldDecision, release, withComment } from './decisions.js';
+import { carryOut, describeDecision, type HoldDecision, release } from './decisions.js';
 import { end, goTo } from './flow.js';
-import { hearOfPullRequest } from './pull-request.js';
+import { afterPullRequestEnded } from './pull-request.js';
 import { type Envelope, isRepeat, recordAcceptance, recordRefusal, unjudged } from './receipts.js';
 import { reopen } from './reopening.js';
 import { steer } from './steering.js';
@@ -31,7 +31,7 @@ const MAX_QUEUED = 10;
 export function receiveSignal(task: Task, name: string, payload: unknown): Task {
   const ended = name === PULL_REQUEST_ENDED ? pullRequestEndSchema.safeParse(payload).data : undefined;
   if (ended) {
-    const next = hearOfPullRequest(task, ended);
+    const next = afterPullRequestEnded(task, ended);
     return next === task ? task : unjudged(task).reduce(decide, next);
   }
   if (!isDecisionName(name)) return recordRefusal(task, envelopeOf(name, payload), 'there is no such signal');
@@ -61,7 +61,7 @@ function decide(task: Task, decision: Decision): Task {
     return recordRefusal(task, decision, `the task has ended as ${step.status}`);
   if (decision.signal === 'comment' || decision.signal === 'pause') return steer(task, decision);
   if (decision.signal === 'close') {
-    const outcome = withComment(`Closed${decision.merged ? ' as merged' : ''}`, decision);
+    const outcome = describeDecision(`Closed${decision.merged ? ' as merged' : ''}`, decision);
     return close(recordAcceptance(task, decision), decision.merged ? 'merged' : 'closed', outcome);
   }
   if (!open) return recordRefusal(task, decision, `nothing is held: ${describeHoldNumber(task, decision.hold)}`);

@@ -1,7 +1,7 @@
 import type { Decision } from '../../contract/index.js';
 import { ownersOf, sameUser } from '../../contract/index.js';
 import { runAgents } from './agents.js';
-import { withComment } from './decisions.js';
+import { describeDecision } from './decisions.js';
 import { goTo } from './flow.js';
 import { holdPaused } from './holds.js';
 import { isLanding } from './landing.js';
@@ -28,8 +28,8 @@ export function steer(task: Task, decision: Decision<'comment' | 'pause'>): Task
   return decision.signal === 'comment' ? comment(task, decision) : pause(task, decision);
 }
 
-/** Every reviewer who approves has to have read it, so the agents' passes lapse. The stage under way stays the same. */
-export function haveRead(task: Task): Task {
+/** Every reviewer who approves has to have read a comment, so the agents' passes lapse. The stage under way stays the same. */
+export function countComment(task: Task): Task {
   return update(task, {
     notes: { commentCount: task.notes.commentCount + 1 },
     review: { passes: task.review.passes.filter(({ kind }) => kind !== 'agents') },
@@ -40,7 +40,7 @@ export function haveRead(task: Task): Task {
 }
 
 function comment(before: Task, decision: Decision<'comment'>): Task {
-  const task = haveRead(recordAcceptance(before, decision));
+  const task = countComment(recordAcceptance(before, decision));
   if (!isLanding(task)) return task;
   if (pendingStage(task)) return goTo(task, { kind: 'judge' });
   return recordRefusal(
@@ -55,7 +55,7 @@ function pause(before: Task, decision: Decision<'pause'>): Task {
   if (open)
     return recordRefusal(before, decision, `the task is held already (hold ${open.hold.number}: ${open.hold.reason})`);
   const task = update(recordAcceptance(before, decision), {
-    holds: { pause: { by: decision.by, detail: withComment('Paused', decision) } },
+    holds: { pause: { by: decision.by, detail: describeDecision('Paused', decision) } },
   });
   // A wait has nothing to finish first.
   const { step } = task;

@@ -25,7 +25,7 @@ import type {
 export type Step =
   | { kind: 'prepare'; input: Pick<TaskInput, 'base' | 'branch' | 'after' | 'policy'>; plan: boolean }
   /** Asks after the task that this one comes after, at `atMs`. */
-  | ({ kind: 'follow'; sinceMs: number; atMs: number } & Purpose)
+  | ({ kind: 'follow'; sinceMs: number; atMs: number } & FollowGoal)
   /** Reads the configuration, since a person's decision takes up the current recipe. */
   | { kind: 'refresh'; next: Step }
   | ({ kind: 'agents' } & Agents)
@@ -72,7 +72,7 @@ export interface Delay {
 }
 
 /** Why a task waits for another. `anyway`: a person has heard that the other ended badly. */
-export type Purpose = { anyway?: boolean } & (
+export type FollowGoal = { anyway?: boolean } & (
   | { until: 'approved'; plan: boolean; hasOwnBase: boolean }
   | { until: 'merged' }
 );

@@ -28,7 +28,8 @@ export function markSummariesHeard(task: Task): Task {
 
 /** Those that the current stage has not heard. Its reviewers begin afresh, so they always get the latest, and whole. */
 export function summariesForStage(task: Task): Summary[] {
-  const [{ summaries }, { summary }] = [task.review, task.lastRun];
+  const { summaries } = task.review;
+  const { summary } = task.lastRun;
   if (summaries.length === 0) return summary ? [{ commit: null, text: summary }] : [];
   return summaries
     .filter(({ heardBy }, index) => !heardBy.includes(stageName(task)) || index === summaries.length - 1)

@@ -20,7 +20,7 @@ import type {
   Wording,
 } from '../../contract/index.js';
 import { NO_USAGE } from '../../contract/index.js';
-import type { Purpose, Step } from './step.js';
+import type { FollowGoal, Step } from './step.js';
 
 /** The version of these rules. Each task has the one that it runs under: see docs/changing-the-workflow.md. */
 export const RULES_VERSION = 2;
@@ -61,7 +61,7 @@ type Terms = Readonly<{
   maxAgentRuns: number;
   after: string | null;
   /** Until it has begun, the wait for that task. */
-  awaits: Purpose | null;
+  awaits: FollowGoal | null;
   lands: boolean;
   responsibleUserId: string | null;
   notifyOn: readonly EventType[];
@@ -225,7 +225,7 @@ type Holds = Readonly<{
   open: OpenHold | null;
   count: number;
   waitedMs: number;
-  /** What the hold will say that a person has asked for. */
+  /** A pause that was asked for, until its hold opens. */
   pause: { by: string; detail: string } | null;
 }>;
 

@@ -1,6 +1,6 @@
 import { branchOf, type Status, sandboxesOff, type TaskState, type TaskSummary } from '../../contract/index.js';
 import { oneLine, titleOf } from '../../text/index.js';
-import { checksStatus } from './checks.js';
+import { checksState } from './checks.js';
 import { conflictsOf, knownBaseStatus } from './conflicts.js';
 import { describeStep } from './describe-step.js';
 import { isoTime, roundOf } from './flow.js';
@@ -21,7 +21,6 @@ function statusOf(task: Task): Status {
 /** The public state: what the query, the result and notifications hold. */
 export function stateOf(task: Task): TaskState {
   const { step, terms, position, spec, ladder, review, lastRun } = task;
-  const checks = checksStatus(task);
   return {
     id: position.taskId,
     status: statusOf(task),
@@ -64,10 +63,7 @@ export function stateOf(task: Task): TaskState {
     workerSummary: lastRun.summary,
     rootCause: spec.rootCause,
     sandboxesOff: position.recipe ? sandboxesOff(position.recipe) : [],
-    checks: {
-      status: checks,
-      results: checks === 'passed' || checks === 'failed' ? (task.checks.report?.results ?? []) : [],
-    },
+    checks: checksState(task),
     recipeId: position.recipe?.id,
     passes: [...review.passes],
     usage: task.spending.usage,

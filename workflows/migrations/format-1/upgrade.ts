@@ -1,6 +1,6 @@
 import type { Hold, Pass } from '../../../contract/index.js';
-import { historyAfter } from '../../rules/history.js';
 import { overruledIn } from '../../rules/reopening.js';
+import { roundLinesAfter } from '../../rules/round-lines.js';
 import type { Step } from '../../rules/step.js';
 import type { Task } from '../../rules/task.js';
 import { newForge, newSpec, newUpstream } from '../../rules/task.js';
@@ -90,7 +90,7 @@ export function upgradeFormat1(old: Format1Task): Task {
       pause: null,
     },
     spending: { tries: old.runCount, workerRuns: old.rounds, usage: old.usage },
-    log: { seq: old.seq, events: old.events, receipts: old.receipts, history: old.events.reduce(historyAfter, []) },
+    log: { seq: old.seq, events: old.events, receipts: old.receipts, history: old.events.reduce(roundLinesAfter, []) },
   };
 }
 

@@ -1,9 +1,9 @@
-import { WorkflowExecutionAlreadyStartedError } from '@temporalio/common';
 import { condition, log, ParentClosePolicy, sleep, startChild, workflowInfo } from '@temporalio/workflow';
 import type { Showing, ShowResult } from '../contract/index.js';
+import { ignoreAlreadyStarted } from './errors.js';
 import type { Journal } from './journal.js';
 import { quick } from './proxies.js';
-import { showingKey, showingOf } from './rules/pull-request.js';
+import { showingKey, showingOf } from './rules/showing.js';
 
 const FIRST_WAIT_MS = 1000;
 const LONGEST_WAIT_MS = 10 * 60_000;
@@ -13,7 +13,7 @@ const LAST_WAIT = '15s';
 const LAST_TRIES = 170;
 
 /** Keeps the pull request's comment and status up to date, beside the task and without holding it up. */
-export class Showcase {
+export class PullRequestUpdater {
   private shownKey: string | null = null;
   private failures = 0;
   private isOver = false;
@@ -26,12 +26,13 @@ export class Showcase {
       const key = showingKey(this.journal.task);
       const result = await show(showingOf(this.journal.task));
       if (result.kind === 'shown') {
-        [this.shownKey, this.failures] = [key, 0];
+        this.shownKey = key;
+        this.failures = 0;
         const { pullRequest } = result;
         if (pullRequest) this.journal.record({ kind: 'shown', pullRequest });
       } else {
-        const hasNews = (): boolean => ![key, null].includes(showingKey(this.journal.task));
-        await condition(hasNews, waitAfter(result, this.failures++), { summary: 'try the pull request again' });
+        const hasChanged = (): boolean => ![key, null].includes(showingKey(this.journal.task));
+        await condition(hasChanged, waitAfter(result, this.failures++), { summary: 'try the pull request again' });
       }
     }
   }
@@ -47,9 +48,7 @@ export class Showcase {
       workflowId: `${workflowInfo().workflowId}:pull-request:${task.log.seq}`,
       args: [showingOf(task)],
       parentClosePolicy: ParentClosePolicy.ABANDON,
-    }).catch((error: unknown) => {
-      if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
-    });
+    }).catch(ignoreAlreadyStarted);
   }
 
   private isDue(): boolean {
