@@ -13,18 +13,17 @@ import type { Job } from './settings.js';
 /** The project's cache only grows, so now and then it starts afresh. */
 const KEEP_MS = 30 * 24 * 3600 * 1000;
 
-const besideCheckout = (cwd: string): string => join(dirname(cwd), 'packages');
-
 /** The package managers' caches for the checkout at `cwd`. */
-export async function packageCacheOf(cwd: string): Promise<string> {
-  const dir = besideCheckout(cwd);
+export const packageCacheOf = (cwd: string): string => join(dirname(cwd), 'packages');
+
+export async function makePackageCache(cwd: string): Promise<void> {
+  const dir = packageCacheOf(cwd);
   if (await mkdir(dir, { recursive: true })) await linkPackageSettings(dir);
-  return dir;
 }
 
 /** Throws away what earlier runs left in a checkout's cache, and starts it from the project's. */
 export async function resetPackageCache(job: Job, cwd: string): Promise<void> {
-  const dir = besideCheckout(cwd);
+  const dir = packageCacheOf(cwd);
   await removeFolder(dir);
   if (!job.settings.setup || !job.settings.sandbox) return;
   await withShared(job, async (shared) => {
@@ -47,7 +46,7 @@ export async function sharePackageCache(job: Job, cwd: string, key: string): Pro
     await removeFolder(packages);
     await mkdir(shared, { recursive: true });
     await writeFile(join(shared, 'born'), '', { flag: 'a' });
-    await copyTree(besideCheckout(cwd), packages, job.signal);
+    await copyTree(packageCacheOf(cwd), packages, job.signal);
     await removeFolder(join(packages, ENVIRONMENTS));
     await writeFile(keyFile, key);
   }).catch(() => {

@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import type { Environment } from '../../host/environment.js';
 import { parseJson } from '../../host/json.js';
-import type { Access, View } from '../../host/sandbox/view.js';
-import { isVisible } from '../../host/sandbox/view.js';
+import type { Access, View } from '../../host/sandbox/access.js';
+import { isVisible } from '../../host/sandbox/access.js';
 import { readOptionalTextFile } from '../../host/text-file.js';
 
 /**

@@ -6,11 +6,11 @@ import { stateRoot } from '../../client/state-root.js';
 import type { SandboxSettings } from '../../contract/index.js';
 import type { Environment } from '../../host/environment.js';
 import { openStore } from '../../host/git/store.js';
+import { isInside } from '../../host/sandbox/access.js';
 import { type Confinement, NOTHING_ADDED } from '../../host/sandbox/confinement.js';
 import { withPackageCaches } from '../../host/sandbox/package-caches.js';
-import { isInside } from '../../host/sandbox/view.js';
 import { userDirs } from '../../host/user-dirs.js';
-import { packageCacheOf } from '../../project/package-cache.js';
+import { makePackageCache, packageCacheOf } from '../../project/package-cache.js';
 import { copySource } from '../../project/secrets.js';
 import type { Job, Settings } from '../../project/settings.js';
 import { checkoutsDir } from '../../project/state-directory.js';
@@ -59,11 +59,13 @@ export async function workingSurroundings(
   sandbox: Exclude<SandboxSettings, false>,
   { cwd, env, hasCopies }: { cwd: string; env: Environment; hasCopies: boolean },
 ): Promise<{ confinement: Confinement; env: Environment }> {
-  const packages = await packageCacheOf(cwd);
+  const packages = packageCacheOf(cwd);
   // A link in a copied folder may lead back into the original.
   const read = [...sandbox.read, ...(hasCopies ? job.settings.copy : []).map((path) => copySource(job.settings, path))];
-  return {
-    confinement: await projectConfinement(job, { ...sandbox, read }, { read: [], write: [cwd, packages] }),
-    env: await withPackageCaches(env, packages, cwd),
-  };
+  const [confinement, withCaches] = await Promise.all([
+    projectConfinement(job, { ...sandbox, read }, { read: [], write: [cwd, packages] }),
+    withPackageCaches(env, packages, cwd),
+    makePackageCache(cwd),
+  ]);
+  return { confinement, env: withCaches };
 }

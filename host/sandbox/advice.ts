@@ -3,13 +3,14 @@ import { homedir } from 'node:os';
 import { dirname } from 'node:path';
 import type { Environment } from '../environment.js';
 import { runErrand } from '../process/errands.js';
+import { isEmptied, isInside, type Rule, ruleFor } from './access.js';
 import type { Confinement } from './confinement.js';
-import { isInside, type Rule, ruleFor } from './view.js';
 
 // A sandbox does not report what it refused. These guess it from what the program then said.
 
 const PATH = /(?<![\w.:/~-])(?:(?:file|unix):\/\/)?(\/[\w@+.-][^\s'"`‘’:,;()<>[\]]*)/g;
 const READ_ONLY = /read-only file ?system|EROFS|operation not permitted|EPERM/i;
+const DENIED = /permission denied|EACCES/i;
 const OFFLINE =
   /ENOTFOUND|EAI_AGAIN|ENETUNREACH|ECONNREFUSED|connection refused|(could not|couldn't|failed to) (resolve|connect)|name resolution|network is unreachable|UnknownHost|dial tcp/i;
 const NO_SSH_LOGIN = /Permission denied \(publickey|Host key verification failed/;
@@ -56,7 +57,8 @@ async function adviceOnPath(rules: Rule[], path: string, line: string, key: stri
   const rule = ruleFor(rules, real ?? path);
   const shown = (name: string): string => (isInside(name, homedir()) ? name.replace(homedir(), '~') : name);
   if (rule.access === 'write' || rule.access === 'state') return undefined;
-  if (READ_ONLY.test(line)) {
+  // All that an empty folder can deny is a write.
+  if (READ_ONLY.test(line) || (DENIED.test(line) && isEmptied(rule))) {
     const inFolder = !stats?.isDirectory() && !/mkdir|directory/i.test(line) && dirname(path) !== homedir();
     return `The sandbox lets nothing be written there. To allow it, add ${shown(inFolder ? dirname(path) : path)} to ${key}.write.`;
   }

@@ -2,8 +2,8 @@ import { readdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Environment } from '../environment.js';
 import { runErrand } from '../process/errands.js';
+import { isInside, isVisible, type Rule, ruleFor } from './access.js';
 import type { Confinement } from './confinement.js';
-import { isInside, isVisible, type Rule, ruleFor } from './view.js';
 
 type Entry = [path: string, access: 'read' | 'write' | 'deny'];
 

@@ -1,18 +1,25 @@
+import { isEmptied, isInside, type Rule, ruleFor, type View } from './access.js';
 import type { Confinement } from './confinement.js';
-import { isVisible, type Rule, ruleFor, type View } from './view.js';
 
 /** bubblewrap's arguments, up to the command. */
 export function bubblewrapArgs({ rules, links }: View, network: Confinement['network'], cwd: string): string[] {
-  const [root = [], ...mounts] = rules.map(mountOf);
-  const emptied = rules.filter(({ access, isFolder }) => isFolder && !isVisible(access) && access !== 'temporary');
+  // A write in a hidden folder would succeed, and be lost. The folder's mode stops that at no cost, but
+  // not in the folders that bubblewrap makes inside it. Only those that have any are mounted again.
+  const remounted = rules.filter(
+    (rule) =>
+      isEmptied(rule) && [...rules, ...links].some((inner) => inner !== rule && isInside(inner.path, rule.path)),
+  );
+  const [root = [], ...mounts] = rules.map((rule) => [
+    ...(isEmptied(rule) && !remounted.includes(rule) ? ['--perms', '0555'] : []),
+    ...mountOf(rule),
+  ]);
   return [
     ...['--unshare-user', '--unshare-pid', '--unshare-ipc', ...(network === 'private' ? ['--unshare-net'] : [])],
     // Its session is new already. Left in its group, it can be ended whatever it does to its mark.
     ...['--cap-drop', 'ALL', '--die-with-parent'],
     ...[...root, '--dev', '/dev', '--proc', '/proc', ...mounts.flat()],
     ...links.flatMap(({ path, target }) => ['--symlink', target, path]),
-    // Last, once the mount points inside them are made. A write there would succeed, and be lost.
-    ...emptied.flatMap(({ path }) => ['--remount-ro', path]),
+    ...remounted.flatMap(({ path }) => ['--remount-ro', path]),
     ...['--chdir', cwd, '--'],
   ];
 }

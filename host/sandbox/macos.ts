@@ -1,5 +1,5 @@
+import { isVisible, type View } from './access.js';
 import type { Confinement } from './confinement.js';
-import { isVisible, type View } from './view.js';
 
 /** Users and groups, logging, name resolution, certificates and file events. Not the keychain, and no launcher. */
 const SERVICES = [

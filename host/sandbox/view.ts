@@ -1,48 +1,20 @@
-import { constants, existsSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Environment } from '../environment.js';
 import { linkedWorktrees, mainWorktree, worktreeAround } from '../git/layout.js';
+import { type Access, isInside, isVisible, type Rule, ruleFor, type View } from './access.js';
 import type { Confinement } from './confinement.js';
 import { hostSockets, placesFor } from './places.js';
 
-// What a run sees of the machine's files, in the one form that every kind of sandbox is made from.
-// It takes some hundred looks at the disk, so a worker has the spawner work it out.
-
-export type Access = 'write' | 'read' | Hiding;
-/** Why a path is out of sight. A `temporary` one is replaced by an empty folder that can be written. */
-export type Hiding = 'temporary' | 'credential' | 'package settings' | 'socket' | 'working tree' | 'state';
-
-export interface Rule {
-  /** It exists, and has no link in it. */
-  path: string;
-  isFolder: boolean;
-  access: Access;
-}
-
-export interface View {
-  /** Outermost first, starting with `/`. The innermost rule around a path is the one that counts. */
-  rules: Rule[];
-  /** Links that lead to something visible, from a place that is not. */
-  links: { path: string; target: string }[];
-}
-
-export const isVisible = (access: Access): boolean => access === 'read' || access === 'write';
-
-export const isInside = (path: string, folder: string): boolean =>
-  path === folder || path.startsWith(folder === '/' ? '/' : `${folder}/`);
-
-export function ruleFor(rules: Rule[], path: string): Rule {
-  return rules.findLast((rule) => isInside(path, rule.path)) ?? { path: '/', isFolder: true, access: 'read' };
-}
-
+/** It takes some hundred looks at the disk, so a worker has the spawner work it out. */
 export function viewOf({ confinement, env }: { confinement: Confinement; env: Environment }): View {
   const { own, added } = confinement;
   const scripts = confinement.scripts.flatMap(withPackages);
   const places = placesFor(env);
   const temporary = existing(places.temporary, 'temporary');
   const secrets = [
-    ...existing(places.credentials, 'credential'),
+    ...existing(places.credentials, 'credential').filter(needsHiding),
     ...existing(hostSockets(), 'socket'),
     ...existing(places.packageSettings, confinement.packageSettings ? 'read' : 'package settings'),
   ];
@@ -109,6 +81,13 @@ function existing(paths: string[], access: Access): Rule[] {
     const closed = isVisible(access) ? undefined : closedFolderAround(real);
     return { path: closed ?? real, isFolder: !!closed || stats.isDirectory(), access };
   });
+}
+
+/** What only others may open, such as /etc/shadow, is closed already. An owner could change a file's mode. */
+function needsHiding({ path }: Rule): boolean {
+  const may = (mode: number): boolean => !!attempt(() => accessSync(path, mode) ?? true);
+  const isMine = attempt(() => statSync(path).uid) === process.getuid?.();
+  return isMine || [constants.R_OK, constants.W_OK, constants.X_OK].some(may);
 }
 
 /** Root sees into other users' private folders, and bubblewrap does not, so it can only hide such a folder whole. */
