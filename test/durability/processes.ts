@@ -8,8 +8,8 @@ import { startServerOn } from '../../dist/worker/embedded/server.js';
 import { MAIN } from '../support/cli.ts';
 
 /** `lastword worker` in a process of its own, once it is ready. */
-export async function spawnWorker(config, env) {
-  const child = spawn(process.execPath, [MAIN, 'worker', '--config', config], {
+export async function spawnWorker(config, env, main = MAIN) {
+  const child = spawn(process.execPath, [main, 'worker', '--config', config], {
     env: { ...process.env, ...env },
     stdio: ['ignore', 'ignore', 'pipe'],
   });
@@ -20,7 +20,7 @@ export async function spawnWorker(config, env) {
     return (await exited)[0];
   };
   onTestFinished(() => end('SIGKILL'));
-  const worker = { log: '', end, signal: (name) => child.kill(name) };
+  const worker = { pid: child.pid, log: '', end, signal: (name) => child.kill(name) };
   await new Promise((resolve, reject) => {
     child.stderr.setEncoding('utf8').on('data', (text) => {
       worker.log += text;
