@@ -60,7 +60,9 @@ async function adviceOnPath(rules: Rule[], path: string, line: string, key: stri
   // All that an empty folder can deny is a write.
   if (READ_ONLY.test(line) || (DENIED.test(line) && isEmptied(rule))) {
     const inFolder = !stats?.isDirectory() && !/mkdir|directory/i.test(line) && dirname(path) !== homedir();
-    return `The sandbox lets nothing be written there. To allow it, add ${shown(inFolder ? dirname(path) : path)} to ${key}.write.`;
+    const mayBeRandom = !stats && dirname(path) === homedir() && key === 'sandbox';
+    const orElse = mayBeRandom ? ' If that name changes with each run, start the line with HOME=$TMPDIR instead.' : '';
+    return `The sandbox lets nothing be written there. To allow it, add ${shown(inFolder ? dirname(path) : path)} to ${key}.write.${orElse}`;
   }
   if (rule.access === 'read' || !stats) return undefined;
   if (stats.isSocket())

@@ -19,6 +19,18 @@ test.for([
   expect((await check(() => ({ checks: [line] }), { files, variables })).detail).toContain(advice);
 });
 
+test('a tool that makes a folder of a new name in the home folder is told a way that works', async () => {
+  const { results } = await check(() => ({
+    checks: [
+      'mkdir ~/.tool-$$',
+      `HOME=$TMPDIR sh -c 'mkdir ~/.tool-$$'`,
+      'mkdir "$SPAWN_WRAP_SHIM_ROOT/.node-spawn-wrap-$$"',
+    ],
+  }));
+  expect(results.map(({ passed }) => passed)).toEqual([false, true, true]);
+  expect(results[0].advice).toContain('start the line with HOME=$TMPDIR');
+});
+
 test("lastword check names the host's socket that a check tried", async () => {
   const path = join(scratch(), 's');
   const { call } = await greeter(path);
