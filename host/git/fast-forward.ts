@@ -30,7 +30,7 @@ export async function fastForward(store: Store, branch: string, from: string, to
   if (head !== from || checkedOut !== ref) throw new RefMovedError('merge', `${branch} has moved`);
   const refusal = (why: string): Error =>
     new Error(
-      `${branch} is checked out in ${cwd}, and cannot be brought up to date there. Commit or stash your changes, or switch to another branch; then resume.\n${why}`,
+      `${branch} is checked out in ${cwd}, and cannot be brought up to date there. Commit or stash only the files in the way (git stash -u -- FILE), or switch to another branch; then resume.\n${why}`,
     );
   const unfinished = (await readdir(gitDir)).find((name) => UNFINISHED.includes(name));
   if (unfinished) throw refusal(`A git operation is in progress (${unfinished}).`);
