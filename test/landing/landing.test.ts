@@ -69,6 +69,29 @@ test('work that passes alone and fails with the new base goes back to the worker
   expect(repo.git('for-each-ref', '--format=%(objectname)', `refs/lastword/${task.id}/landing`)).toBe(mergeCommit);
 });
 
+test.for(['before the task', 'after the approval'])(
+  'a base that broke %s reaches the worker once it is mended',
+  async (when) => {
+    const isEarly = when === 'before the task';
+    const config = { checks: ['test ! -e broken'] };
+    const coder = inTurn(changesFiles, { summary: 'No.', blocked: 'The base is broken.' }, { summary: 'Nothing.' });
+    const { start, repo } = await world({ files: { [isEarly ? 'broken' : 'sound']: '' }, config, agents: { coder } });
+    const task = await start(isEarly ? LAND : {});
+    if (!isEarly) {
+      await approved(task);
+      repo.commit({ broken: '' });
+      await task.land(LEAD);
+    }
+    await held(task);
+    repo.git('rm', 'broken');
+    repo.git('commit', '--message', 'Mend');
+    await task.resume({ ...LEAD, hold: 1 });
+    await expect.poll(async () => (await task.state()).status, { timeout: 60_000 }).not.toBe('running');
+    const { status, mergeCommit } = await task.state();
+    expect([status, mergeCommit && passesOnClone(repo, mergeCommit, config)]).toEqual(['merged', true]);
+  },
+);
+
 test('a push to the base while the checks run is kept, and they run again', async () => {
   const marks = scratch();
   const check = `test -e pushed || ! test -e early || { touch ${marks}/began; until test -e ${marks}/go; do sleep 0.05; done; }`;

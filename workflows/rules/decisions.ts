@@ -23,7 +23,10 @@ export function describeDecision(what: string, { by, comment }: Decision): strin
 
 /** A person's decision renews the budget, and gives files that were rejected a new hearing. */
 export function release(task: Task, decision: Decision): Task {
-  return { ...leaveHold(recordAcceptance(task, decision)), unattended: newUnattended(task.nowMs) };
+  const released = { ...leaveHold(recordAcceptance(task, decision)), unattended: newUnattended(task.nowMs) };
+  // They may have mended the base branch, which would otherwise reach the task only by a conflict.
+  const isBaseBroken = task.checks.report?.results.some(({ failsOnBase }) => failsOnBase);
+  return isBaseBroken && task.terms.policy.update ? update(released, { upstream: { mustMerge: true } }) : released;
 }
 
 /** Until the plan is approved, it is the architect that works on it. */

@@ -60,7 +60,7 @@ export function afterLanding(task: Task, step: StepOf<'land'>, outcome: Outcomes
       const told = update(emit(task, { type: 'checks', ...outcome.report }), { upstream: { mustMerge: true } });
       const summary = `It was approved, but fails the checks once it is merged with ${task.position.baseBranch} as that is now.\n\n${outcome.output}`;
       // The files may come back the same, if a test flaked. They must not pass for approved again unchecked.
-      return reject(update(told, { checks: { report: null }, ladder: { waived: null } }), {
+      return reject(update(told, { checks: { report: outcome.report }, ladder: { waived: null } }), {
         source: 'checks',
         summary,
         findings: [],
