@@ -45,7 +45,9 @@ export function effectsOf(task: Task, line: LandingLine): Effect[] {
     case 'wait':
       return [timer('wait', step.untilMs, step.why)];
     case 'check':
-      return [activity('check', () => slow(`${describeRound(roundOf(task))}, checks`).runChecks(placeOf(task)))];
+      return [
+        activity('check', () => slow(`${describeRound(roundOf(task))}, checks`, 'checks').runChecks(placeOf(task))),
+      ];
     case 'judge':
       return [look('judge', () => quick('look at the branch and the base').syncBranch(position))];
     case 'publish':
@@ -132,7 +134,7 @@ function agentRuns(task: Task, { role, slots }: Agents): Effect[] {
         if (index > 0 && index % START_TOGETHER === 0)
           inLine = inLine.then(() => sleep(1, { summary: 'start the next reviewers' }));
         await inLine;
-        const result = await slow(describeRun(brief)).runAgent(brief);
+        const result = await slow(describeRun(brief), role).runAgent(brief);
         if (!('usage' in result)) return { step: 'agents', outcome: { ...result, run } };
         return { step: 'agents', outcome: { kind: 'ran', by: { run, role, agent }, result } };
       },

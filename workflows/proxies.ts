@@ -11,9 +11,16 @@ const SURVIVE_WORKERS: ActivityOptions = {
   retry: { initialInterval: '500ms', maximumInterval: '2s', maximumAttempts: 25 },
 };
 
-export function slow(summary: string): SlowActivities {
+/**
+ * A free slot goes to the work that is nearest its end, or no task of a batch would land until all had been checked.
+ * None starves, since only a worker's run makes more for the others to do. Temporal's default is 3.
+ */
+const PRIORITY_KEYS = { reviewer: 1, checks: 2, worker: 3, architect: 3 };
+
+export function slow(summary: string, who: keyof typeof PRIORITY_KEYS): SlowActivities {
   const cancellationType = ActivityCancellationType.WAIT_CANCELLATION_COMPLETED;
-  return proxyActivities<SlowActivities>({ ...SURVIVE_WORKERS, summary, cancellationType });
+  const priority = { priorityKey: PRIORITY_KEYS[who] };
+  return proxyActivities<SlowActivities>({ ...SURVIVE_WORKERS, summary, cancellationType, priority });
 }
 
 /** `mustEnd`: what came of it matters even if it is cancelled. */
