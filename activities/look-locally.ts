@@ -1,24 +1,41 @@
 import type { TaskState } from '../contract/index.js';
 import { mergeTrees } from '../host/git/merge.js';
 import { openStore, type Store } from '../host/git/store.js';
-import { readSettings } from '../project/config/source.js';
-import type { Project } from '../project/project.js';
+import type { Settings } from '../project/settings.js';
 import { listed } from '../text/index.js';
-import { baseRefsOf, baseTipOf } from './workspace/branch/base.js';
+import { baseRefsOf } from './workspace/branch/base.js';
 import { mergedCommit } from './workspace/branch/merged.js';
 
-// What the repository says now of tasks whose state is as of their last step. It loads little, since `show` uses it.
+// What the repository says now of tasks whose state is as of their last step. It asks with `lookUp`, since the git
+// behind `lookUpOften` lingers, and would keep a command from ending.
 
 const LOOK_MS = 10_000;
 
 type Work = Pick<TaskState, 'commit' | 'baseCommit' | 'baseBranch'>;
 
+export interface Seen {
+  state: TaskState;
+  /** Whether approved work is on its base branch, if that can be told. */
+  reachedBase: boolean | null;
+}
+
+/** A task that stands still, as it is by now: people may have committed or merged. For any other, `open` is not called. */
+export async function lookAt(state: TaskState, open: () => Promise<LocalView | undefined>): Promise<Seen> {
+  const isApproved = state.status === 'approved' && state.change.files > 0;
+  const view = isApproved || state.hold ? await open() : undefined;
+  if (!view) return { state, reachedBase: null };
+  const [reachedBase, moved] = await Promise.all([
+    isApproved ? view.hasReachedBase(state) : null,
+    view.movesOf(state).catch(() => state.moved),
+  ]);
+  return { state: reachedBase ? state : { ...state, moved }, reachedBase };
+}
+
 export class LocalView {
   /** Undefined where there is no repository to look at. A remote is seen as it was last fetched, unless `fetch`. */
-  static async open(project: Project | undefined, { fetch = false } = {}): Promise<LocalView | undefined> {
+  static async open(settings: Settings | undefined, { fetch = false } = {}): Promise<LocalView | undefined> {
     try {
-      if (!project) return undefined;
-      const settings = readSettings(project);
+      if (!settings) return undefined;
       const store = await openStore(settings, { signal: AbortSignal.timeout(LOOK_MS), report: () => {}, once: true });
       if (fetch) await store.fetch();
       return new LocalView(store);
@@ -26,6 +43,9 @@ export class LocalView {
       return undefined;
     }
   }
+
+  /** By base branch, which the tasks of a list share. */
+  private readonly tips = new Map<string, Promise<(string | undefined)[]>>();
 
   private constructor(private readonly store: Store) {}
 
@@ -35,7 +55,8 @@ export class LocalView {
     if (!commit || !baseCommit || !baseBranch) return null;
     try {
       const refs = [true, false].flatMap((onForge) => baseRefsOf(store, { baseBranch, onForge }));
-      const tips = new Set(await store.lookUpOften(...refs));
+      if (!this.tips.has(baseBranch)) this.tips.set(baseBranch, store.lookUp(...refs));
+      const tips = new Set(await this.tips.get(baseBranch));
       const work = { base: { commit: baseCommit }, commits: [commit] };
       for (const tip of tips) if (tip && (await mergedCommit(store, work, tip))) return true;
       return [...tips].some(Boolean) ? false : null;
@@ -44,26 +65,29 @@ export class LocalView {
     }
   }
 
-  /** The state, with `moved` as the repository has it now. */
-  async refresh(state: TaskState): Promise<TaskState> {
+  /** The state's `moved`, as the repository has it now. */
+  async movesOf({
+    branch,
+    commit,
+    baseCommit,
+    baseBranch,
+    pullRequest,
+    moved,
+  }: TaskState): Promise<TaskState['moved']> {
     const { store } = this;
-    const { commit, baseCommit, baseBranch, moved } = state;
-    if (!commit || !baseCommit || !(state.hold || state.status === 'approved')) return state;
-    try {
-      const [[tip, here], baseTip] = await Promise.all([
-        store.lookUpOften(`refs/heads/${state.branch}`, commit),
-        baseTipOf(store, { baseBranch, onForge: !!state.pullRequest }),
-      ]);
-      if (!here) return state;
-      const branch =
-        tip && tip !== commit && !(await store.isAncestor(tip, commit)) ? tip : moved.branch === tip ? tip : null;
+    if (!commit || !baseCommit) return moved;
+    const baseRefs = baseRefsOf(store, { baseBranch, onForge: !!pullRequest });
+    const [tip, isHere, ...baseTips] = await store.lookUp(`refs/heads/${branch}`, commit, ...baseRefs);
+    if (!isHere) return moved;
+    const baseTip = baseTips.find(Boolean);
+    const [isBranchAhead, isBaseAhead] = await Promise.all([
+      tip && tip !== commit && store.isAncestor(tip, commit).then((isBehind) => !isBehind),
       // The work of the task that this one comes after may not have arrived yet, and without it there is no telling.
-      const hasMoved = baseTip && baseTip !== baseCommit && (await store.isAncestor(baseCommit, baseTip));
-      if (!hasMoved) return { ...state, moved: { ...moved, branch } };
-      const { conflicts } = await mergeTrees(store, { from: baseCommit, ours: commit, theirs: baseTip });
-      return { ...state, moved: { branch, base: baseTip, conflicts: listed(conflicts) } };
-    } catch {
-      return state;
-    }
+      baseTip && baseTip !== baseCommit && store.isAncestor(baseCommit, baseTip),
+    ]);
+    const branchTip = tip && (isBranchAhead || moved.branch === tip) ? tip : null;
+    if (!baseTip || !isBaseAhead) return { ...moved, branch: branchTip };
+    const { conflicts } = await mergeTrees(store, { from: baseCommit, ours: commit, theirs: baseTip });
+    return { branch: branchTip, base: baseTip, conflicts: listed(conflicts) };
   }
 }

@@ -11,6 +11,12 @@ function wholeNumber(text: string): number {
   return Number(text);
 }
 
+function issueNumber(text: string): number {
+  const number = Number(/^\s*#?(\d{1,9})\s*$/.exec(text)?.[1]);
+  if (!number) throw new InvalidArgumentError('It must be the number of an issue, such as 12.');
+  return number;
+}
+
 function withCommonOptions(command: Command): Command {
   return command
     .option('--config <file>', 'the configuration (default: lastword.yaml in this repository)')
@@ -106,10 +112,10 @@ command('watch <id>', 'follow a task until it ends or waits', async () => (await
 
 program.commandsGroup('Look:');
 withPaging(
-  command('inbox', 'what waits for you, oldest first', async () => (await import('./commands/lists.js')).inbox),
+  command('inbox', 'what waits for you, oldest first', async () => (await import('./commands/inbox.js')).inbox),
 );
 withPaging(
-  withFilters(command('list', 'the tasks, open ones first', async () => (await import('./commands/lists.js')).list)),
+  withFilters(command('list', 'the tasks, open ones first', async () => (await import('./commands/list.js')).list)),
 );
 command('show <id>', 'a task, and what you need to decide it', async () => (await import('./commands/show.js')).show);
 command(
@@ -159,15 +165,11 @@ program.commandsGroup('Operate:');
 command(
   'up',
   'start the embedded server and a worker, and print their addresses',
-  async () => (await import('./commands/embedded.js')).up,
+  async () => (await import('./commands/up.js')).up,
 )
   .option('--at-login', 'start them at each login too, so that reminders outlive a reboot')
   .option('--no-at-login', 'undo that, and start nothing');
-command(
-  'down',
-  'stop them; open tasks go on at the next start',
-  async () => (await import('./commands/embedded.js')).down,
-);
+command('down', 'stop them; open tasks go on at the next start', async () => (await import('./commands/down.js')).down);
 command(
   'worker',
   'run a worker alone, in the foreground',
@@ -182,9 +184,3 @@ command(
   .option('--port <number>', 'the port, or 0 for any free one', wholeNumber, 8080);
 
 for (const subcommand of program.commands) withCommonOptions(subcommand);
-
-function issueNumber(text: string): number {
-  const number = Number(/^\s*#?(\d{1,9})\s*$/.exec(text)?.[1]);
-  if (!number) throw new InvalidArgumentError('It must be the number of an issue, such as 12.');
-  return number;
-}

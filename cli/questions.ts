@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline/promises';
-import { accountOf, type DecisionName, type Receipt, type TaskState } from '../client/index.js';
+import { accountOf, type DecisionName, type TaskState } from '../client/index.js';
 import { commandOf } from '../text/index.js';
 
 export function onTerminal(): boolean {
@@ -50,16 +50,5 @@ export async function askDecision(
     if (signal.aborted) return undefined;
     if (text) return { signal: choice.signal, fields: { [field]: text } };
     if (choice.signal === 'resume') return { signal: choice.signal, fields: {} };
-  }
-}
-
-export function describeReceipt(receipt: Receipt): string {
-  switch (receipt.status) {
-    case 'accepted':
-      return 'Accepted.';
-    case 'refused':
-      return `Refused: ${receipt.reason}`;
-    case 'pending':
-      return 'Delivered, but not yet judged: no worker has answered. One will judge it when it runs; see the verdict with: lastword events';
   }
 }

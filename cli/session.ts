@@ -1,7 +1,6 @@
 import { outsideAddress } from '../client/connection.js';
 import type { Lastword } from '../client/index.js';
 import type { Embedded } from '../project/embedded-record.js';
-import { signInLink, taskPath, uiLink, workflowPath } from '../project/links.js';
 import { findProject, lookForProject, type Project } from '../project/project.js';
 import { tasksKeptApart } from '../project/state-lookup.js';
 import { ensureEmbedded, type Need } from '../worker/embedded/control.js';
@@ -47,32 +46,4 @@ export async function withLastword<T>(
     done.abort();
     await lastword.close();
   }
-}
-
-export async function whoAmI(options: CommonOptions): Promise<string> {
-  if (options.as !== undefined) return options.as;
-  const { localUser } = await import('../project/user.js');
-  return await localUser(lookForProject(options.config)?.dir ?? process.cwd());
-}
-
-/** Where `lastword serve` runs, if the configuration says so, and can be read. */
-export async function teamUrl({ config }: CommonOptions): Promise<string | undefined> {
-  const project = lookForProject(config);
-  if (!project) return undefined;
-  const { readSettings } = await import('../project/config/source.js');
-  try {
-    return readSettings(project).web.url;
-  } catch {
-    return undefined;
-  }
-}
-
-/** A line for each place where a browser can show the task. */
-export async function linksTo(options: CommonOptions, { embedded }: Endpoint, taskId: string): Promise<string[]> {
-  const [url, user] = await Promise.all([teamUrl(options), whoAmI(options)]);
-  const page = url ? `${url}${taskPath(taskId)}` : embedded && signInLink(embedded, user, taskPath(taskId));
-  return [
-    ...(page ? [`Page:        ${page}`] : []),
-    ...(embedded ? [`Temporal UI: ${uiLink(embedded, workflowPath(taskId))}`] : []),
-  ];
 }

@@ -1,24 +1,13 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { build } from 'rolldown';
+import { licencesOf } from './licences.mjs';
 
 const [SOURCE, OUT] = ['web/page', 'dist/web/page'];
 
 function writeHashed(name, extension, content) {
   const hash = createHash('sha256').update(content).digest('hex').slice(0, 8);
   writeFileSync(`${OUT}/${name}-${hash}.${extension}`, content);
-}
-
-/** The licences of the libraries that are bundled, which ship with their code. */
-function licencesOf(chunks) {
-  const modules = chunks.flatMap((chunk) => chunk.moduleIds ?? []);
-  const folders = new Set(modules.flatMap((id) => /^.*\/node_modules\/(@[^/]+\/)?[^/]+/.exec(id)?.[0] ?? []));
-  const texts = [...folders].sort().map((folder) => {
-    const { name, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
-    const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
-    return `${name} (${license})\n\n${file ? readFileSync(`${folder}/${file}`, 'utf8') : ''}`;
-  });
-  return texts.join('\n\n');
 }
 
 /** The page, as files whose names hold their hash. Its types are checked by `npm run typecheck`. */

@@ -1,17 +1,17 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, copyFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { z } from 'zod';
+import { buildCli } from './build-cli.mjs';
 import { buildPage } from './build-page.mjs';
 import { bundleWorkflows } from './bundle.mjs';
 
 rmSync('dist', { recursive: true, force: true });
 execFileSync('node_modules/.bin/tsc', { stdio: 'inherit' });
-chmodSync('dist/cli/main.js', 0o755);
 const FROZEN = 'workflows/migrations/format-1/frozen.js';
 copyFileSync(FROZEN, `dist/${FROZEN}`);
 
 // Bundling takes seconds, so it is done here and not when a worker starts.
-const [bundle] = await Promise.all([bundleWorkflows('dist'), buildPage()]);
+const [bundle] = await Promise.all([bundleWorkflows('dist'), buildPage(), buildCli()]);
 writeFileSync('dist/workflow-bundle.js', bundle);
 
 const contract = await import('../dist/contract/index.js');

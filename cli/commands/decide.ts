@@ -2,11 +2,13 @@ import type { DecisionName, DecisionPayload, TaskHandle } from '../../client/ind
 import { refuseInsideAgent } from '../../client/task.js';
 import { isReopening, namesHold } from '../../contract/index.js';
 import { commandOf } from '../../text/index.js';
-import { describeTask } from '../account.js';
+import { describeReceipt, describeTask } from '../describe.js';
+import { specOf } from '../given-text.js';
 import type { Action } from '../options.js';
 import { notice, print } from '../output.js';
-import { ask, describeReceipt, onTerminal } from '../questions.js';
-import { whoAmI, withLastword } from '../session.js';
+import { ask, onTerminal } from '../questions.js';
+import { withLastword } from '../session.js';
+import { whoAmI } from '../user.js';
 
 interface DecideOptions {
   message?: string;
@@ -43,7 +45,7 @@ export function decide(signal: DecisionName): Action<DecideOptions> {
         commit,
         to,
         merged,
-        spec: options.spec && (await import('../given-text.js')).specOf(options.spec),
+        spec: specOf(options.spec),
         [signal === 'rescope' ? 'request' : 'comment']: message,
       };
       const given = Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
@@ -54,7 +56,7 @@ export function decide(signal: DecisionName): Action<DecideOptions> {
       }
       if (options.json || receipt.status !== 'refused') print(receipt, () => describeReceipt(receipt));
       if (before && receipt.status === 'accepted')
-        await (await import('./watch.js')).watchTask(task, options, before.seq);
+        await (await import('../watch-task.js')).watchTask(task, options, before.seq);
     });
   };
 }

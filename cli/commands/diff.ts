@@ -1,9 +1,6 @@
-import colors from 'picocolors';
-import { diffBetween } from '../../activities/local.js';
 import type { TaskHandle } from '../../client/index.js';
-import { findProject } from '../../project/project.js';
-import { printable } from '../../text/index.js';
-import type { Action, CommonOptions } from '../options.js';
+import { diffText } from '../diff-text.js';
+import type { Action } from '../options.js';
 import { print } from '../output.js';
 import { withLastword } from '../session.js';
 
@@ -20,16 +17,6 @@ export const diff: Action<{ round?: number }> = (options, id) =>
     if (options.json) print({ from, to, patch: patch.toString() }, String);
     else process.stdout.write(patch);
   });
-
-/** Exact when piped, so that it applies. On a terminal it is coloured, and cannot drive the screen. */
-export async function diffText({ config, json }: CommonOptions, from: string, to: string): Promise<string | Buffer> {
-  if (json || !process.stdout.isTTY) return await diffBetween(findProject(config), from, to, 'exact');
-  const patch = await diffBetween(findProject(config), from, to, 'readable');
-  return printable(patch.toString())
-    .replace(/^\+.*/gm, colors.green)
-    .replace(/^-.*/gm, colors.red)
-    .replace(/^diff .*/gm, colors.bold);
-}
 
 async function wholeChange(task: TaskHandle): Promise<Range> {
   const { baseCommit, commit } = await task.state();

@@ -4,7 +4,7 @@ import { diagnose } from '../../project/doctor.js';
 import { indent, printable } from '../../text/index.js';
 import type { Action } from '../options.js';
 import { print } from '../output.js';
-import { whoAmI } from '../session.js';
+import { whoAmI } from '../user.js';
 
 const MARKS = { ok: colors.green('ok  '), warning: colors.yellow('warn'), error: colors.red('FAIL') };
 

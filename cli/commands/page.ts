@@ -8,7 +8,9 @@ import { findProject } from '../../project/project.js';
 import { makeStateDir } from '../../project/state-directory.js';
 import type { Action, CommonOptions } from '../options.js';
 import { notice, print } from '../output.js';
-import { findEndpoint, teamUrl, whoAmI, withLastword } from '../session.js';
+import { findEndpoint, withLastword } from '../session.js';
+import { lookForSettings } from '../settings.js';
+import { whoAmI } from '../user.js';
 
 interface ServeOptions {
   host: string;
@@ -45,7 +47,7 @@ export const open: Action<{ browser: boolean }> = async (options, id) => {
     readConfig(findProject(options.config).configPath);
     return await show(embedded);
   }
-  const webUrl = await teamUrl(options);
+  const webUrl = lookForSettings(options)?.web.url;
   if (webUrl) return await show({ webUrl });
   notice('With an outside Temporal and no web.url, this command serves the page itself. Stop it with Ctrl-C.');
   await serveUntilStopped(options, { host: '127.0.0.1', port: 0 }, show);

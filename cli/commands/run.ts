@@ -9,17 +9,21 @@ import {
   type TaskHandle,
   TaskNotFoundError,
 } from '../../client/index.js';
-import { checkStart, newTaskId } from '../../client/lastword.js';
+import { checkStart, newTaskId } from '../../client/start.js';
 import { branchOf, type Policy } from '../../contract/index.js';
 import { decodeText } from '../../host/text-file.js';
 import { findProject, type Project } from '../../project/project.js';
 import { checkedOutAt, configSetAside, linkedWorktreeHere } from '../../project/worktrees.js';
 import { describeEvent } from '../describe-event.js';
 import { readGivenFile, specOf } from '../given-text.js';
+import { linksTo } from '../links.js';
 import type { Action, CommonOptions } from '../options.js';
 import { notice, print, progressStream } from '../output.js';
-import { linksTo, whoAmI, withLastword } from '../session.js';
-import { watchTask } from './watch.js';
+
+import { withLastword } from '../session.js';
+import { lookForSettings } from '../settings.js';
+import { whoAmI } from '../user.js';
+import { watchTask } from '../watch-task.js';
 
 interface RunOptions
   extends Pick<StartOptions, 'id' | 'spec' | 'plan' | 'base' | 'branch' | 'after' | 'issue'>,
@@ -47,7 +51,7 @@ export const run: Action<RunOptions> = async (options, request) => {
   // A task that exists already has its branch, and is to be returned whatever has become of its base.
   if (objection && !(input.id && existsSync(project.stateDir))) throw objection;
 
-  await withLastword({ ...options, causesWork: true }, async (lastword, endpoint) => {
+  await withLastword({ ...options, causesWork: true }, async (lastword, { embedded }) => {
     if (objection && !(await exists(lastword, id))) throw objection;
     if (input.after && !(await exists(lastword, input.after)))
       throw new Error(`--after: there is no task "${input.after}"`);
@@ -55,7 +59,8 @@ export const run: Action<RunOptions> = async (options, request) => {
     if (dirty) notice('Your uncommitted changes are left out: a task starts from what is committed.');
     const unused = !options.config && configSetAside(project);
     if (unused) notice(`Worktrees share ${project.configPath}. This one's differs; to use it, add: --config ${unused}`);
-    const lines = [`Task ${id}, on the branch ${branchOf(id)}`, ...(await linksTo(options, endpoint, id))];
+    const links = linksTo(id, await whoAmI(options), lookForSettings(options), embedded);
+    const lines = [`Task ${id}, on the branch ${branchOf(id)}`, ...links];
     progressStream().write(`${lines.join('\n')}\n`);
     await (options.detach ? detach(task) : watchTask(task, options));
   });

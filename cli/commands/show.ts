@@ -1,35 +1,37 @@
 import colors from 'picocolors';
+import { LocalView, lookAt } from '../../activities/look-locally.js';
 import type { TaskState } from '../../contract/index.js';
 import { describeWait, indent, printable } from '../../text/index.js';
-import { describeTask } from '../account.js';
-import { localViewOf } from '../local-view.js';
+import { describeTask } from '../describe.js';
+import { linksTo } from '../links.js';
 import type { Action } from '../options.js';
 import { print } from '../output.js';
-import { linksTo, withLastword } from '../session.js';
+import { withLastword } from '../session.js';
+import { lookForSettings } from '../settings.js';
+import { whoAmI } from '../user.js';
 
 export const show: Action = (options, id) =>
-  withLastword(options, async (lastword, endpoint) => {
+  withLastword(options, async (lastword, { embedded }) => {
     const task = lastword.task(id);
-    const [last, undelivered, waitingFor, links] = await Promise.all([
-      task.state(),
+    const settings = lookForSettings(options);
+    const look = (last: TaskState) =>
+      lookAt(last, () => LocalView.open(settings, { fetch: last.status === 'approved' }));
+    const [{ state, reachedBase }, undelivered, waitingFor, user] = await Promise.all([
+      task.state().then(look),
       task.undelivered(),
       task.waitingFor(),
-      options.json ? [] : linksTo(options, endpoint, id),
+      options.json ? '' : whoAmI(options),
     ]);
-    const isApproved = last.status === 'approved' && last.change.files > 0;
-    const view = isApproved || last.hold ? await localViewOf(options, isApproved) : undefined;
-    const reachedBase = last.status === 'merged' || (isApproved && view ? await view.hasReachedBase(last) : null);
-    const state = view && !reachedBase ? await view.refresh(last) : last;
     const lines = undelivered.map(
       ({ event, target, error, retrying }) =>
         `${event} to ${target}: ${error} (${retrying ? 'still trying' : 'given up'})`,
     );
-    print({ ...state, undelivered, waitingFor, reachedBase }, () =>
+    print({ ...state, undelivered, waitingFor, reachedBase: state.status === 'merged' || reachedBase }, () =>
       [
         describeTask(waitingFor ? { ...state, now: `It is ${describeWait(waitingFor)}` } : state),
-        isApproved && reachedBase !== null && describeReach(state, reachedBase),
+        reachedBase !== null && describeReach(state, reachedBase),
         lines.length > 0 && `${colors.bold('Notifications not delivered')}\n${indent(printable(lines.join('\n')))}`,
-        links.join('\n'),
+        linksTo(id, user, settings, embedded).join('\n'),
       ]
         .filter(Boolean)
         .join('\n\n'),

@@ -43,8 +43,10 @@ function describeStats({
   ].join('\n\n');
 }
 
-export const stats: Action<FilterOptions> = (options) =>
-  withLastword(options, async (lastword) => {
-    const figures = await lastword.stats(filterOf(options));
+export const stats: Action<FilterOptions> = async (options) => {
+  const filter = filterOf(options);
+  await withLastword(options, async (lastword) => {
+    const figures = await lastword.stats(filter);
     print(figures, () => (figures.tasks > 0 ? describeStats(figures) : 'No tasks.'));
   });
+};

@@ -20,7 +20,7 @@ export async function commands() {
   });
   compare('`lastword --help`', taken.help, taken.node, { most: 2.5, against: 'bare `node`' });
   for (const name of ['show', 'inbox', 'approve'])
-    compare(`\`lastword ${name}\``, taken[name], taken.bare, { most: 1.5, against: 'one bare call' });
+    compare(`\`lastword ${name}\``, taken[name], taken.bare, { most: 1.25, against: 'one bare call' });
 }
 
 export async function start() {

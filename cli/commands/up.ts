@@ -1,11 +1,13 @@
-import { fileURLToPath } from 'node:url';
+import { createRequire } from 'node:module';
 import { outsideAddress } from '../../client/connection.js';
 import { daemonLog } from '../../project/embedded-record.js';
 import { forPrograms, signInLink, uiLink } from '../../project/links.js';
 import { findProject } from '../../project/project.js';
+import { startAtLogin, stopStartingAtLogin } from '../../worker/embedded/at-login.js';
 import type { Action } from '../options.js';
 import { print } from '../output.js';
-import { embeddedOf, whoAmI } from '../session.js';
+import { embeddedOf } from '../session.js';
+import { whoAmI } from '../user.js';
 
 export const up: Action<{ atLogin?: boolean }> = async (options) => {
   const { config, atLogin } = options;
@@ -17,8 +19,7 @@ export const up: Action<{ atLogin?: boolean }> = async (options) => {
     );
   const project = findProject(config);
   const [embedded, user] = await Promise.all([embeddedOf(project, { causesWork: true }), whoAmI(options)]);
-  const main = fileURLToPath(new URL('../main.js', import.meta.url));
-  const service = atLogin && (await (await import('../../worker/embedded/at-login.js')).startAtLogin(project, main));
+  const service = atLogin && (await startAtLogin(project, createRequire(import.meta.url).resolve('#command')));
   const access = options.json ? forPrograms(embedded) : embedded;
   const [webUrl, uiUrl, log] = [signInLink(access, user), uiLink(access), daemonLog(project.stateDir)];
   print({ ...access, webUrl, uiUrl, stateDir: project.stateDir, log, atLogin: service }, () =>
@@ -34,13 +35,6 @@ export const up: Action<{ atLogin?: boolean }> = async (options) => {
 };
 
 async function undoAtLogin(config?: string): Promise<void> {
-  await (await import('../../worker/embedded/at-login.js')).stopStartingAtLogin(findProject(config));
+  await stopStartingAtLogin(findProject(config));
   print({ atLogin: false }, () => 'The embedded server will not start at login.');
 }
-
-export const down: Action = async ({ config }) => {
-  const stopped = await (await import('../../worker/embedded/stop.js')).stop(findProject(config));
-  print({ stopped }, () =>
-    stopped ? 'Stopped the embedded server and its worker. Open tasks go on at the next start.' : 'Nothing is running.',
-  );
-};
