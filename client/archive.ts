@@ -1,3 +1,4 @@
+import { status } from '@grpc/grpc-js';
 import type { Client } from '@temporalio/client';
 import { defaultPayloadConverter } from '@temporalio/common';
 import type { TaskEvent, TaskMemo } from '../contract/index.js';
@@ -9,8 +10,8 @@ export interface Archive {
   earlierRunId?: string;
 }
 
-/** gRPC's DEADLINE_EXCEEDED and RESOURCE_EXHAUSTED: how a page that is too large ends. */
-const TOO_LARGE = [4, 8];
+/** How a page that is too large ends. */
+const TOO_LARGE = [status.DEADLINE_EXCEEDED, status.RESOURCE_EXHAUSTED];
 
 /** A client takes 4 MB in one message, unless it was told otherwise. */
 const MESSAGE_BYTES = 3 * 1024 * 1024;

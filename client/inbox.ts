@@ -1,8 +1,8 @@
 import type { Client } from '@temporalio/client';
 import { ATTRIBUTES, type TaskSummary } from '../contract/index.js';
 import { InvalidInputError, rethrowTyped } from './errors.js';
-import { listAll, listPage, type Page } from './lists.js';
-import { MAX_PAGE_SIZE } from './paging.js';
+import { listAll, storedPage } from './lists.js';
+import { type CheckedPaging, MAX_PAGE_SIZE, type Page } from './paging.js';
 
 /** Sorts as the inbox does: by when the hold opened, then by id. */
 const keyOf = ({ hold, id }: TaskSummary): string => `${hold?.since} ${id}`;
@@ -13,11 +13,7 @@ function held(when: 'after' | 'by', ms: number): string {
 }
 
 /** One page of the holds that `query` matches, oldest first. */
-export async function inboxPage(
-  client: Client,
-  query: string,
-  { limit, cursor }: { limit: number; cursor?: string },
-): Promise<Page> {
+export async function inboxPage(client: Client, query: string, { limit, cursor }: CheckedPaging): Promise<Page> {
   const fromMs = cursor ? Date.parse(cursor.split(' ')[0] ?? '') : 0;
   if (Number.isNaN(fromMs)) throw new InvalidInputError('cursor: must be the "next" of an earlier page');
   const rest = `${query} AND ${held('after', Math.max(fromMs - 1, 0))}`;
@@ -28,7 +24,7 @@ export async function inboxPage(
   };
 
   const most = 4 * limit;
-  const first = await listPage(client, rest, { limit: Math.min(most, MAX_PAGE_SIZE) });
+  const first = await storedPage(client, rest, { limit: Math.min(most, MAX_PAGE_SIZE) });
   if (!first.next) return pageOf(first.tasks, false);
   const afterCursor = `${query} AND ${held('after', fromMs)}`;
   const untilMs = await cutoff(client, afterCursor, first.tasks, { least: limit, most });

@@ -30,7 +30,10 @@ export {
   TaskNotFoundError,
   TemporalError,
 } from './errors.js';
-export { type ConnectOptions, connect, type Lastword, type StartOptions } from './lastword.js';
-export type { Filter, Page, Paging } from './lists.js';
+export type { EventOptions } from './events.js';
+export { type ConnectOptions, connect, type Lastword } from './lastword.js';
+export type { Page, Paging } from './paging.js';
+export type { Filter } from './query.js';
+export type { StartOptions } from './start.js';
 export type { Stats } from './stats.js';
-export type { EventOptions, TaskHandle, TaskHandle as Task } from './task.js';
+export type { TaskHandle, TaskHandle as Task } from './task.js';

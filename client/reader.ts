@@ -1,3 +1,4 @@
+import { status } from '@grpc/grpc-js';
 import {
   type Client,
   QueryNotRegisteredError,
@@ -12,8 +13,8 @@ import { type TaskEvent, type TaskResult, WORKFLOW_TYPE } from '../contract/inde
 import { type Archive, readArchive } from './archive.js';
 import { grpcCauseOf, NoWorkerError, rethrowTyped, TaskAbortedError, TaskNotFoundError } from './errors.js';
 
-/** gRPC's CANCELLED, DEADLINE_EXCEEDED, RESOURCE_EXHAUSTED and FAILED_PRECONDITION: how an unanswered query ends. */
-const UNANSWERED = [1, 4, 8, 9];
+/** How an unanswered query ends. */
+const UNANSWERED = [status.CANCELLED, status.DEADLINE_EXCEEDED, status.RESOURCE_EXHAUSTED, status.FAILED_PRECONDITION];
 
 /** Reads one task from Temporal: an open one by query, and a finished one from its result, which needs no worker. */
 export class TaskReader {
@@ -47,8 +48,8 @@ export class TaskReader {
 
   /** Changes whenever something has happened to the task. It needs no worker. */
   async historyVersion(): Promise<string> {
-    const { runId, historyLength, status } = await this.describe();
-    return `${runId} ${historyLength} ${status.name}`;
+    const described = await this.describe();
+    return `${described.runId} ${described.historyLength} ${described.status.name}`;
   }
 
   async result(): Promise<TaskResult> {

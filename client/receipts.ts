@@ -1,6 +1,12 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import type { TaskEvent } from '../contract/index.js';
-import { type DecisionName, type Receipt, receiptQuery, sameUser, type TaskResult } from '../contract/index.js';
+import {
+  type DecisionName,
+  type Receipt,
+  receiptQuery,
+  sameUser,
+  type TaskEvent,
+  type TaskResult,
+} from '../contract/index.js';
 import { NoWorkerError } from './errors.js';
 import type { TaskReader } from './reader.js';
 

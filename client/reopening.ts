@@ -1,6 +1,5 @@
 import { type Client, WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
-import type { Receipt } from '../contract/index.js';
-import { REOPENING_WORKFLOW_TYPE, reopeningId } from '../contract/index.js';
+import { REOPENING_WORKFLOW_TYPE, type Receipt, reopeningId } from '../contract/index.js';
 import { NoWorkerError, rethrowTyped } from './errors.js';
 import type { SentDecision } from './receipts.js';
 

@@ -1,47 +1,31 @@
 import { randomUUID } from 'node:crypto';
-import { setTimeout as delay } from 'node:timers/promises';
 import { type Client, WorkflowNotFoundError } from '@temporalio/client';
-import { defaultPayloadConverter } from '@temporalio/common';
 import { z } from 'zod';
-import type { Wait } from '../contract/index.js';
 import {
   type DecisionName,
   type DecisionPayload,
   decisionSchemas,
   isReopening,
-  LANDING_WORKFLOW_TYPE,
   type Progress,
   type Receipt,
-  recentEventsQuery,
   stateQuery,
   type TaskEvent,
   type TaskResult,
   type TaskState,
   taskIdSchema,
   type Undelivered,
+  type Wait,
 } from '../contract/index.js';
-import { InsideAgentError, NoWorkerError, rethrowTyped, validate } from './errors.js';
+import { InsideAgentError, rethrowTyped, validate } from './errors.js';
+import { type EventOptions, readEvents } from './events.js';
+import { progressOf, waitOf } from './progress.js';
 import { TaskReader } from './reader.js';
 import { awaitReceipt } from './receipts.js';
 import { sendReopening } from './reopening.js';
 import { listUndelivered } from './undelivered.js';
 import { upgradeState } from './upgrade.js';
-import { waitOf } from './waits.js';
-
-export interface EventOptions {
-  /** Resume after this `seq`. Default: 0, from the first event. */
-  after?: number;
-  /** Wait for new events until the task ends. Default: true. */
-  follow?: boolean;
-  /** Ends the iteration. */
-  signal?: AbortSignal;
-}
-
-const FIRST_POLL_MS = 20;
-const LAST_POLL_MS = 1000;
 
 const decisionNameSchema = z.object(decisionSchemas).keyof();
-const seqSchema = z.int().min(0);
 
 const stateIn = ({ events: _, memory: __, ...state }: TaskResult): TaskState => state;
 
@@ -72,52 +56,13 @@ export class TaskHandle {
   }
 
   /** Every event once, in order. While following, it waits out a time with no worker. */
-  async *events({ after = 0, follow = true, signal }: EventOptions = {}): AsyncGenerator<TaskEvent, void> {
-    let seq = validate(seqSchema, after, 'after');
-    let ended = !follow;
-    let answered: string | undefined;
-    const ofResult = (result: TaskResult): TaskEvent[] => {
-      ended = true;
-      return result.events;
-    };
-    for (let pollMs = FIRST_POLL_MS; !signal?.aborted; pollMs = Math.min(pollMs * 1.5, LAST_POLL_MS)) {
-      // Temporal Cloud bills each query, so one is sent only when the history has grown.
-      const version = follow ? await this.reader.historyVersion() : undefined;
-      const isKnown = follow && version === answered;
-      answered = version;
-      const recent = isKnown
-        ? []
-        : await this.reader.ask(recentEventsQuery, [seq], ofResult).catch((error: unknown) => {
-            if (!follow || !(error instanceof NoWorkerError)) throw error;
-            answered = undefined;
-            return [];
-          });
-      const events = await this.reader.withArchived(seq, recent);
-      for (const event of events) {
-        yield event;
-        // An earlier end is of a task that has since been reopened.
-        if ((event.type === 'task.ended' && event === events.at(-1)) || signal?.aborted) return;
-        [seq, pollMs] = [event.seq, FIRST_POLL_MS];
-      }
-      if (ended) return;
-      await delay(pollMs, undefined, { signal }).catch(() => {});
-    }
+  events(options: EventOptions = {}): AsyncGenerator<TaskEvent, void> {
+    return readEvents(this.reader, options);
   }
 
   /** What each running agent or check last said that it was doing. */
   async progress(): Promise<Progress[]> {
-    const { raw } = await this.reader.describe();
-    const child = raw.pendingChildren?.find(({ workflowTypeName }) => workflowTypeName === LANDING_WORKFLOW_TYPE);
-    const landing =
-      child?.runId &&
-      (await this.client.workflow
-        .getHandle(child.workflowId ?? '', child.runId)
-        .describe()
-        .catch(rethrowTyped));
-    return ((landing ? landing.raw : raw).pendingActivities ?? []).flatMap(({ heartbeatDetails }) => {
-      const payload = heartbeatDetails?.payloads?.[0];
-      return (payload && defaultPayloadConverter.fromPayload<Progress | undefined>(payload)) || [];
-    });
+    return await progressOf(this.client, await this.reader.describe());
   }
 
   /** What the next step has been waiting for, if it is not under way: a free slot, or a worker. */
@@ -186,7 +131,7 @@ export class TaskHandle {
       return await sendReopening(this.client, { id: this.id, taskQueue }, sent, this.reader.timeoutMs);
     await this.client.workflow
       .getHandle(this.id)
-      .signal(signal, { ...fields, requestId })
+      .signal(name, { ...fields, requestId })
       .catch((error: unknown) => error instanceof WorkflowNotFoundError || rethrowTyped(error));
     return await awaitReceipt(this.reader, sent);
   }

@@ -9,7 +9,7 @@ import {
   type Undelivered,
 } from '../contract/index.js';
 import { rethrowTyped } from './errors.js';
-import { quote } from './lists.js';
+import { quote } from './query.js';
 
 const MOST_UNDELIVERED = 20;
 

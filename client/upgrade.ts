@@ -1,5 +1,4 @@
-import type { TaskState } from '../contract/index.js';
-import { resolvePolicy } from '../contract/index.js';
+import { resolvePolicy, type TaskState } from '../contract/index.js';
 
 /** A state that any release wrote, with the fields that have been added since. */
 export function upgradeState<State extends TaskState>(state: State): State {

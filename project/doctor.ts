@@ -1,5 +1,5 @@
 import { outsideAddress } from '../client/connection.js';
-import { openClient } from '../client/lastword.js';
+import { openClient } from '../client/open-client.js';
 import { linesOf, sandboxOfAgent } from '../contract/index.js';
 import { NEVER } from '../host/abort.js';
 import { workerEnvironment } from '../host/environment.js';

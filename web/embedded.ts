@@ -2,7 +2,7 @@
 import { statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { openClient } from '../client/lastword.js';
+import { openClient } from '../client/open-client.js';
 import { usedTicketsIn } from '../host/access/tickets.js';
 import { runningServer, runningWorkers } from '../project/embedded-record.js';
 import type { Project } from '../project/project.js';

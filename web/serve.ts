@@ -1,6 +1,6 @@
 import { isIPv6 } from 'node:net';
 import { isLoopback } from '../client/connection.js';
-import { openClient } from '../client/lastword.js';
+import { openClient } from '../client/open-client.js';
 import { newKey } from '../host/access/key.js';
 import { LOOPBACK } from '../host/access/origins.js';
 import { runningServer } from '../project/embedded-record.js';

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { Client, WorkflowNotFoundError } from '@temporalio/client';
 import type { NativeConnection } from '@temporalio/worker';
-import { quote } from '../client/lists.js';
+import { quote } from '../client/query.js';
 import { WORKFLOW_TYPE } from '../contract/index.js';
 import { FORMAT_1_QUERY, WAKE_SIGNAL } from '../workflows/migrations/format-1/wake.js';
 

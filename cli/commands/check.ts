@@ -1,7 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import colors from 'picocolors';
-import type { LocalCheck } from '../../activities/check-locally.js';
-import { checkLocally } from '../../activities/check-locally.js';
+import { checkLocally, type LocalCheck } from '../../activities/check-locally.js';
 import { hasUncommittedChanges, localJob } from '../../activities/local.js';
 import { validate } from '../../client/errors.js';
 import { revisionSchema } from '../../contract/index.js';

@@ -69,6 +69,20 @@ test('lists, the inbox, stats and a finished task need no worker', async () => {
   expect([lines[0].seq, lines.at(-1).type, lines.length]).toEqual([2, 'task.ended', show.json().seq - 1]);
 });
 
+test('the earlier run of a reopened task neither ends a list nor leaves a page short', async () => {
+  const { start, lastword } = await world();
+  const older = await start();
+  await older.result();
+  const reopened = await start();
+  await reopened.result();
+  await reopened.reopen({ by: 'lead', comment: 'And the times' });
+  await reopened.result();
+  // Temporal's rows are now: the reopened task, its earlier run, and the older task.
+  await expect.poll(async () => (await lastword.stats()).rounds).toEqual({ 1: 1, 2: 1 });
+  expect(await pagesOf((cursor) => lastword.list({ limit: 1, cursor }))).toEqual([[reopened.id], [older.id]]);
+  expect(await pagesOf((cursor) => lastword.list({ limit: 2, cursor }))).toEqual([[reopened.id, older.id]]);
+});
+
 test('the inbox is in the order that holds opened, across many pages', async () => {
   const coder = () => ({ summary: 'Stopped.', blocked: 'Which currency?' });
   const { start, lastword } = await world({ agents: { coder } });

@@ -1,7 +1,7 @@
 // What the API takes and gives, beyond the contract's own schemas. The page imports the types.
 import { z } from 'zod';
-import { filterSchema } from '../../client/lists.js';
 import { MAX_PAGE_SIZE } from '../../client/paging.js';
+import { filterSchema } from '../../client/query.js';
 import {
   type DecisionName,
   decisionSchemas,

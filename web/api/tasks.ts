@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { Hono } from 'hono';
 import { NoWorkerError, validate } from '../../client/errors.js';
 import type { Receipt, StartOptions, TaskEvent, TaskHandle } from '../../client/index.js';
-import { checkStart } from '../../client/lastword.js';
 import { accepts } from '../../client/receipts.js';
+import { checkStart } from '../../client/start.js';
 import {
   branchOf,
   type DecisionName,
