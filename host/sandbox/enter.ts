@@ -66,6 +66,6 @@ export function alsoWriting(confinement: Confinement, dir: string): Confinement 
 }
 
 export function temporaryVariables(dir: string): Environment {
-  // nyc before 15 would make its temporary folder in the home folder, under a new name each time.
+  // nyc 14 would make its temporary folder in the home folder, under a new name each time.
   return { TMPDIR: dir, TMP: dir, TEMP: dir, SPAWN_WRAP_SHIM_ROOT: dir };
 }
