@@ -11,6 +11,7 @@ export * from './messages.js';
 export * from './policy.js';
 export * from './recipe.js';
 export * from './replies.js';
+export * from './senders.js';
 export * from './size.js';
 export * from './state.js';
 export * from './usage.js';

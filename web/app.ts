@@ -1,6 +1,7 @@
 import { Hono } from 'hono';
 import { compress } from 'hono/compress';
 import { getPath } from 'hono/utils/url';
+import { decisionRoutes } from './api/decisions.js';
 import { diffRoutes } from './api/diffs.js';
 import { Feeds } from './api/feeds.js';
 import { listRoutes } from './api/lists.js';
@@ -11,7 +12,7 @@ import type { Me, SignedOut } from './api/shapes.js';
 import { taskRoutes } from './api/tasks.js';
 import { oidcRoutes, refusal } from './auth/oidc.js';
 import { movedTo, ticketRoutes } from './auth/page-token.js';
-import { type Env, isAdmin, viewerOf } from './auth/viewer.js';
+import { type Env, viewerOf } from './auth/viewer.js';
 import { answerTo, refuse } from './errors.js';
 import { ownPagesOnly, smallBodies, strictHeaders } from './guards.js';
 import { pageRoutes } from './page-files.js';
@@ -65,16 +66,14 @@ export function createApp(site: Site, stopping: AbortSignal): Hono<Env> {
     };
     return c.json(answer, 401, { 'www-authenticate': 'Bearer' });
   });
-  app.get('/api/me', (c) => {
-    const { viewer } = c.var;
-    return c.json({ ...viewer, isAdmin: isAdmin(viewer, site), taskQueue: site.options.taskQueue } satisfies Me);
-  });
+  app.get('/api/me', (c) => c.json({ ...c.var.viewer, taskQueue: site.options.taskQueue } satisfies Me));
   for (const routes of [
     listRoutes(site),
     liveRoutes(site, feeds, stopping),
     diffRoutes(site, feeds),
     logRoutes(site),
-    taskRoutes(site, feeds.repository),
+    taskRoutes(site),
+    decisionRoutes(site, feeds.repository),
   ])
     app.route('/api', routes);
   app.all('/api/*', () => refuse(404, 'There is no such route. See /api/openapi.json.'));

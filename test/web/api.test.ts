@@ -7,9 +7,9 @@ import addFormats from 'ajv-formats';
 import { expect, inject, onTestFinished, test } from 'vitest';
 import { connect } from '../../dist/client/index.js';
 import { projectAt } from '../../dist/project/project.js';
-import { choicesFor } from '../../dist/web/api/rights.js';
+import { choicesFor, objectionToOwnApproval } from '../../dist/web/api/rights.js';
 import { objectionToStale } from '../../dist/web/api/stale.js';
-import { changesFiles } from '../support/agents.ts';
+import { changesFiles, writes } from '../support/agents.ts';
 import { countedSite } from '../support/counted-site.mjs';
 import { callerAt, follow, site, TOKENS, tokenOf } from '../support/site.ts';
 import { eventsOf, held } from '../support/world.ts';
@@ -104,6 +104,25 @@ test("nobody decides in another's name, or beyond their rights", async () => {
   expect((await as('boss')(`${path}/close`, {})).status).toBe(200);
 });
 
+test('whoever starts a task needs a second person to approve a change to protected paths', async () => {
+  const { as, lastword } = await site({
+    config: { policy: { maxReviewRounds: 1 } },
+    agents: { coder: writes({ 'lastword.yaml': 'policy: { admins: [ana] }\n' }) },
+  });
+  const { id } = (await as('ana')('/api/tasks', { request: 'Make me an admin' })).body;
+  const send = async (user, signal, body) => (await as(user)(`/api/tasks/${id}/${signal}`, body)).body;
+  const task = lastword.task(id);
+  expect((await held(task)).hold.assignees).toEqual(['ana']);
+  expect((await send('ana', 'approve', { hold: 1 })).reason).toContain('a second person');
+  expect((await send('ana', 'approve', { hold: 2 })).reason).toContain('hold 2 is not open');
+  expect((await send('ana', 'reassign', { hold: 1, to: 'lead' })).status).toBe('accepted');
+  expect((await send('lead', 'approve', { hold: (await task.state()).hold.number })).status).toBe('accepted');
+  expect(await task.result()).toMatchObject({ status: 'approved', protectedPaths: ['lastword.yaml'] });
+
+  const plain = { createdByUserId: 'ana', hold: { number: 1, reason: 'cap' }, protectedPaths: [] };
+  expect(objectionToOwnApproval(plain, 'ana', 1)).toBeUndefined();
+});
+
 test("another project's tasks, the repository's other commits and the host's other files are out of reach", async () => {
   const { as, repo, temporal, path } = await heldSite();
   const theirs = await (await connect({ client: temporal, taskQueue: 'another-project' })).start({ request: 'Secret' });
@@ -153,7 +172,8 @@ test("a stream goes on after an event's id, offers each viewer their own choices
   await expect.poll(() => lead.view.length && ana.view.length).toBeTruthy();
   expect([lead.event.length, ana.event.length]).toEqual([state.seq, 1]);
   expect([lead.view[0].choices[0].signal, ana.view[0].choices]).toEqual(['approve', []]);
-  const toCreator = (reason) => choicesFor(heldFor(state, reason), { user: 'ana' }, false).map(({ signal }) => signal);
+  const toCreator = (reason) =>
+    choicesFor({ state: heldFor(state, reason) }, { user: 'ana' }).map(({ signal }) => signal);
   expect(toCreator('paused')).toEqual(['resume', 'comment', 'close']);
   expect(toCreator('budget')).toEqual(['comment', 'close']);
 
@@ -206,8 +226,9 @@ test('a decision for a commit or a hold that is no longer the one is refused, un
     ['close'],
   ])
     expect((await send(signal, { ...seen, ...more })).reason).toContain(`the task is at ${pushed.slice(0, 7)}`);
-  expect(objectionToStale(heldFor(state, 'plan'), { signal: 'approve', hold: 1, commit: pushed })).toContain('not at');
-  expect(objectionToStale({ ...state, status: 'running', hold: null }, { signal: 'close', ...seen })).toContain(
+  const objection = (now, sent) => objectionToStale(now, sent, { look: () => ({ state: now }) });
+  expect(await objection(heldFor(state, 'plan'), { signal: 'approve', hold: 1, commit: pushed })).toContain('not at');
+  expect(await objection({ ...state, status: 'running', hold: null }, { signal: 'close', ...seen })).toContain(
     'not open',
   );
   expect((await send('close', { hold: 7 })).reason).toContain('hold 7 is not open');

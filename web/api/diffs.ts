@@ -9,9 +9,9 @@ import { refuse } from '../errors.js';
 import { log } from '../log.js';
 import type { Site } from '../site.js';
 import { filesOf } from './diff-files.js';
+import { eventsAfter } from './events.js';
 import type { Feeds } from './feeds.js';
 import { type Diff, diffQuery } from './shapes.js';
-import { eventsAfter } from './tasks.js';
 
 const GIT_MS = 120_000;
 

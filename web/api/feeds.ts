@@ -5,9 +5,9 @@ import type { Seen } from '../../activities/look-locally.js';
 import type { TaskEvent, TaskHandle, TaskState } from '../../client/index.js';
 import { answerTo } from '../errors.js';
 import type { Site } from '../site.js';
+import { eventsAfter } from './events.js';
 import { Repository } from './repository.js';
 import type { LiveProgress } from './shapes.js';
-import { eventsAfter } from './tasks.js';
 
 const POLL_MS = 350;
 const AFTER_FAILURE_MS = 2000;

@@ -1,11 +1,12 @@
 import { Hono } from 'hono';
 import { streamSSE } from 'hono/streaming';
+import type { Seen } from '../../activities/look-locally.js';
 import { validate } from '../../client/errors.js';
 import { onAbort } from '../../host/abort.js';
 import { uiLink, workflowPath } from '../../project/links.js';
-import { type Env, isAdmin, type Viewer, viewerOf } from '../auth/viewer.js';
+import { type Env, type Viewer, viewerOf } from '../auth/viewer.js';
 import type { Site } from '../site.js';
-import type { Feed, Feeds } from './feeds.js';
+import type { Feeds } from './feeds.js';
 import { choicesFor } from './rights.js';
 import { eventsQuery, type View } from './shapes.js';
 
@@ -20,17 +21,8 @@ function temporalUrl(site: Site, viewer: Viewer, id: string): string | null {
   return temporalUi ? `${temporalUi}${workflowPath(id, site.options.client.options.namespace)}` : null;
 }
 
-function viewOf(site: Site, viewer: Viewer, seen: NonNullable<Feed['seen']>): View {
-  const choices = choicesFor(seen.state, viewer, isAdmin(viewer, site));
-  return {
-    ...seen,
-    choices: choices.map((choice) =>
-      choice.signal === 'land' && seen.reachedBase
-        ? { ...choice, effect: 'Record that it is merged, and remove its branch' }
-        : choice,
-    ),
-    temporalUrl: temporalUrl(site, viewer, seen.state.id),
-  };
+function viewOf(site: Site, viewer: Viewer, seen: Seen): View {
+  return { ...seen, choices: choicesFor(seen, viewer), temporalUrl: temporalUrl(site, viewer, seen.state.id) };
 }
 
 export function liveRoutes(site: Site, feeds: Feeds, stopping: AbortSignal): Hono<Env> {
@@ -58,7 +50,7 @@ export function liveRoutes(site: Site, feeds: Feeds, stopping: AbortSignal): Hon
 
       try {
         // A slow reader is sent only the latest view. Someone who is no longer let in is sent nothing more.
-        for (let sent: Feed['seen']; !stream.aborted && !stopping.aborted && (await isLetIn()); ) {
+        for (let sent: Seen | undefined; !stream.aborted && !stopping.aborted && (await isLetIn()); ) {
           isDue = false;
           const { seen, progress } = feed;
           for (const event of feed.events.filter(({ seq }) => seq > after)) {

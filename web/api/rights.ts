@@ -1,37 +1,40 @@
-import { type DecisionName, namesHold, ownersOf, sameUser, type TaskState } from '../../contract/index.js';
-import { accountOf } from '../../text/index.js';
+// The workflow judges who may decide, and trusts whoever reaches Temporal. Being let in to the page is less than that.
+
+import type { Seen } from '../../activities/look-locally.js';
+import { approversOf, hasEnded, isAmong, sameUser, sendersOf, type TaskState } from '../../contract/index.js';
+import { choicesOf } from '../../text/index.js';
 import type { Viewer } from '../auth/viewer.js';
+import type { Site } from '../site.js';
 import type { View } from './shapes.js';
+import { describeClosedHold } from './stale.js';
 
-const isAmong = (people: string[], { user }: Viewer): boolean => people.some((person) => sameUser(person, user));
-
-const involved = (state: TaskState): string[] => [...ownersOf(state), ...(state.hold?.assignees ?? [])];
-
-/** The workflow takes `close` from whoever reaches Temporal. Being let in to read the page is less than that. */
-export function mayClose(state: TaskState, viewer: Viewer, isAdmin: boolean): boolean {
-  return isAdmin || isAmong(involved(state), viewer);
+export function mayClose(state: TaskState, { user, isAdmin }: Viewer): boolean {
+  return isAdmin || isAmong(sendersOf('comment', state, state.hold), user);
 }
 
-/** Whom a choice is shown to. The workflow is what judges it. */
-function isFor(state: TaskState, signal: DecisionName, viewer: Viewer): boolean {
-  const { hold, policy } = state;
-  if (signal === 'resume' && hold?.reason === 'paused') return isAmong(involved(state), viewer);
-  if (namesHold(signal))
-    return isAmong([...(hold?.assignees ?? []), ...(signal === 'reassign' ? policy.admins : [])], viewer);
-  if (signal !== 'land') return isAmong(involved(state), viewer);
-  const approvers = policy.stages.flatMap((stage) => stage.approvers ?? []);
-  return (!state.responsibleUserId && !state.createdByUserId) || isAmong([...ownersOf(state), ...approvers], viewer);
+/** Whether the configuration itself names them as someone who has the last word. */
+export function isTrustedToApprove({ user, isAdmin }: Viewer, site: Site): boolean {
+  return isAdmin || isAmong(approversOf(site.settings.policy), user);
+}
+
+/** For anyone else. The configuration is a protected path, so with no second person they could make themselves an admin. */
+export function objectionToOwnApproval(state: TaskState, user: string, hold?: number): string | undefined {
+  if (!sameUser(state.createdByUserId ?? '', user)) return undefined;
+  // It could open before the approval arrives.
+  if (!state.hold || state.hold.number !== hold) return describeClosedHold(state, hold);
+  if (state.hold.reason === 'plan' || state.protectedPaths.length === 0) return undefined;
+  return `the commit changes protected paths, and ${user} started the task; reassign the hold, for a second person to approve`;
 }
 
 /** The account's choices that are this viewer's, and then those that any open task has. */
-export function choicesFor(state: TaskState, viewer: Viewer, isAdmin: boolean): View['choices'] {
-  const choices: View['choices'] = accountOf(state).choices.map(({ signal, effect }) => ({ signal, effect }));
-  if (state.hold) choices.push({ signal: 'comment', effect: 'Tell the agents something, and decide later' });
-  const isOpen = state.status === 'running' || state.status === 'waiting';
-  return [
-    ...choices.filter(({ signal }) => isFor(state, signal, viewer)),
-    ...(isOpen && mayClose(state, viewer, isAdmin)
-      ? [{ signal: 'close', effect: 'Stop it now, with no verdict' } as const]
-      : []),
-  ];
+export function choicesFor({ state, reachedBase }: Seen, viewer: Viewer): View['choices'] {
+  const offered: View['choices'] = choicesOf(state).map(({ signal, effect }) => ({
+    signal,
+    effect: signal === 'land' && reachedBase ? 'Record that it is merged, and remove its branch' : effect,
+  }));
+  if (state.hold) offered.push({ signal: 'comment', effect: 'Tell the agents something, and decide later' });
+  const choices = offered.filter(({ signal }) => isAmong(sendersOf(signal, state, state.hold), viewer.user));
+  if (!hasEnded(state.status) && mayClose(state, viewer))
+    choices.push({ signal: 'close', effect: 'Stop it now, with no verdict' });
+  return choices;
 }

@@ -45,7 +45,3 @@ export class SignedCookie<Value> {
 }
 
 export const session = new SignedCookie<string>('lastword-session', 12 * 3600);
-
-export function userOfSession(c: Context, web: WebSettings): Promise<string | undefined> {
-  return session.read(c, web);
-}

@@ -1,33 +1,33 @@
 import type { Context } from 'hono';
-import { foldUser, sameUser } from '../../contract/index.js';
+import { foldUser, isAmong } from '../../contract/index.js';
 import { isSame } from '../../host/access/key.js';
 import { localUser } from '../../project/user.js';
+import type { Me } from '../api/shapes.js';
 import { refuse } from '../errors.js';
 import type { Site } from '../site.js';
 import { userOfPageToken } from './page-token.js';
-import { userOfSession } from './session.js';
+import { session } from './session.js';
 
-export interface Viewer {
-  user: string;
-  /** `key` is the person at this machine, who could edit the configuration anyway. */
-  via: 'key' | 'token' | 'oidc';
-}
+/** `via` is `key` for the person at this machine, who could edit the configuration anyway. */
+export type Viewer = Omit<Me, 'taskQueue'>;
 
 export type Env = { Variables: { viewer: Viewer } };
 
 /** Who sent the request. Nothing in its body or its query has a say. */
 export async function viewerOf(c: Context, site: Site): Promise<Viewer | undefined> {
-  const viewer = await senderOf(c, site);
-  if (viewer && viewer.via !== 'key' && site.isBroken)
+  const sender = await senderOf(c, site);
+  if (!sender) return undefined;
+  if (sender.via === 'key') return { ...sender, isAdmin: true };
+  if (site.isBroken)
     refuse(503, "The server's configuration cannot be read, so it cannot tell who is let in. Its log says why.");
-  return viewer;
+  return { ...sender, isAdmin: isAmong(site.settings.policy.admins ?? [], sender.user) };
 }
 
-async function senderOf(c: Context, site: Site): Promise<Viewer | undefined> {
+async function senderOf(c: Context, site: Site): Promise<Omit<Viewer, 'isAdmin'> | undefined> {
   const { web, dir } = site.settings;
   const bearer = /^Bearer +(.+)$/i.exec(c.req.header('authorization') ?? '')?.[1];
   if (!bearer) {
-    const user = await userOfSession(c, web);
+    const user = await session.read(c, web);
     return user && isAllowed(web.allow, user) ? { user, via: 'oidc' } : undefined;
   }
   const service = Object.entries(web.tokens).find(([, token]) => token && isSame(bearer, token));
@@ -43,8 +43,4 @@ export function isAllowed(allow: string[], user: string): boolean {
   const matches = (pattern: string): boolean =>
     new RegExp(`^${foldUser(pattern).split(/\*+/).map(literal).join('[^@]*')}$`).test(foldUser(user));
   return allow.some((pattern) => pattern === '*' || matches(pattern));
-}
-
-export function isAdmin({ user, via }: Viewer, site: Site): boolean {
-  return via === 'key' || (site.settings.policy.admins ?? []).some((admin) => sameUser(admin, user));
 }

@@ -1,5 +1,5 @@
 import type { Past, Remark, Reopening, TaskMemory } from '../../contract/index.js';
-import { hasEnded, ownersOf } from '../../contract/index.js';
+import { hasEnded } from '../../contract/index.js';
 import { describeStillOpen } from '../../text/index.js';
 import { isEmpty } from './commits.js';
 import { askForChanges, release } from './decisions.js';
@@ -97,18 +97,14 @@ export function overruledIn(followUps: readonly Remark[], stages: readonly strin
 }
 
 export function objectionToReopening(task: Task, decision: Reopening): string | undefined {
-  const { step, terms, position } = task;
+  const { step, position } = task;
   if (step.kind !== 'done') return describeStillOpen(decision.signal);
   if (step.status === 'merged') return 'the task has been merged; start a new one';
-  const owners = ownersOf(terms);
-  if (decision.signal === 'reopen') return objectionToSender(owners, decision);
+  if (decision.signal === 'reopen') return objectionToSender(task, decision);
   if (step.status !== 'approved') return `only approved work lands, and the task has ended as ${step.status}`;
   if (isEmpty(task)) return 'the task was approved as nothing to change';
   if (!position.baseBranch) return 'the task did not start from a branch, so it has nowhere to land';
-  const approvers = terms.policy.stages.flatMap((stage) => stage.approvers ?? []);
-  // The work of a task with no person is for whoever finds it.
-  const isNobodys = !terms.responsibleUserId && !terms.createdByUserId;
-  return isNobodys ? undefined : objectionToSender([...owners, ...approvers], decision);
+  return objectionToSender(task, decision);
 }
 
 export function reopen(before: Task, decision: Reopening): Task {

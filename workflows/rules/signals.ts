@@ -3,12 +3,12 @@ import {
   type Decision,
   decisionSchemas,
   type Hold,
+  isAmong,
   isDecisionName,
   isResumable,
-  ownersOf,
   PULL_REQUEST_ENDED,
   pullRequestEndSchema,
-  sameUser,
+  sendersOf,
 } from '../../contract/index.js';
 import { describeIssues, oneLine } from '../../text/index.js';
 import { approve, objectionToApproval } from './approvals.js';
@@ -84,12 +84,7 @@ function describeHoldNumber(task: Task, number: number): string {
 function objectionTo(task: Task, hold: Hold, decision: HoldDecision): string | undefined {
   const { signal, by, hold: number } = decision;
   if (number !== hold.number) return `${describeHoldNumber(task, number)}; the open hold is ${hold.number}`;
-  const allowed = [
-    ...hold.assignees,
-    ...(signal === 'reassign' ? task.terms.policy.admins : []),
-    ...(signal === 'resume' && hold.reason === 'paused' ? ownersOf(task.terms) : []),
-  ];
-  if (!allowed.some((user) => sameUser(user, by)))
+  if (!isAmong(sendersOf(signal, task.terms, hold), by))
     return `${by} is not an assignee; the hold waits for ${hold.assignees.join(' or ')}`;
   if (signal === 'resume' && !isResumable(hold.reason)) return `a hold for ${hold.reason} has no step to resume`;
   if (signal === 'approve' && decision.spec !== undefined && hold.reason !== 'plan')

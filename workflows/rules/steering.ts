@@ -1,5 +1,5 @@
 import type { Decision } from '../../contract/index.js';
-import { ownersOf, sameUser } from '../../contract/index.js';
+import { isAmong, sendersOf } from '../../contract/index.js';
 import { runAgents } from './agents.js';
 import { describeDecision } from './decisions.js';
 import { goTo } from './flow.js';
@@ -12,8 +12,9 @@ import { update } from './task.js';
 
 // What the task's owners may do at any time.
 
-export function objectionToSender(allowed: readonly string[], { by, signal }: Decision): string | undefined {
-  if (allowed.some((user) => sameUser(user, by))) return undefined;
+export function objectionToSender({ terms, holds }: Task, { by, signal }: Decision): string | undefined {
+  const allowed = sendersOf(signal, terms, holds.open?.hold);
+  if (isAmong(allowed, by)) return undefined;
   const who =
     allowed.length > 0
       ? [...new Set(allowed)].join(' or ')
@@ -22,8 +23,7 @@ export function objectionToSender(allowed: readonly string[], { by, signal }: De
 }
 
 export function steer(task: Task, decision: Decision<'comment' | 'pause'>): Task {
-  const assignees = task.holds.open?.hold.assignees ?? [];
-  const objection = objectionToSender([...ownersOf(task.terms), ...assignees], decision);
+  const objection = objectionToSender(task, decision);
   if (objection) return recordRefusal(task, decision, objection);
   return decision.signal === 'comment' ? comment(task, decision) : pause(task, decision);
 }
