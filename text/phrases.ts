@@ -16,7 +16,7 @@ import { plural } from './words.js';
 
 // The phrases that the terminal, Temporal UI, notifications and prompts have in common.
 
-const PHASE_NAMES: Record<Phase, string> = {
+export const PHASE_NAMES: Record<Phase, string> = {
   initial: 'first attempt',
   standard: 'standard fix',
   deep: 'deep fix',

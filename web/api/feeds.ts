@@ -9,6 +9,7 @@ import { eventsAfter } from './events.js';
 import { Repository } from './repository.js';
 import type { LiveProgress } from './shapes.js';
 
+const IDLE: LiveProgress = { doing: [], waitingFor: null, problem: null };
 const POLL_MS = 350;
 const AFTER_FAILURE_MS = 2000;
 /** In polls. */
@@ -16,10 +17,10 @@ const PROGRESS_EVERY = 3;
 const GIT_EVERY = 10;
 
 /** One task as last seen. It emits `change`, and however many pages listen, it asks Temporal once. */
-export class Feed extends EventEmitter {
+class Feed extends EventEmitter {
   /** These two are replaced when they change, so a listener can tell by comparing. */
   seen?: Seen;
-  progress: LiveProgress = { doing: [], waitingFor: null, problem: null };
+  progress = IDLE;
   readonly events: TaskEvent[] = [];
   private version = '';
   private state?: TaskState;
@@ -40,7 +41,7 @@ export class Feed extends EventEmitter {
         await this.poll(polls);
         await delay(POLL_MS);
       } catch (error) {
-        this.report({ doing: [], waitingFor: null, problem: answerTo(error).error });
+        this.report({ ...IDLE, problem: answerTo(error).error });
         await delay(AFTER_FAILURE_MS);
       }
     }
@@ -65,7 +66,7 @@ export class Feed extends EventEmitter {
         this.emit('change');
       }
     }
-    if (this.seen?.state.status !== 'running') this.report({ doing: [], waitingFor: null, problem: null });
+    if (this.seen?.state.status !== 'running') this.report(IDLE);
     else if (hasGrown || polls % PROGRESS_EVERY === 0) {
       const [doing, waitingFor] = await site.withDeadline(() => Promise.all([task.progress(), task.waitingFor()]));
       this.report({ doing, waitingFor, problem: null });

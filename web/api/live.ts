@@ -43,21 +43,22 @@ export function liveRoutes(site: Site, feeds: Feeds, stopping: AbortSignal): Hon
       };
       const send = (event: string, data: unknown, id?: number): Promise<void> =>
         stream.writeSSE({ event, data: JSON.stringify(data), id: id?.toString() });
-      const isLetIn = (): Promise<boolean> => viewerOf(c, site).then(Boolean, () => false);
       const feed = feeds.listen(task, nudge);
       const [timer, forget] = [setInterval(nudge, PING_MS), onAbort(stopping, nudge)];
       stream.onAbort(nudge);
 
       try {
         // A slow reader is sent only the latest view. Someone who is no longer let in is sent nothing more.
-        for (let sent: Seen | undefined; !stream.aborted && !stopping.aborted && (await isLetIn()); ) {
+        for (let sent: Seen | undefined; !stream.aborted && !stopping.aborted; ) {
+          const viewer = await viewerOf(c, site).catch(() => undefined);
+          if (!viewer) return;
           isDue = false;
           const { seen, progress } = feed;
           for (const event of feed.events.filter(({ seq }) => seq > after)) {
             await send('event', event, event.seq);
             after = event.seq;
           }
-          if (seen && seen !== sent) await send('view', viewOf(site, c.var.viewer, seen));
+          if (seen && seen !== sent) await send('view', viewOf(site, viewer, seen));
           sent = seen;
           await send('progress', progress);
           if (!isDue)

@@ -22,7 +22,7 @@ export const OFFLINE = new ApiError(0, 'The server cannot be reached.');
 
 export const asApiError = (error: unknown): ApiError => (error instanceof ApiError ? error : OFFLINE);
 
-export const session = { onSignedOut: (_how: SignedOut): void => {} };
+export const listeners = { onSignedOut: (_how: SignedOut): void => {} };
 
 export async function request(path: string, init: RequestInit = {}): Promise<Response> {
   const token = localStorage.getItem(TOKEN_KEY);
@@ -41,7 +41,7 @@ export async function request(path: string, init: RequestInit = {}): Promise<Res
   if (body.status === 'refused') return response;
   if (body.signIn && token === localStorage.getItem(TOKEN_KEY)) {
     localStorage.removeItem(TOKEN_KEY);
-    session.onSignedOut(body);
+    listeners.onSignedOut(body);
   }
   throw new ApiError(response.status, body.error);
 }

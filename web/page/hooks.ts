@@ -1,5 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
-import { type ApiError, asApiError, get } from './api.js';
+import { useLocation, useSearch } from 'wouter-preact';
+import { type ApiError, asApiError, get, withQuery } from './api.js';
 
 export const RETRY_MS = 1500;
 
@@ -62,4 +63,15 @@ export function useTitle(title: string): void {
   useEffect(() => {
     document.title = `${title} · lastword`;
   }, [title]);
+}
+
+type Query = Record<string, string | undefined>;
+
+/** The address's query, and a way to change it. Any change goes back to the first page. */
+export function useQuery(): [Query, (changes: Query) => void] {
+  const [path, navigate] = useLocation();
+  // The hook's own value is decoded once already.
+  useSearch();
+  const query: Query = Object.fromEntries(new URLSearchParams(location.search));
+  return [query, (changes) => navigate(withQuery(path, { ...query, cursor: undefined, ...changes }))];
 }

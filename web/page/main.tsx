@@ -2,7 +2,7 @@ import { render, type VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { Router } from 'wouter-preact';
 import type { Me, SignedOut } from '../api/shapes.js';
-import { asApiError, post, session, TOKEN_KEY } from './api.js';
+import { asApiError, listeners, post, TOKEN_KEY } from './api.js';
 import { useResource } from './hooks.js';
 import { Loading, Trouble } from './parts/parts.js';
 import { Moved } from './screens/moved.js';
@@ -24,7 +24,7 @@ async function redeemLink(): Promise<string | undefined> {
 
 function App({ linkProblem }: { linkProblem?: string }): VNode {
   const [signedOut, setSignedOut] = useState<SignedOut>();
-  session.onSignedOut = setSignedOut;
+  listeners.onSignedOut = setSignedOut;
   const { data: me, error } = useResource<Me>('api/me');
   useEffect(() => {
     // A new link was opened, here or in another tab. What has been typed is stored.

@@ -1,4 +1,5 @@
-import type { DecisionName, HoldReason, Phase, Review, Status } from '../../contract/index.js';
+import type { DecisionName, HoldReason, Phase, Review, Status, Usage } from '../../contract/index.js';
+import { PHASE_NAMES } from '../../text/phrases.js';
 
 export type Tone = 'plain' | 'busy' | 'warn' | 'good' | 'bad' | 'done';
 
@@ -13,13 +14,19 @@ export const STATUSES: Record<Status, { label: string; tone: Tone }> = {
   closed: { label: 'Closed', tone: 'plain' },
 };
 
-export const PHASES: Record<Phase, string> = {
-  initial: 'First attempt',
-  standard: 'Standard fix',
-  deep: 'Deep fix',
-  respec: 'Rewritten spec',
-  merge: 'Merge of the base',
-};
+const capitalised = (text: string): string => `${text.charAt(0).toUpperCase()}${text.slice(1)}`;
+
+export const sentence = (text: string): string => capitalised(text).replace(/([^.?!])$/, '$1.');
+
+export const phaseLabel = (phase: Phase): string => capitalised(PHASE_NAMES[phase]);
+
+export const PHASE_LABELS = (Object.keys(PHASE_NAMES) as Phase[]).map((phase): [Phase, string] => [
+  phase,
+  phaseLabel(phase),
+]);
+
+export const roundTitle = ({ round, phase }: { round: number; phase: Phase }): string =>
+  `Round ${round}: ${phaseLabel(phase)}`;
 
 /** A label for lists, and a headline for someone who has never seen lastword. */
 export const REASONS: Record<HoldReason, { label: string; headline: string }> = {
@@ -73,5 +80,6 @@ export const judgeOf = ({ source, stage }: Review): string =>
 
 export const dollars = (usd: number | null): string => (usd === null ? 'Unknown' : `$${usd.toFixed(2)}`);
 
-export const sentence = (text: string): string =>
-  `${text.charAt(0).toUpperCase()}${text.slice(1).replace(/([^.?!])$/, '$1.')}`;
+/** What to say after a cost that lacks some runs. */
+export const unpricedIn = ({ usd, unpricedRuns }: Usage): string =>
+  usd !== null && unpricedRuns > 0 ? `, ${unpricedRuns} with no price` : '';

@@ -2,7 +2,7 @@ import { type ComponentChild, h, type VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { printable } from '../../../text/escaping.js';
 import { type Token, tokensOf } from './markdown-tokens.js';
-import { Output } from './parts.js';
+import { Output, Section } from './parts.js';
 
 function leafOf({ type, content, children, info }: Token): ComponentChild {
   if (type === 'inline') return nodesOf(children ?? []);
@@ -53,4 +53,15 @@ function nodesOf(tokens: Token[]): ComponentChild[] {
 
 export function Markdown({ text }: { text: string }): VNode {
   return useMemo(() => <div class="prose">{nodesOf(tokensOf(printable(text)))}</div>, [text]);
+}
+
+/** A section of Markdown, if there is any. */
+export function Prose({ title, text }: { title: string; text: string | null }): VNode | null {
+  return text ? (
+    <Section title={title}>
+      <div class="card padded">
+        <Markdown text={text} />
+      </div>
+    </Section>
+  ) : null;
 }

@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useEffect, useId, useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import type { ChangeSize } from '../../../contract/index.js';
 import { printable } from '../../../text/escaping.js';
 import type { ApiError } from '../api.js';
@@ -84,6 +84,11 @@ export function Loading({ what }: { what: string }): VNode {
   );
 }
 
+/** Stands in for what has not arrived, or says why it has not. */
+export function Awaited({ what, error }: { what: string; error?: ApiError }): VNode {
+  return error ? <Trouble error={error} /> : <Loading what={what} />;
+}
+
 export function Section({ title, children }: { title: string; children: ComponentChildren }): VNode {
   return (
     <section class="section">
@@ -130,56 +135,5 @@ export function Ago({ time }: { time: string }): VNode {
     <time dateTime={time} title={new Date(time).toLocaleString()}>
       {unit && size ? relative.format(-Math.floor(ms / size), unit) : 'just now'}
     </time>
-  );
-}
-
-interface FieldProps {
-  label: string;
-  hint?: string;
-  value: string;
-  onValue(value: string): void;
-  /** With these it takes several lines. */
-  rows?: number;
-  required?: boolean;
-}
-
-export function Field({ label, hint, value, onValue, rows, required }: FieldProps): VNode {
-  const id = useId();
-  const common = {
-    id,
-    value,
-    required,
-    'aria-describedby': hint && `${id}-hint`,
-    onInput: (event: { currentTarget: { value: string } }) => onValue(event.currentTarget.value),
-  };
-  return (
-    <div class="field">
-      <label for={id}>{label}</label>
-      {rows ? <textarea rows={rows} {...common} /> : <input autocapitalize="none" spellcheck={false} {...common} />}
-      {hint && <small id={`${id}-hint`}>{hint}</small>}
-    </div>
-  );
-}
-
-interface SelectProps {
-  label: string;
-  value: string;
-  options: [value: string, label: string][];
-  onValue(value: string): void;
-}
-
-export function Select({ label, value, options, onValue }: SelectProps): VNode {
-  const id = useId();
-  return (
-    <div class="field">
-      <label for={id}>{label}</label>
-      <select id={id} value={value} onChange={(event) => onValue(event.currentTarget.value)}>
-        {options.map(([option, text]) => (
-          <option key={option} value={option}>
-            {text}
-          </option>
-        ))}
-      </select>
-    </div>
   );
 }

@@ -1,19 +1,7 @@
 import type { VNode } from 'preact';
-import { useLocation, useSearch } from 'wouter-preact';
-import { withQuery } from '../api.js';
-import { Select } from '../parts/parts.js';
-import { PHASES, STATUSES } from '../words.js';
-
-type Query = Record<string, string | undefined>;
-
-/** The address's query, and a way to change it. Any change goes back to the first page. */
-export function useQuery(): [Query, (changes: Query) => void] {
-  const [path, navigate] = useLocation();
-  // The hook's own value is decoded once already.
-  useSearch();
-  const query: Query = Object.fromEntries(new URLSearchParams(location.search));
-  return [query, (changes) => navigate(withQuery(path, { ...query, cursor: undefined, ...changes }))];
-}
+import { useQuery } from '../hooks.js';
+import { Select } from '../parts/fields.js';
+import { PHASE_LABELS, STATUSES } from '../words.js';
 
 export function Since(): VNode {
   const [{ since = '' }, change] = useQuery();
@@ -40,7 +28,7 @@ export function Filters(): VNode {
       <Select
         label="Phase"
         value={phase}
-        options={[['', 'Any'], ...Object.entries(PHASES)]}
+        options={[['', 'Any'], ...PHASE_LABELS]}
         onValue={(value) => change({ phase: value })}
       />
       <Since />

@@ -5,10 +5,10 @@ import { printable } from '../../../text/escaping.js';
 import { plural } from '../../../text/words.js';
 import type { Me } from '../../api/shapes.js';
 import { withQuery } from '../api.js';
-import { type Resource, useResource, useTitle } from '../hooks.js';
+import { type Resource, useQuery, useResource, useTitle } from '../hooks.js';
 import { Ago, Empty, Loading, Pill, Trouble } from '../parts/parts.js';
-import { dollars, PHASES, REASONS, STATUSES } from '../words.js';
-import { Filters, useQuery } from './filters.js';
+import { dollars, phaseLabel, REASONS, STATUSES } from '../words.js';
+import { Filters } from './filters.js';
 
 const EVERY_MS = 2000;
 
@@ -27,7 +27,7 @@ function Row({ task, isMine }: { task: TaskSummary; isMine: boolean }): VNode {
       )}
       <p class="meta">
         <code>{id}</code>
-        <span>{status === 'running' ? PHASES[phase] : plural(rounds, 'round')}</span>
+        <span>{status === 'running' ? phaseLabel(phase) : plural(rounds, 'round')}</span>
         {usage.usd !== null && <span>{dollars(usage.usd)}</span>}
         <span>
           {hold ? 'stopped' : endedAt ? 'ended' : 'started'} <Ago time={hold?.since ?? endedAt ?? startedAt} />

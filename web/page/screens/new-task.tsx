@@ -5,7 +5,8 @@ import { printable } from '../../../text/escaping.js';
 import type { Me } from '../../api/shapes.js';
 import { asApiError, post } from '../api.js';
 import { useTitle } from '../hooks.js';
-import { Field, Notice, Select } from '../parts/parts.js';
+import { Field, Select } from '../parts/fields.js';
+import { Notice } from '../parts/parts.js';
 import { storageKey, useStored } from '../storage.js';
 
 const TEXTS = { request: '', spec: '', id: '', base: '', branch: '', after: '', responsibleUserId: '' };

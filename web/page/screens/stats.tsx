@@ -1,15 +1,15 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import type { Stats } from '../../../client/index.js';
-import type { Phase, Status } from '../../../contract/index.js';
+import type { Status } from '../../../contract/index.js';
 import { describeDuration } from '../../../text/phrases.js';
 import { plural } from '../../../text/words.js';
 import { withQuery } from '../api.js';
-import { useResource, useTitle } from '../hooks.js';
+import { useQuery, useResource, useTitle } from '../hooks.js';
 import { Empty, Loading, Notice, Trouble } from '../parts/parts.js';
-import { dollars, PHASES, STATUSES } from '../words.js';
+import { dollars, PHASE_LABELS, STATUSES, unpricedIn } from '../words.js';
 import type { Bar } from './bar-chart.js';
-import { Since, useQuery } from './filters.js';
+import { Since } from './filters.js';
 
 const EVERY_MS = 10_000;
 const BAR_PIXELS = 30;
@@ -51,12 +51,11 @@ function BarChart({ title, bars }: { title: string; bars: Bar[] }): VNode {
 }
 
 function Figures({ tasks, outcomes, rounds, approvedInPhase, usage, medianDurationMs, waitedMs, hint }: Stats): VNode {
-  const unpriced = usage.unpricedRuns > 0 && usage.usd !== null ? `, ${usage.unpricedRuns} with no price` : '';
   const tiles = [
     ['Tasks', tasks.toLocaleString(), `${outcomes.waiting ?? 0} waiting, ${outcomes.running ?? 0} running`],
     ['Median task', medianDurationMs === null ? 'None yet' : describeDuration(medianDurationMs), 'from start to end'],
     ['Waiting for people', describeDuration(waitedMs), 'in all holds together'],
-    ['Cost', dollars(usage.usd), `${plural(usage.runs, 'agent run')}${unpriced}`],
+    ['Cost', dollars(usage.usd), `${plural(usage.runs, 'agent run')}${unpricedIn(usage)}`],
   ];
   const some = (bars: Bar[]): Bar[] => bars.filter(({ count }) => count > 0);
   return (
@@ -91,9 +90,9 @@ function Figures({ tasks, outcomes, rounds, approvedInPhase, usage, medianDurati
         <BarChart
           title="The phase that got the approval"
           bars={some(
-            Object.entries(PHASES).map(([phase, label]) => ({
+            PHASE_LABELS.map(([phase, label]) => ({
               label,
-              count: approvedInPhase[phase as Phase] ?? 0,
+              count: approvedInPhase[phase] ?? 0,
               tone: 'good',
             })),
           )}

@@ -15,5 +15,3 @@ export interface OpenTask extends View, Drafting {
 export const TaskContext = createContext<OpenTask | undefined>(undefined);
 
 export const useTask = (): OpenTask => useContext(TaskContext) as OpenTask;
-
-export { commitOnScreen } from '../../api/commit-on-screen.js';

@@ -2,9 +2,9 @@ import { useRef } from 'preact/hooks';
 import type { DecisionName, TaskEvent, TaskState } from '../../../contract/index.js';
 import { fenced } from '../../../text/escaping.js';
 import { shortCommit } from '../../../text/words.js';
+import { commitOnScreen } from '../../api/commit-on-screen.js';
 import type { Me } from '../../api/shapes.js';
 import { storageKey, useStored } from '../storage.js';
-import { commitOnScreen } from './context.js';
 
 export interface LineComment {
   /** Names the line, in the file as it is at `commit`. */
@@ -73,18 +73,18 @@ export function useDraft({ user, taskQueue }: Me, state: TaskState, events: Task
   };
 }
 
+export const writtenLines = ({ lines }: Draft): LineComment[] => lines.filter(({ text }) => text.trim());
+
 /** The comment as the agents get it, with the comments on lines after it. */
-export function commentOf({ comment, lines }: Draft): string {
-  const onLines = lines
-    .filter(({ text }) => text.trim())
-    .map(({ path, line, commit, isRemoved, code, text }) =>
-      [
-        `${path}:${line} at ${shortCommit(commit)}${isRemoved ? ', a line that was removed' : ''}`,
-        fenced(code),
-        text.trim(),
-      ].join('\n'),
-    );
-  return [comment.trim(), ...onLines].filter(Boolean).join('\n\n');
+export function commentOf(draft: Draft): string {
+  const onLines = writtenLines(draft).map(({ path, line, commit, isRemoved, code, text }) =>
+    [
+      `${path}:${line} at ${shortCommit(commit)}${isRemoved ? ', a line that was removed' : ''}`,
+      fenced(code),
+      text.trim(),
+    ].join('\n'),
+  );
+  return [draft.comment.trim(), ...onLines].filter(Boolean).join('\n\n');
 }
 
 export function typedIn(draft: Draft): string {

@@ -4,9 +4,9 @@ import { printable } from '../../../text/escaping.js';
 import { describeDuration } from '../../../text/phrases.js';
 import { plural, shortCommit } from '../../../text/words.js';
 import { Icon } from '../parts/parts.js';
-import { dollars } from '../words.js';
+import { dollars, unpricedIn } from '../words.js';
 import { useTask } from './context.js';
-import { CheckResults } from './findings.js';
+import { CheckResults } from './reports.js';
 
 function Stages(): VNode {
   const { policy, passes, stage: current, status } = useTask().state;
@@ -41,7 +41,6 @@ function Stages(): VNode {
 export function Facts(): VNode {
   const { state, temporalUrl } = useTask();
   const { id, checks, usage, commit, mergeCommit, baseBranch, after, moved } = state;
-  const unpriced = usage.usd !== null && usage.unpricedRuns > 0 ? `, ${usage.unpricedRuns} with no price` : '';
   const facts: Record<string, ComponentChildren> = {
     Checks:
       checks.results.length > 0 ? (
@@ -60,7 +59,7 @@ export function Facts(): VNode {
         {dollars(usage.usd)}{' '}
         <small>
           {plural(usage.runs, 'agent run')} in {describeDuration(usage.ms)}
-          {unpriced}
+          {unpricedIn(usage)}
         </small>
       </>
     ),

@@ -9,8 +9,9 @@ import { Markdown } from '../parts/markdown.js';
 import { Ago, Icon } from '../parts/parts.js';
 import { didOf, judgeOf, STATUSES, sentence } from '../words.js';
 import { useTask } from './context.js';
-import { CheckResults, FindingCard, HoldDetail, ReviewSummary } from './findings.js';
+import { FindingCard } from './findings.js';
 import { lookOf } from './ladder.js';
+import { CheckResults, Detail, ReviewSummary } from './reports.js';
 import type { Step } from './steps.js';
 
 /** A line for the event, and what comes under it. Events that say nothing new have none. */
@@ -25,10 +26,7 @@ function tell(event: TaskEvent, taskPath: string): [line: ComponentChildren, bod
       return [`Started from ${event.baseBranch ?? 'the base'} at ${shortCommit(event.baseCommit)}.`];
     case 'run.finished': {
       const line = `The ${event.role}, ${event.agent}, ${event.failure ? 'failed' : 'finished'}${event.usage ? ` in ${describeRunUsage(event.usage)}` : ''}.`;
-      return [
-        linked(line, `logs?run=${event.run}`, 'Transcript'),
-        event.failure && <HoldDetail text={event.failure} />,
-      ];
+      return [linked(line, `logs?run=${event.run}`, 'Transcript'), event.failure && <Detail text={event.failure} />];
     }
     case 'run.waiting':
       return [`Waited until ${new Date(event.until).toLocaleString()} to try ${event.agent} again.`];
@@ -70,7 +68,7 @@ function tell(event: TaskEvent, taskPath: string): [line: ComponentChildren, bod
         `Stage ${event.stage} was ${event.kind === 'skipped' ? 'skipped: the change touches none of its paths' : `passed by ${event.by.join(' and ')}`}.`,
       ];
     case 'hold.opened':
-      return [`Stopped for ${event.hold.assignees.join(' or ')}.`, <HoldDetail text={event.hold.detail} />];
+      return [`Stopped for ${event.hold.assignees.join(' or ')}.`, <Detail text={event.hold.detail} />];
     case 'decision.accepted':
       return [
         `${event.by} ${didOf(event.signal)}${event.to ? ` to ${event.to}` : ''}.`,
@@ -106,7 +104,7 @@ function StepItem({ step, isLast }: { step: Step; isLast: boolean }): VNode {
         <span class={`mark ${tone}`}>
           <Icon name={icon} />
         </span>
-        <span class="step-title">
+        <span>
           <strong>{title}</strong> <span class="quiet">{printable(result)}</span>
         </span>
         <Ago time={step.at} />

@@ -1,14 +1,14 @@
 import type { VNode } from 'preact';
 import type { TaskState } from '../../../contract/index.js';
 import { Icon, type IconName } from '../parts/parts.js';
-import { didOf, PHASES, REASONS, type Tone } from '../words.js';
+import { didOf, phaseLabel, REASONS, roundTitle, type Tone } from '../words.js';
 import { useTask } from './context.js';
 import type { Step } from './steps.js';
 
 const LEVELS = ['person', 'respec', 'deep', 'standard', 'initial'] as const;
 type Level = (typeof LEVELS)[number];
 
-export interface Look {
+interface Look {
   title: string;
   result: string;
   tone: Tone;
@@ -28,7 +28,7 @@ export function lookOf(step: Step, state: TaskState, isLast: boolean): Look {
       icon: 'person',
     };
   }
-  const title = `Round ${step.round}: ${PHASES[step.phase]}`;
+  const title = roundTitle(step);
   const { review } = step;
   if (review?.verdict === 'needs_work')
     return {
@@ -72,7 +72,7 @@ export function Ladder(): VNode | null {
     <div class="ladder" style={{ '--rows': shown.length, '--columns': columns }}>
       <div class="ladder-levels" aria-hidden="true">
         {shown.map((level) => (
-          <span key={level}>{level === 'person' ? 'A person' : PHASES[level]}</span>
+          <span key={level}>{level === 'person' ? 'A person' : phaseLabel(level)}</span>
         ))}
       </div>
       <div class="ladder-scroll">

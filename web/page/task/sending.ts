@@ -5,12 +5,12 @@ import { didOf, sentence, type Tone } from '../words.js';
 import { useTask } from './context.js';
 import { payloadOf } from './draft.js';
 
-export interface Answer {
+interface Answer {
   tone: Tone;
   text: string;
 }
 
-export interface Sending {
+interface Sending {
   isSending: boolean;
   answer?: Answer;
   send(): Promise<void>;

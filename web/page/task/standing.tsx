@@ -5,7 +5,7 @@ import type { LiveProgress } from '../../api/shapes.js';
 import { Ago } from '../parts/parts.js';
 import { REASONS, STATUSES, sentence } from '../words.js';
 import { useTask } from './context.js';
-import { HoldDetail } from './findings.js';
+import { Detail } from './reports.js';
 
 /** The first thing to read: why the task stopped, what it is doing, or how it ended. */
 export function Standing({ progress }: { progress?: LiveProgress }): VNode {
@@ -21,7 +21,7 @@ export function Standing({ progress }: { progress?: LiveProgress }): VNode {
       </div>
       {hold && (
         <>
-          <HoldDetail text={hold.detail} />
+          <Detail text={hold.detail} />
           <p class="meta">
             <span>Waits for {printable(hold.assignees.join(' or '))}</span>
             <span>hold {hold.number}</span>
@@ -32,7 +32,7 @@ export function Standing({ progress }: { progress?: LiveProgress }): VNode {
         </>
       )}
       {now && <p>{printable(now)}</p>}
-      {outcome && <HoldDetail text={outcome} />}
+      {outcome && <Detail text={outcome} />}
       {endedAt && (
         <p class="meta">
           <span>

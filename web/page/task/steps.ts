@@ -1,6 +1,6 @@
 import type { Hold, Phase, TaskEvent } from '../../../contract/index.js';
 
-export type EventOf<Type extends TaskEvent['type']> = Extract<TaskEvent, { type: Type }>;
+type EventOf<Type extends TaskEvent['type']> = Extract<TaskEvent, { type: Type }>;
 
 /** A round or a hold, with the events up to the next one. */
 export type Step = { seq: number; at: string; events: TaskEvent[] } & (

@@ -7,9 +7,10 @@ import { plural } from '../../../text/words.js';
 import type { Me, View } from '../../api/shapes.js';
 import { ApiError } from '../api.js';
 import { useTitle } from '../hooks.js';
-import { Ago, LineCounts, Loading, Pill, Trouble } from '../parts/parts.js';
+import { Ago, Awaited, LineCounts, Pill, Trouble } from '../parts/parts.js';
 import { NotFound } from '../screens/not-found.js';
 import { STATUSES } from '../words.js';
+import { Cautions } from './cautions.js';
 import { Changes } from './changes/changes.js';
 import { TaskContext } from './context.js';
 import { Decide } from './decide.js';
@@ -17,7 +18,8 @@ import { useDraft } from './draft.js';
 import { Facts } from './facts.js';
 import { type Live, useLive } from './live.js';
 import { Logs } from './logs.js';
-import { Cautions, Overview, Spec } from './overview.js';
+import { Overview } from './overview.js';
+import { Spec } from './spec.js';
 import { Standing } from './standing.js';
 import { stepsOf } from './steps.js';
 
@@ -107,7 +109,7 @@ export function TaskScreen(props: TaskProps): VNode {
   return (
     <div class="page narrow">
       <h1>{printable(props.id)}</h1>
-      {error ? <Trouble error={error} /> : <Loading what="the task" />}
+      <Awaited what="the task" error={error} />
     </div>
   );
 }

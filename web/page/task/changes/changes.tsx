@@ -4,9 +4,9 @@ import type { DecisionName, Remark } from '../../../../contract/index.js';
 import { plural } from '../../../../text/words.js';
 import type { Diff, View } from '../../../api/shapes.js';
 import { withQuery } from '../../api.js';
-import { useResource } from '../../hooks.js';
-import { Empty, LineCounts, Loading, Select, Trouble } from '../../parts/parts.js';
-import { useQuery } from '../../screens/filters.js';
+import { useQuery, useResource } from '../../hooks.js';
+import { Select } from '../../parts/fields.js';
+import { Awaited, Empty, LineCounts } from '../../parts/parts.js';
 import { useTask } from '../context.js';
 import type { LineComment } from '../draft.js';
 import { FindingCard } from '../findings.js';
@@ -116,7 +116,7 @@ export function Changes(): VNode {
           </p>
         )}
       </div>
-      {data ? <Files key={path} diff={data} /> : error ? <Trouble error={error} /> : <Loading what="the changes" />}
+      {data ? <Files key={path} diff={data} /> : <Awaited what="the changes" error={error} />}
     </>
   );
 }

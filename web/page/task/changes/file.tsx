@@ -13,7 +13,7 @@ const ROW_PIXELS = 22;
 const LONG_LINE = 2000;
 const SIGNS = { added: '+', removed: '−', same: ' ' };
 
-export interface FileProps {
+interface FileProps {
   file: DiffFile;
   from: string;
   to: string;

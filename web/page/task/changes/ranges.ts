@@ -1,10 +1,10 @@
 import type { Remark, TaskEvent, TaskState } from '../../../../contract/index.js';
 import { shortCommit } from '../../../../text/words.js';
-import { PHASES } from '../../words.js';
-import { commitOnScreen } from '../context.js';
+import { commitOnScreen } from '../../../api/commit-on-screen.js';
+import { roundTitle } from '../../words.js';
 import type { Step } from '../steps.js';
 
-export interface Range {
+interface Range {
   /** Names it in the address. */
   name: string;
   label: string;
@@ -29,7 +29,7 @@ export function rangesOf(state: TaskState, events: TaskEvent[], steps: Step[], u
       : []),
     ...commits.map(({ seq, author, round, phase, commit, previous }) => ({
       name: String(seq),
-      label: `${author === 'person' ? "A person's commit" : `Round ${round}: ${PHASES[phase]}`} (${shortCommit(commit)})`,
+      label: `${author === 'person' ? "A person's commit" : roundTitle({ round, phase })} (${shortCommit(commit)})`,
       from: previous,
       to: commit,
     })),
