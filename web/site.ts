@@ -9,6 +9,7 @@ import { readSettings } from '../project/config/source.js';
 import { usableWeb, type WebSettings } from '../project/config/web.js';
 import type { Project } from '../project/project.js';
 import type { Settings } from '../project/settings.js';
+import { localUser } from '../project/user.js';
 import { messageOf } from '../text/index.js';
 import { log } from './log.js';
 
@@ -33,7 +34,7 @@ export interface SiteOptions {
 /** One project's tasks, and its configuration as it stands now. */
 export class Site {
   private readonly ours = new QuickLRU<string, Promise<void>>({ maxSize: 1000, maxAge: 60_000 });
-  private last: { settings: Settings; atMs: number; isBroken?: boolean; complaint?: string };
+  private last: { settings: Settings; atMs: number; isBroken?: boolean; complaint?: string; user?: Promise<string> };
   private hasHadOidc = false;
 
   static async open(options: SiteOptions): Promise<Site> {
@@ -68,6 +69,13 @@ export class Site {
   get basePath(): string {
     const { url } = this.settings.web;
     return url ? new URL(url).pathname.replace(/\/$/, '') : '';
+  }
+
+  /** Whom the key stands for. Asking git takes longer than most routes do, so it is kept as long as the settings. */
+  localUser(): Promise<string> {
+    const current = this.current();
+    current.user ??= localUser(current.settings.dir);
+    return current.user;
   }
 
   /** Other projects may share the namespace, and being let in here gives no right to their tasks. */

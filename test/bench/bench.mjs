@@ -1,6 +1,7 @@
 // Prints the table of docs/performance.md. `npm run bench -- round commands` runs only those parts.
 import { cpus } from 'node:os';
 import { DefaultLogger, makeTelemetryFilterString, Runtime } from '@temporalio/worker';
+import { api } from './api.mjs';
 import { checks } from './checks.mjs';
 import { commands, others, start } from './commands.mjs';
 import { cleanUp } from './fixtures.mjs';
@@ -24,6 +25,7 @@ const PARTS = {
   landing,
   steering,
   others,
+  api,
   page,
   forge,
   held,

@@ -1,7 +1,6 @@
 import type { Context } from 'hono';
 import { foldUser, isAmong } from '../../contract/index.js';
 import { isSame } from '../../host/access/key.js';
-import { localUser } from '../../project/user.js';
 import type { Me } from '../api/shapes.js';
 import { refuse } from '../errors.js';
 import type { Site } from '../site.js';
@@ -24,7 +23,7 @@ export async function viewerOf(c: Context, site: Site): Promise<Viewer | undefin
 }
 
 async function senderOf(c: Context, site: Site): Promise<Omit<Viewer, 'isAdmin'> | undefined> {
-  const { web, dir } = site.settings;
+  const { web } = site.settings;
   const bearer = /^Bearer +(.+)$/i.exec(c.req.header('authorization') ?? '')?.[1];
   if (!bearer) {
     const user = await session.read(c, web);
@@ -33,7 +32,7 @@ async function senderOf(c: Context, site: Site): Promise<Omit<Viewer, 'isAdmin'>
   const service = Object.entries(web.tokens).find(([, token]) => token && isSame(bearer, token));
   if (service) return { user: service[0], via: 'token' };
   const { key } = site;
-  const user = key && (isSame(bearer, key) ? await localUser(dir) : userOfPageToken(key, bearer));
+  const user = key && (isSame(bearer, key) ? await site.localUser() : userOfPageToken(key, bearer));
   return user ? { user, via: 'key' } : undefined;
 }
 
