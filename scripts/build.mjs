@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { copyFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { z } from 'zod';
-import { buildCli } from './build-cli.mjs';
 import { buildPage } from './build-page.mjs';
+import { buildBackground, buildCli } from './build-programs.mjs';
 import { bundleWorkflows } from './bundle.mjs';
 
 rmSync('dist', { recursive: true, force: true });
@@ -11,7 +11,7 @@ const FROZEN = 'workflows/migrations/format-1/frozen.js';
 copyFileSync(FROZEN, `dist/${FROZEN}`);
 
 // Bundling takes seconds, so it is done here and not when a worker starts.
-const [bundle] = await Promise.all([bundleWorkflows('dist'), buildPage(), buildCli()]);
+const [bundle] = await Promise.all([bundleWorkflows('dist'), buildPage(), buildCli(), buildBackground()]);
 writeFileSync('dist/workflow-bundle.js', bundle);
 
 const contract = await import('../dist/contract/index.js');

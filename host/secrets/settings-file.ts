@@ -1,5 +1,6 @@
 import { basename, extname } from 'node:path';
 import { parseEnv } from 'node:util';
+import { parse as parseYaml } from 'yaml';
 import { parseJson } from '../json.js';
 import { secretsInSetting, secretsInVariable } from './variables.js';
 
@@ -56,7 +57,7 @@ async function parsed(name: string, text: string): Promise<Entry[] | undefined> 
   if (extension === '.toml') return leavesOf((await import('smol-toml')).parse(text));
   if (extension === '.yaml' || extension === '.yml') {
     // With this schema a password of digits stays as it is written.
-    return leavesOf((await import('yaml')).parse(text, { schema: 'failsafe', logLevel: 'error' }));
+    return leavesOf(parseYaml(text, { schema: 'failsafe', logLevel: 'error' }));
   }
   const json = parseJson(text);
   return typeof json === 'object' ? leavesOf(json) : undefined;
