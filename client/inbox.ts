@@ -1,11 +1,17 @@
 import type { Client } from '@temporalio/client';
+import { z } from 'zod';
 import { ATTRIBUTES, type TaskSummary } from '../contract/index.js';
-import { InvalidInputError, rethrowTyped } from './errors.js';
+import { rethrowTyped } from './errors.js';
 import { listAll, storedPage } from './lists.js';
-import { type CheckedPaging, MAX_PAGE_SIZE, type Page } from './paging.js';
+import { type CheckedPaging, MAX_PAGE_SIZE, type Page, refuseCursor } from './paging.js';
 
 /** Sorts as the inbox does: by when the hold opened, then by id. */
 const keyOf = ({ hold, id }: TaskSummary): string => `${hold?.since} ${id}`;
+
+function heldAtMs(cursor: string): number {
+  const [, since] = /^(\S+) \S/.exec(cursor) ?? [];
+  return Date.parse(z.iso.datetime().safeParse(since).data ?? refuseCursor());
+}
 
 /** Compares with half a millisecond later. SQLite compares times as text, and ".120" there is not equal to ".12". */
 function held(when: 'after' | 'by', ms: number): string {
@@ -14,8 +20,7 @@ function held(when: 'after' | 'by', ms: number): string {
 
 /** One page of the holds that `query` matches, oldest first. */
 export async function inboxPage(client: Client, query: string, { limit, cursor }: CheckedPaging): Promise<Page> {
-  const fromMs = cursor ? Date.parse(cursor.split(' ')[0] ?? '') : 0;
-  if (Number.isNaN(fromMs)) throw new InvalidInputError('cursor: must be the "next" of an earlier page');
+  const fromMs = cursor ? heldAtMs(cursor) : 0;
   const rest = `${query} AND ${held('after', Math.max(fromMs - 1, 0))}`;
   const pageOf = (tasks: TaskSummary[], more: boolean): Page => {
     const sorted = tasks.filter((task) => keyOf(task) > (cursor ?? '')).sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));

@@ -1,8 +1,9 @@
+import { createHash } from 'node:crypto';
 import type { Client } from '@temporalio/client';
 import { defaultPayloadConverter, mapFromPayloads, optionalTsToDate } from '@temporalio/common';
 import { NO_USAGE, type Status, type TaskMemo, type TaskSummary } from '../contract/index.js';
-import { InvalidInputError, rethrowTyped } from './errors.js';
-import { allPages, type CheckedPaging, type Page } from './paging.js';
+import { rethrowTyped } from './errors.js';
+import { allPages, type CheckedPaging, type Page, refuseCursor } from './paging.js';
 import { quote } from './query.js';
 
 // Lists come from Temporal's visibility store and each task's memo, so they need no worker. They lag by a moment.
@@ -27,14 +28,14 @@ const UNSEEN = {
   waitedMs: 0,
 } as const;
 
-const CURSOR_MARK = 'page.';
+/** With a checksum: Temporal takes a bad token for a fault of its own, which its client retries for many seconds. */
+function cursorOf(token: Uint8Array): string {
+  return `${Buffer.from(token).toString('base64url')}.${createHash('sha256').update(token).digest('hex').slice(0, 8)}`;
+}
 
-const cursorOf = (token: Uint8Array): string => `${CURSOR_MARK}${Buffer.from(token).toString('base64url')}`;
-
-/** Temporal takes a bad token for a fault of its own, which its client retries for many seconds. */
 function tokenOf(cursor: string): Uint8Array {
-  if (!cursor.startsWith(CURSOR_MARK)) throw new InvalidInputError('cursor: must be the "next" of an earlier page');
-  return Buffer.from(cursor.slice(CURSOR_MARK.length), 'base64url');
+  const token = Buffer.from(cursor.split('.')[0] ?? '', 'base64url');
+  return cursorOf(token) === cursor ? token : refuseCursor();
 }
 
 /** One page, open tasks first and then the newest. Only the last is short, and only the last has no `next`. */

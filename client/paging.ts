@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { TaskSummary } from '../contract/index.js';
+import { InvalidInputError } from './errors.js';
 
 /** The most that Temporal gives in one page. */
 export const MAX_PAGE_SIZE = 1000;
@@ -17,6 +18,10 @@ export interface Page {
   tasks: TaskSummary[];
   /** The cursor of the next page, or null on the last. */
   next: string | null;
+}
+
+export function refuseCursor(): never {
+  throw new InvalidInputError('cursor: must be the "next" of an earlier page');
 }
 
 /** The tasks of every page of a list. */

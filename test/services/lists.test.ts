@@ -36,6 +36,11 @@ test('lists, the inbox, stats and a finished task need no worker', async () => {
 
   const pages = await pagesOf((cursor) => lastword.list({ limit: 3, cursor }));
   expect(pages).toEqual([['list-unseen', 'list-held', 'list-unattended'], ['list-quick']]);
+  const { next } = await lastword.list({ limit: 1 });
+  for (const cursor of [next.slice(0, 40), '2']) {
+    await expect(lastword.list({ cursor })).rejects.toThrow(/^cursor: /);
+    await expect(lastword.inbox(odd, { cursor })).rejects.toThrow(/^cursor: /);
+  }
   const listed = async (filter) => ids((await lastword.list(filter)).tasks);
   expect(await listed({ status: 'approved' })).toEqual(['list-quick']);
   expect(await listed({ status: 'waiting', phase: 'deep' })).toEqual(['list-held']);
