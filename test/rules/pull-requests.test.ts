@@ -68,6 +68,12 @@ test('CI that never reports holds the task, and only a person passes it', () => 
   expect(onForge({ ci: [silent] }, { input: { responsibleUserId: undefined } }).state.status).toBe('needs_work');
 });
 
+test('files that come back unchanged after a person asked for changes are not approved by CI alone', () => {
+  const run = onForge({ ci: [{ kind: 'stuck', detail: 'Silent' }] }, { worker: () => ({ files: 'same' }) });
+  const { runs, briefs } = run.decide('requestChanges', { comment: 'Rename it' });
+  expect([runs, briefs.at(-1).unchangedSinceRequest]).toEqual(['i0 R s0 R', true]);
+});
+
 test('an outage costs no round, however long, and a rate limit is waited out', () => {
   const outage = () => [...Array(200).fill(DOWN), { ...DOWN, waitMs: 3_600_000 }];
   const run = onForge({ publish: outage(), ci: outage(), land: outage() }, { policy: { land: true } });

@@ -8,7 +8,7 @@ import { followStep } from './following.js';
 import { remind } from './holds.js';
 import { recordAcceptance, recordRefusal } from './receipts.js';
 import { beginRound, workerStep } from './rounds.js';
-import { pendingStage } from './stages.js';
+import { isPending } from './stages.js';
 import { countComment } from './steering.js';
 import type { Step } from './step.js';
 import type { OpenHold, Task } from './task.js';
@@ -43,8 +43,9 @@ function sendBack(task: Task): Task {
 /** A fresh ladder for what a person has asked for. */
 export function askForChanges(task: Task): Task {
   if (task.spec.needsApproval || task.terms.awaits) return sendBack(task);
-  // If the files come back the same, someone must be left to judge that.
-  const review = pendingStage(task) ? task.review : { ...task.review, passes: [] };
+  // If the files come back the same, someone must be left to judge that. CI reads no comment.
+  const hasReader = task.terms.policy.stages.some((stage) => !stage.ci && isPending(task, stage));
+  const review = hasReader ? task.review : { ...task.review, passes: [] };
   return sendBack({ ...task, review, ladder: newLadder('standard', task.position.head.tree) });
 }
 
