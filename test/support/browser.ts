@@ -3,7 +3,7 @@ import axe from 'axe-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { launchChromium } from './chromium.mjs';
 
-export const WIDE = { width: 1440, height: 900 };
+const WIDE = { width: 1440, height: 900 };
 export const PHONE = { width: 375, height: 740 };
 
 /** One browser for the file. Returns the function that opens a link as a new visitor. */

@@ -80,7 +80,7 @@ export async function resetAgentRepository({ store, dir, index }: WorkTree, cont
 }
 
 /** With its time, by which git knows the files that may have changed within the second that they were written in. */
-export async function copyIndex(from: string, to: string): Promise<void> {
+async function copyIndex(from: string, to: string): Promise<void> {
   const [{ atime, mtimeMs }] = await Promise.all([stat(from), copyFile(from, to)]);
   await utimes(to, atime, Math.floor(mtimeMs / 1000));
 }
