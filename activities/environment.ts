@@ -40,23 +40,29 @@ export function shellEnvironment(
   where: Where,
   baseCommit: string,
 ): { env: Environment; withheld: string[] } {
-  const { sandbox, agentSecrets } = settings;
-  const shared = sandbox ? sandbox.env : [];
+  const { sandbox } = settings;
   const isWithheld = (name: string, value: string): boolean =>
-    !shared.includes(name) &&
-    (holdsAny(value, agentSecrets) || ((!!sandbox || MODEL_PROVIDER.test(name)) && isSecret(name, value)));
+    sandbox
+      ? !sandbox.env.includes(name) && isSecretVariable(settings, name, value)
+      : isSecretVariable(settings, name, value) &&
+        (MODEL_PROVIDER.test(name) || holdsAny(value, settings.agentSecrets));
   const all = agentEnvironment(settings, role, where);
-  const env = without(all, (name, value) => !name.startsWith('LASTWORD_') && isWithheld(name, value));
+  const env = without(all, isWithheld);
   return {
     env: { ...env, CI: 'true', LASTWORD_BASE: baseCommit },
     withheld: Object.keys(all).filter((name) => !Object.hasOwn(env, name)),
   };
 }
 
+/** lastword's own never are, though a task's id may look like one. */
+export function isSecretVariable({ agentSecrets }: Settings, name: string, value: string): boolean {
+  return !name.startsWith('LASTWORD_') && (holdsAny(value, agentSecrets) || looksSecret(name, value));
+}
+
 /** The worker's variables hardly change, and each is judged by many rules. */
 const judged = new QuickLRU<string, boolean>({ maxSize: 1000 });
 
-function isSecret(name: string, value: string): boolean {
+function looksSecret(name: string, value: string): boolean {
   const key = `${name}=${value}`;
   if (!judged.has(key)) judged.set(key, holdsSecret(name, value));
   return judged.get(key) as boolean;

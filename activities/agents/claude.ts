@@ -12,11 +12,14 @@ import { isSecretName } from '../../host/secrets/names.js';
 import type { ProgramSettings } from '../../project/settings.js';
 import { loginSettings, sandboxSettings } from './claude-settings.js';
 import { ClaudeStream } from './claude-stream.js';
-import { launch, MAX_REPLY_LENGTH, type ProgramRun, secretNames } from './launch.js';
+import { launch, MAX_REPLY_LENGTH, type ProgramRun, refuseArgs, withheldNames } from './launch.js';
 import { watchPlaceholders } from './placeholders.js';
 import { replyJsonSchema } from './reply-schema.js';
 
 const LOGIN = /^(ANTHROPIC|CLAUDE|AWS|GOOGLE|AZURE)_/;
+/** Its sandbox sets these to a proxy of its own, which is a command's only way out. */
+const PROXY = /^(https?|all|ftp|grpc)_proxy$/i;
+const REPLACES_SANDBOX = /^--settings\b/;
 
 // The file tools run outside the sandbox, so they are allowed only in the checkout. There, reading needs no rule.
 // In a rule, `/` is the folder that it started in, while `./` would follow the shell's `cd`.
@@ -41,7 +44,7 @@ function environmentFor(run: ProgramRun, agent: ProgramSettings): Environment {
     CLAUDE_CODE_MAX_RETRIES: '4',
     // It would wait for them before it ends, and a development server never does.
     CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
-    ...without(run.env, (name) => isSecretName(name) && !LOGIN.test(name) && !run.sharedSecrets.includes(name)),
+    ...without(run.env, (name, value) => isSecretName(name) && !LOGIN.test(name) && run.isWithheld(name, value)),
     // Every run starts with a fresh context.
     CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
     ...agent.env,
@@ -49,13 +52,15 @@ function environmentFor(run: ProgramRun, agent: ProgramSettings): Environment {
 }
 
 export async function runClaude(given: ProgramRun, agent: ProgramSettings): Promise<unknown> {
+  if (given.role === 'worker') refuseArgs(given, agent.args, REPLACES_SANDBOX);
   const run = { ...given, env: environmentFor(given, agent) };
   const { env: loginEnv, ...login } = await loginSettings(run.env);
-  const secrets = secretNames({ ...run.env, ...loginEnv }, run.sharedSecrets);
+  const secrets = withheldNames(run, { ...run.env, ...loginEnv }).filter((name) => /^\w+$/.test(name));
+  const unset = ['CLAUDE_ENV_FILE', ...secrets.filter((name) => !PROXY.test(name))];
   // Any user can read arguments, and a worker can rewrite what is in its checkout.
   return await withTemporaryFolder(async (dir) => {
     // It runs this before each command, with or without a sandbox.
-    await writeFile(join(dir, 'env.sh'), `unset ${['CLAUDE_ENV_FILE', ...secrets].join(' ')}\n`);
+    await writeFile(join(dir, 'env.sh'), `unset ${unset.join(' ')}\n`);
     const env = { CLAUDE_ENV_FILE: join(dir, 'env.sh'), ...run.env };
     if (run.role !== 'worker') return await converse({ ...run, env: { ...env, ...loginEnv } }, agent, dir, login);
     if (!run.confinement) return await converse({ ...run, env }, agent, dir, {});
@@ -79,7 +84,8 @@ async function sandboxFor(
   const view = await runErrand('viewOf', { confinement: { ...alsoWriting(confinement, temporary), scripts }, env });
   await writeFile(viewFile, JSON.stringify(view));
   return {
-    env: { ...env, ...temporaryVariables(temporary), CLAUDE_CODE_TMPDIR: temporary },
+    // A first-level bash whose input is a socket runs ~/.bashrc, and would tell each command that it is hidden.
+    env: { ...env, ...temporaryVariables(temporary), CLAUDE_CODE_TMPDIR: temporary, SHLVL: '2' },
     settings: sandboxSettings(view, viewFile, secrets),
   };
 }

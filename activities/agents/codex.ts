@@ -8,8 +8,10 @@ import { alsoWriting, temporaryVariables } from '../../host/sandbox/enter.js';
 import { makeWritableFolders } from '../../host/sandbox/sandbox.js';
 import type { ProgramSettings } from '../../project/settings.js';
 import { CodexStream, LOG_OF_WAITS } from './codex-stream.js';
-import { launch, MAX_REPLY_LENGTH, type ProgramRun, secretNames } from './launch.js';
+import { launch, MAX_REPLY_LENGTH, type ProgramRun, refuseArgs, withheldNames } from './launch.js';
 import { replyJsonSchema } from './reply-schema.js';
+
+const REPLACES_SANDBOX = /^(-s|--sandbox|--yolo|--dangerously-bypass-approvals-and-sandbox|sandbox_mode)/;
 
 async function configFor(run: ProgramRun): Promise<string[]> {
   const config = {
@@ -20,7 +22,10 @@ async function configFor(run: ProgramRun): Promise<string[]> {
     'skills.include_instructions': 'false',
     // A connected app or a plugin could write where the sandbox does not reach.
     ...(run.role !== 'worker' && { 'features.apps': 'false', 'features.plugins': 'false' }),
-    'shell_environment_policy.exclude': JSON.stringify([...secretNames(run.env, run.sharedSecrets), 'RUST_LOG']),
+    // Either would run the user's start-up files, and hand each command the keys that those export.
+    allow_login_shell: 'false',
+    'features.shell_snapshot': 'false',
+    'shell_environment_policy.exclude': JSON.stringify([...withheldNames(run, run.env), 'RUST_LOG']),
     // Codex's own RUST_LOG also asks for LOG_OF_WAITS. Its commands get only the user's.
     ...(run.env.RUST_LOG && { 'shell_environment_policy.set.RUST_LOG': JSON.stringify(run.env.RUST_LOG) }),
   };
@@ -40,6 +45,7 @@ async function sandboxFor({ confinement, env, cwd }: ProgramRun, temporary: stri
 }
 
 export function runCodex(run: ProgramRun, { model, args }: ProgramSettings): Promise<unknown> {
+  refuseArgs(run, args, REPLACES_SANDBOX);
   return withTemporaryFolder(async (temporary) => {
     const schemaFile = join(temporary, 'reply.schema.json');
     await writeFile(schemaFile, replyJsonSchema(run.role, { strict: true }));

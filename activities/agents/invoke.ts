@@ -5,7 +5,7 @@ import { withTimeout } from '../../host/abort.js';
 import type { RunLog } from '../../project/run-log.js';
 import type { Agent, AgentFunction, AgentRun, Job } from '../../project/settings.js';
 import { describeDuration } from '../../text/index.js';
-import { surroundingsOf } from '../sandbox/agent.js';
+import { surroundingsOfAgent } from '../sandbox/agent.js';
 import { runClaude } from './claude.js';
 import { runCodex } from './codex.js';
 import { runCommand } from './command.js';
@@ -43,7 +43,10 @@ export async function invoke(job: Job, agent: Agent, assignment: Assignment, log
     try {
       const reply = await (agent.kind === 'function'
         ? runFunction(run, agent.run, result)
-        : runProgram({ ...run, ...(await surroundingsOf(job, agent, run)), redact: job.redact, reportDenial }, agent));
+        : runProgram(
+            { ...run, ...(await surroundingsOfAgent(job, agent, run)), redact: job.redact, reportDenial },
+            agent,
+          ));
       // A program may exit 0 when it is told to stop, with its work half done.
       signal.throwIfAborted();
       result.reply = redactReply(job, reply);

@@ -4,9 +4,9 @@ import { describeExit, type Exit, type ProcessOptions } from '../../host/process
 import { locateProgram } from '../../host/programs.js';
 import type { Confinement } from '../../host/sandbox/confinement.js';
 import { runConfined } from '../../host/sandbox/sandbox.js';
-import { isSecretName } from '../../host/secrets/names.js';
 import type { AgentRun } from '../../project/settings.js';
 import { scriptsOf } from '../sandbox/scripts.js';
+import { AgentError } from './errors.js';
 
 /** The longest reply, or event in a stream, that is read. */
 export const MAX_REPLY_LENGTH = 8 * 1024 * 1024;
@@ -17,8 +17,8 @@ export interface ProgramRun extends AgentRun {
   env: Environment;
   /** Null if the user has turned the sandbox off. */
   confinement: Confinement | null;
-  /** The variables that `sandbox.env` lets its commands have. */
-  sharedSecrets: string[];
+  /** Whether a variable is one that the program may have, and its commands may not. */
+  isWithheld(name: string, value: string): boolean;
   redact(text: string): string;
   /** The program refused the agent something. If the files are then unchanged, that is a failure and not a stall. */
   reportDenial(what: string): void;
@@ -61,7 +61,16 @@ export async function launch(
   return { ...exit, description: `${describeExit(exit)}${said && `: ${said}`}` };
 }
 
-/** The variables that an agent program may have, and its commands may not. */
-export function secretNames(env: Environment, shared: string[]): string[] {
-  return Object.keys(env).filter((name) => /^\w+$/.test(name) && isSecretName(name) && !shared.includes(name));
+export function withheldNames({ isWithheld }: ProgramRun, env: Environment): string[] {
+  return Object.entries(env).flatMap(([name, value]) => (isWithheld(name, value) ? name : []));
+}
+
+/** These would take the sandbox away, while the task's account said that there was one. */
+export function refuseArgs({ confinement }: ProgramRun, args: string[], replacesSandbox: RegExp): void {
+  const flag = confinement && args.map((arg) => replacesSandbox.exec(arg)?.[0]).find(Boolean);
+  if (flag)
+    throw new AgentError(
+      'permanent',
+      `"${flag}" in its "args" would replace its sandbox. Remove that, and open what it needs under its "sandbox"`,
+    );
 }

@@ -15,7 +15,7 @@ import { reviewerSections, stageSection } from './reviewer.js';
 import { styleSection, workerSections } from './worker.js';
 
 /** What the engine found as it readied the agent's checkout. */
-export interface Surroundings {
+interface CheckoutFacts {
   dir: string;
   /** How `setup` failed there. */
   setupFailure?: string;
@@ -30,14 +30,14 @@ export async function promptFor(
   settings: Settings,
   store: Store,
   brief: Brief,
-  surroundings: Surroundings,
+  checkout: CheckoutFacts,
 ): Promise<string> {
-  const scratchDir = scratchDirOf(surroundings.dir);
+  const scratchDir = scratchDirOf(checkout.dir);
   const facts = await baseFacts(store, brief.position.base.commit);
   const role = instructions(brief.role);
   const request = section('The request', quoted(brief.request));
   const spec = section(specHeading(brief), brief.spec !== brief.request && quoted(brief.spec));
-  const { story, now } = await roundOf(store, brief, new Diffs(store, scratchDir), surroundings);
+  const { story, now } = await roundOf(store, brief, new Diffs(store, scratchDir), checkout);
   const parts = [
     role,
     await guidanceSection(facts.guidance, scratchDir),
@@ -54,7 +54,7 @@ export async function promptFor(
         'It is in the base commit, so no diff against the base shows it. What the files already do counts as done: the change only has to add what is still missing.',
     ),
     ...story,
-    ...uncommittedSections(brief, surroundings),
+    ...uncommittedSections(brief, checkout),
     now,
     section(
       'Your last reply could not be used',
@@ -65,7 +65,7 @@ export async function promptFor(
   return await fitPrompt(parts, [role, request, spec, now], scratchDir);
 }
 
-function roundOf(store: Store, brief: Brief, diffs: Diffs, { merge }: Surroundings): Promise<Round> {
+function roundOf(store: Store, brief: Brief, diffs: Diffs, { merge }: CheckoutFacts): Promise<Round> {
   switch (brief.role) {
     case 'worker':
       return workerSections(store, brief, diffs, merge);
@@ -95,7 +95,7 @@ function rulesSection({ setup, format, checks }: Settings, { role, position }: B
 
 function uncommittedSections(
   { role, ignoredFiles, ...brief }: Brief,
-  { setupFailure, keptFiles }: Surroundings,
+  { setupFailure, keptFiles }: CheckoutFacts,
 ): Part[] {
   const told = 'attempts' in brief ? brief.attempts.at(-1)?.review.summary : undefined;
   return [

@@ -1,24 +1,26 @@
 import type { SandboxSettings } from '../../contract/index.js';
 import { sandboxOfAgent } from '../../contract/index.js';
 import type { Environment } from '../../host/environment.js';
-import type { Confinement } from '../../host/sandbox/confinement.js';
+import { isSecretName } from '../../host/secrets/names.js';
 import type { Agent, AgentRun, Job } from '../../project/settings.js';
 import type { ProgramRun } from '../agents/launch.js';
-import { agentEnvironment } from '../environment.js';
-import { projectConfinement, workingSurroundings } from './confinement.js';
+import { agentEnvironment, isSecretVariable } from '../environment.js';
+import { projectSurroundings, type Surroundings, workingSurroundings } from './surroundings.js';
 
-/** The environment and the confinement of an agent's run. */
-export async function surroundingsOf(
+export async function surroundingsOfAgent(
   job: Job,
   agent: Exclude<Agent, { kind: 'function' }>,
   run: AgentRun,
-): Promise<Pick<ProgramRun, 'env' | 'confinement' | 'sharedSecrets'>> {
+): Promise<Pick<ProgramRun, 'env' | 'confinement' | 'isWithheld'>> {
   const sandbox = sandboxOfAgent(job.settings, agent.name);
   const usual = agentEnvironment(job.settings, run.role, run);
-  const { confinement, env } = sandbox
-    ? await confine(job, sandbox, agent, run, usual)
-    : { confinement: null, env: usual };
-  return { confinement, env: { ...env, ...agent.env }, sharedSecrets: sandbox ? sandbox.env : [] };
+  // With no sandbox there is no `sandbox.env` to pass on a database's URL with, and a command could read it anyway.
+  if (!sandbox) return { confinement: null, env: { ...usual, ...agent.env }, isWithheld: isSecretName };
+
+  const { confinement, env } = await confine(job, sandbox, agent, run, usual);
+  const isWithheld = (name: string, value: string): boolean =>
+    !sandbox.env.includes(name) && (isSecretName(name) || isSecretVariable(job.settings, name, value));
+  return { confinement, env: { ...env, ...agent.env }, isWithheld };
 }
 
 async function confine(
@@ -27,11 +29,11 @@ async function confine(
   agent: Agent,
   { role, cwd }: AgentRun,
   env: Environment,
-): Promise<{ confinement: Confinement; env: Environment }> {
+): Promise<Surroundings> {
   // A command agent needs the network for its model, and may build what it reviews.
   if (role === 'worker' || agent.kind === 'command')
     return await workingSurroundings(job, sandbox, { cwd, env, hasCopies: role === 'worker' });
   const readOnly = { ...sandbox, read: [...sandbox.read, ...sandbox.write], write: [] };
-  const confinement = await projectConfinement(job, readOnly, { read: [cwd], write: [] });
-  return { confinement: { ...confinement, network: 'private' }, env };
+  const usual = await projectSurroundings(job, readOnly, { read: [cwd], write: [] }, env);
+  return { ...usual, confinement: { ...usual.confinement, network: 'private' } };
 }

@@ -9,8 +9,8 @@ import type { Job } from '../../project/settings.js';
 import { type LineRole, shellEnvironment } from '../environment.js';
 import { listingOf } from '../workspace/checkout/listing.js';
 import type { Workspace } from '../workspace/checkout/provision.js';
-import { workingSurroundings } from './confinement.js';
 import { scriptsOf } from './scripts.js';
+import { workingSurroundings } from './surroundings.js';
 
 /** Not under a state directory or a home, so that it is the same for all of this user's projects. */
 const HOST_NETWORK_LOCK = `/tmp/lastword-network-${process.getuid?.()}`;

@@ -2,7 +2,7 @@
 
 export type Access = 'write' | 'read' | Hiding;
 /** Why a path is out of sight. A `temporary` one is replaced by an empty folder that can be written. */
-type Hiding = 'temporary' | 'credential' | 'package settings' | 'socket' | 'working tree' | 'state';
+type Hiding = 'temporary' | 'credential' | 'settings' | 'socket' | 'working tree' | 'state';
 
 export interface Rule {
   /** It exists, and has no link in it. */

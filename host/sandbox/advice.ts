@@ -14,6 +14,8 @@ const DENIED = /permission denied|EACCES/i;
 const OFFLINE =
   /ENOTFOUND|EAI_AGAIN|ENETUNREACH|ECONNREFUSED|connection refused|(could not|couldn't|failed to) (resolve|connect)|name resolution|network is unreachable|UnknownHost|dial tcp/i;
 const NO_SSH_LOGIN = /Permission denied \(publickey|Host key verification failed/;
+const NO_GIT_LOGIN = /could not read (Username|Password) for /;
+const START_UP = /\b(ba|z)?sh +(-[a-z]*[li][a-z]*|--login)\b|\/\.(bashrc|bash_profile|z?profile|zshrc|zshenv)\b/;
 const MOST_PATHS = 200;
 const MOST_ADVICE = 3;
 
@@ -44,6 +46,10 @@ export async function adviceFor({ confinement, env, text, withheld = [], key = '
       .filter((name) => words.has(name))
       .map((name) => `${name} holds a secret, so it was withheld. To pass it on, add it to ${key}.env.`),
     NO_SSH_LOGIN.test(text) && `The sandbox hides your SSH keys. To use them, add ~/.ssh to ${key}.read.`,
+    NO_GIT_LOGIN.test(text) &&
+      `The sandbox hides git's logins. Add the file that has yours, such as ~/.gitconfig or ~/.git-credentials, to ${key}.read.`,
+    START_UP.test(text) &&
+      `The sandbox hides your shell's start-up files. To use one, such as ~/.profile, add it to ${key}.read.`,
     confinement.network === 'private' &&
       OFFLINE.test(text) &&
       'It has a loopback of its own, and no other network. Download what it needs in "setup", or give it "network: true".',

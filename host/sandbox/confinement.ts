@@ -14,6 +14,8 @@ export interface Confinement {
   repositories: string[];
   /** Nothing inside one can be opened, but what is its `own`. */
   stateDirs: string[];
+  /** Files of settings that were found to hold a secret. */
+  secretSettings: string[];
   /** Whether it can read the package managers' settings, which hold the registries' tokens. */
   packageSettings: boolean;
   /** `private` is a loopback of its own, and nothing else. */
@@ -27,6 +29,7 @@ export const NOTHING_ADDED: Omit<Confinement, 'own' | 'network'> = {
   workingTrees: [],
   repositories: [],
   stateDirs: [],
+  secretSettings: [],
   packageSettings: false,
 };
 

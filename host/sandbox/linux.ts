@@ -28,8 +28,8 @@ function mountOf({ path, isFolder, access }: Rule): string[] {
   if (access === 'write') return [path.startsWith('/dev/') ? '--dev-bind' : '--bind', path, path];
   if (access === 'read') return ['--ro-bind', path, path];
   if (isFolder) return ['--tmpfs', path];
-  // Package managers take an empty file, and stop at one that they cannot open.
-  return [access === 'package settings' ? '--dev-bind' : '--ro-bind', '/dev/null', path];
+  // Programs take an empty file of settings, and stop at one that they cannot open.
+  return [access === 'settings' ? '--dev-bind' : '--ro-bind', '/dev/null', path];
 }
 
 /** /tmp, unless the configuration has put the host's there to be read. */

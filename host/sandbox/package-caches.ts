@@ -39,14 +39,13 @@ const SETTINGS = [
   { variable: 'GRADLE_USER_HOME', usual: '~/.gradle', names: ['gradle.properties', 'init.gradle', 'init.d'] },
 ] as const;
 
-/** `env`, with every package manager's cache moved into `dir`, for a run in `cwd`. */
-export async function withPackageCaches(env: Environment, dir: string, cwd: string): Promise<Environment> {
-  const { NPM_CONFIG_CACHE: _, ...others } = env;
+/** What moves every package manager's cache into `dir`, for a run with `env` in `cwd`. */
+export async function cacheVariables(env: Environment, dir: string, cwd: string): Promise<Environment> {
   const moved = Object.entries(CACHES).map(([name, folder]) => [name, join(dir, folder)]);
   const maven = [env.MAVEN_OPTS, `-Dmaven.repo.local=${join(dir, 'maven/repository')}`];
   // pnpm before 11 knows only this name, of which npm warns.
   const pnpm = (await unlessMissing(lstat(join(cwd, 'pnpm-lock.yaml')))) && { npm_config_store_dir: join(dir, 'pnpm') };
-  return { ...others, ...Object.fromEntries(moved), ...pnpm, MAVEN_OPTS: maven.filter(Boolean).join(' ') };
+  return { ...Object.fromEntries(moved), ...pnpm, MAVEN_OPTS: maven.filter(Boolean).join(' ') };
 }
 
 /** Links the user's settings into a cache that no run has written in yet. A sandbox still decides who can read them. */

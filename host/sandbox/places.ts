@@ -19,17 +19,36 @@ const CREDENTIALS = words(`
   ~/.kube $KUBECONFIG ~/.docker/config.json $DOCKER_CONFIG/config.json ~/.config/containers/auth.json
   ~/.terraform.d/credentials.tfrc.json ~/.pulumi/credentials.json ~/.vault-token ~/.fly/config.yml
   ~/.config/op ~/.1password ~/.config/sops ~/.pgpass $PGPASSFILE ~/.my.cnf ~/.pypirc ~/.gem/credentials
-  ~/.cache/huggingface/token ~/.bash_history ~/.zsh_history ~/.local/share/fish/fish_history
+  ~/.cache/huggingface/token
   ~/.mozilla ~/.thunderbird ~/.config/google-chrome ~/.config/chromium ~/.config/BraveSoftware
   ~/.claude.json ~/.claude/.credentials.json ~/.claude/settings.json ~/.claude/backups
   $CLAUDE_CONFIG_DIR/.claude.json $CLAUDE_CONFIG_DIR/.credentials.json $CLAUDE_CONFIG_DIR/settings.json
-  ~/.codex/auth.json $CODEX_HOME/auth.json ~/.gemini ~/.copilot ~/.config/github-copilot ~/.local/share/opencode
+  ~/.codex/auth.json $CODEX_HOME/auth.json ~/.codex/config.toml $CODEX_HOME/config.toml
+  ~/.codex/shell_snapshots $CODEX_HOME/shell_snapshots ~/.gemini ~/.copilot ~/.config/github-copilot ~/.local/share/opencode
   ~/.config/temporalio $TEMPORAL_CONFIG_FILE $TEMPORAL_TLS_CLIENT_KEY_PATH
   ~/Library/Keychains ~/Library/Cookies
   /etc/shadow /etc/shadow- /etc/gshadow /etc/ssl/private
   /etc/ssh/ssh_host_rsa_key /etc/ssh/ssh_host_ecdsa_key /etc/ssh/ssh_host_ed25519_key
   /run/docker.sock /run/podman/podman.sock /run/secrets
 `).concat(['temporalio', 'Google/Chrome', 'Firefox'].map((name) => `~/Library/Application Support/${name}`));
+
+/** People type and paste secrets. */
+const HISTORIES = words(`
+  $HISTFILE ~/.history ~/.sh_history ~/.bash_history ~/.bash_sessions ~/.zsh_history $ZDOTDIR/.zsh_history
+  ~/.zhistory ~/.histfile ~/.zsh_sessions ~/.local/share/fish/fish_history ~/.local/share/atuin
+  ~/.psql_history ~/.mysql_history ~/.sqlite_history ~/.rediscli_history ~/.dbshell ~/.mongodb
+  ~/.python_history ~/.node_repl_history ~/.irb_history ~/.claude/history.jsonl ~/.codex/history.jsonl
+`);
+
+/** Where people export their keys. What else these set is in a run's environment already. */
+const START_UP = [
+  ...words(`
+    ~/.profile ~/.bashrc ~/.bash_profile ~/.bash_login ~/.bash_aliases ~/.bashrc.d ~/.bashrc.local ~/.zshrc.local
+    ~/.kshrc ~/.cshrc ~/.tcshrc ~/.login ~/.xprofile ~/.pam_environment ~/.config/fish ~/.config/nushell
+    ~/.config/environment.d ~/.envrc ~/.secrets
+  `),
+  ...words('.zshenv .zprofile .zshrc .zlogin').flatMap((name) => [`~/${name}`, `$ZDOTDIR/${name}`]),
+];
 
 const PACKAGE_SETTINGS = words(`
   ~/.npmrc $NPM_CONFIG_USERCONFIG $npm_config_userconfig ~/.yarnrc ~/.yarnrc.yml ~/.bunfig.toml ~/.config/pnpm
@@ -44,7 +63,7 @@ const TOOLS = words(`
   /etc/resolv.conf ~ $SSL_CERT_FILE $SSL_CERT_DIR $NODE_EXTRA_CA_CERTS $GIT_CONFIG_GLOBAL $JAVA_HOME $RUSTUP_HOME
 `);
 
-export type Places = Record<'temporary' | 'credentials' | 'packageSettings' | 'tools', string[]>;
+type Places = Record<'temporary' | 'credentials' | 'startUp' | 'packageSettings' | 'tools', string[]>;
 
 /** For a run with `env`. An agent may be given another home, and then the worker's own is hidden as well. */
 export function placesFor(env: Environment): Places {
@@ -53,7 +72,8 @@ export function placesFor(env: Environment): Places {
   const onPath = (env.PATH ?? '').split(delimiter).flatMap((dir) => [dir, ...(isBin(dir) ? [dirname(dir)] : [])]);
   return {
     temporary: [...both(TEMPORARY), tmpdir()],
-    credentials: both(CREDENTIALS),
+    credentials: both([...CREDENTIALS, ...HISTORIES]),
+    startUp: both(START_UP),
     packageSettings: both(PACKAGE_SETTINGS),
     tools: [...expand(TOOLS, env), ...onPath.filter(isAbsolute)],
   };

@@ -16,7 +16,8 @@ export function viewOf({ confinement, env }: { confinement: Confinement; env: En
   const secrets = [
     ...existing(places.credentials, 'credential').filter(needsHiding),
     ...existing(hostSockets(), 'socket'),
-    ...existing(places.packageSettings, confinement.packageSettings ? 'read' : 'package settings'),
+    ...existing(places.packageSettings, confinement.packageSettings ? 'read' : 'settings'),
+    ...existing([...places.startUp, ...confinement.secretSettings], 'settings'),
   ];
   const state = existing(confinement.stateDirs, 'state');
   const trees = existing(

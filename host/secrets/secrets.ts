@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { findTokens, type Secret } from './rules.js';
+import { findTokens, type Secret } from './tokens.js';
 import { isMadeUp, isStock, looksRandom, mixesLettersAndDigits, passwordsIn } from './values.js';
 
 /** A shorter value is more likely an ordinary word than a secret, and hiding it would garble every text. */

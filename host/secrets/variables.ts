@@ -1,6 +1,6 @@
 import { unescape as percentDecoded } from 'node:querystring';
 import { type Meaning, meaningOf } from './names.js';
-import { findTokens } from './rules.js';
+import { findTokens } from './tokens.js';
 import { isOrdinary, isUrl, looksRandom, mixesLettersAndDigits, passwordsIn } from './values.js';
 
 /** `name=value` inside a value: a connection string, a query, a list of options or of headers, JSON. */

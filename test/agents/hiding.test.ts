@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { APPROVE as APPROVES, NOBODY, sh, spawnWorker } from '../failures/support.ts';
@@ -6,6 +6,7 @@ import { meddleWithHeldTask, REFUSED, UNREACHABLE } from '../sandbox/meddling.ts
 import { PLANTED, plantAround, USERS } from '../sandbox/support.ts';
 import { scratch, writeFiles } from '../support/repository.ts';
 import { world } from '../support/world.ts';
+import { scriptedModel } from './model.ts';
 import { APPROVE, DONE, program, runTask } from './programs.ts';
 
 const SCRIPTED = { coder: sh('touch work.txt'), critic: sh(APPROVES) };
@@ -67,6 +68,47 @@ describe.each(['claude', 'codex'])('%s as worker', (use) => {
     );
     await runTask({ coder });
     expect(readFileSync(join(write, 'out'), 'utf8')).toBe('FIXTURE shop-0123456789\n');
+  });
+
+  test('gets no secret from a URL or a start-up file, and keeps its PATH, its git and its way out', async () => {
+    const proxy = (await scriptedModel([])).url.replace('//', `//me:${PLANTED}@`);
+    const tools = scratch();
+    writeFileSync(join(tools, 'tool'), '#!/bin/sh\necho FROM THE TOOL', { mode: 0o755 });
+    const files = '/proc/*/environ ~/.bashrc ~/.profile ~/.gitconfig ~/.c*/shell?snapshots/*';
+    const steps = [
+      { shell: 'touch a; (tool; git status --short a; bash -c "echo ${HTTPS_PROXY:+PROXY}") 2>&1' },
+      {
+        shell: `(env; cat ${files}) 2>/dev/null | tr '\\0' '\\n' | grep -a -e PLANTE[D] -e ^LASTWORD_ROL[E]= | sort -u`,
+      },
+    ];
+    const coder = await program(use, [...steps, DONE], {
+      env: {
+        DATABASE_URL: `postgres://shop:${PLANTED}@db/shop`,
+        'npm_config_//registry/:_authToken': PLANTED,
+        HTTPS_PROXY: proxy,
+        NO_PROXY: '127.0.0.1',
+        PATH: `${tools}:${process.env.PATH}`,
+        SHELL: '/bin/bash',
+      },
+    });
+    const exported = `export SHOP_TOKEN=${PLANTED}\n`;
+    writeFiles(coder.home, { '.bashrc': exported, '.profile': exported, '.gitconfig': `[github]\ntoken = ${PLANTED}` });
+    const given = await world({
+      config: { sandbox: true, agents: { ...SCRIPTED, coder: coder.agent } },
+      worker: false,
+    });
+    spawnWorker(given, { variables: { HOME: coder.home } });
+    await (await given.start(NOBODY)).result();
+
+    const printed = coder.results().map((text) => text.replace(/^.*Output:\n/s, '').trim());
+    expect(printed).toEqual([`FROM THE TOOL\n?? a${use === 'claude' ? '\nPROXY' : ''}`, 'LASTWORD_ROLE=worker']);
+  });
+
+  test('is not started with args that would replace its sandbox', async () => {
+    const args = use === 'claude' ? ['--settings={}'] : ['-s', 'danger-full-access'];
+    const coder = await program(use, [DONE], { args });
+    expect((await runTask({ coder })).result.outcome).toContain('would replace its sandbox');
+    expect(coder.requests).toEqual([]);
   });
 
   test('can write its temporary folder and its package cache, and use a socket of its own', async () => {

@@ -4,13 +4,13 @@ import { describe, expect, test } from 'vitest';
 import { APPROVE, logFiles, NOBODY, sh, spawnWorker } from '../failures/support.ts';
 import { makeRepository, scratch, writeFiles } from '../support/repository.ts';
 import { world } from '../support/world.ts';
-import { check, greeter, PLANTED, plainFolder, plantAround, USERS } from './support.ts';
+import { check, greeter, PLANTED, plainFolder, plantAround, setVariables, USERS } from './support.ts';
 
 /** One task in which every kind of run takes the planted script. Returns what each printed. */
-async function everyKindTries({ wrapper, folder = plainFolder(), sandbox = () => ({}) }) {
+async function everyKindTries({ wrapper = [], folder = plainFolder(), sandbox = () => ({}) }) {
   const [home, stateRoot] = [join(folder, 'home'), join(folder, 'state')];
   const repo = makeRepository(undefined, join(folder, 'shop'));
-  const given = await world({ repo, stateRoot, worker: false });
+  const given = await world({ repo, stateRoot, worker: false, config: { agents: { coder: sh(''), critic: sh('') } } });
   const { script, written } = await plantAround({ ...given, home });
   given.configure({
     sandbox: sandbox(folder),
@@ -19,7 +19,9 @@ async function everyKindTries({ wrapper, folder = plainFolder(), sandbox = () =>
     checks: [script, { run: script, network: true }],
     agents: { coder: sh(`${script}; echo work > work.txt`), critic: sh(`${script}; ${APPROVE}`) },
   });
-  spawnWorker(given, { wrapper, variables: { HOME: home } });
+  setVariables({ HOME: home });
+  if (wrapper.length > 0) spawnWorker(given, { wrapper });
+  else await given.startWorker();
   const task = await given.start(NOBODY);
   expect((await task.result()).outcome).toMatch(/^Approved/);
   // The log of a line starts with the line itself.
@@ -106,6 +108,41 @@ test('setup and checks get no variable that holds a secret, but those that sandb
     variables,
   });
   expect(output.match(/\[.*\|.*\]/g)).toEqual(['[||3|north]', '[||3|north]']);
+});
+
+test("a shell's start-up files are empty, unless sandbox.read names one", async () => {
+  const files = { '.bashrc': `echo ${PLANTED}`, '.bash_profile': `echo ${PLANTED}`, '.profile': 'echo NAMED' };
+  const checks = ['. ~/.bashrc && bash -lc true && . ~/.profile'];
+  const { status, output } = await check(() => ({ checks, sandbox: { read: ['~/.profile'] } }), { files });
+  expect([status, output.match(/PLANTED|NAMED|denied/g)]).toEqual(['passed', ['NAMED']]);
+});
+
+describe("the user's git settings", () => {
+  const HARMLESS =
+    '[alias]\nsay = "!echo \\"a;b\\""\n[url "https://mirror.example.com/"]\ninsteadOf = https://example.com/\n';
+  const line = 'git say; git ls-remote --get-url https://example.com/a; git config --list; cat ~/.gitconfig ~/more; :';
+  const variables = () => ({ GIT_CONFIG_GLOBAL: undefined, XDG_CONFIG_HOME: undefined });
+  const tried = async (files, sandbox) =>
+    (await check(() => ({ setup: line, checks: [line], sandbox }), { files, variables })).output;
+
+  test.for([
+    [`[url "https://me:${PLANTED}@github.com/"]\ninsteadOf = https://github.com/`],
+    [`[http "https://github.com/"]\nextraHeader = X-Login: ${PLANTED}`],
+    [`[credential]\nhelper = "!f() { echo password=${PLANTED}; }; f"`],
+    ['[include]\npath = more'],
+    ['[includeIf "gitdir:~/work/"]\npath = ~/more'],
+  ])('are given without the secret of %j', async ([secret]) => {
+    const more = secret.includes('more') ? `[github]\ntoken = ${PLANTED}` : '';
+    const output = await tried({ '.gitconfig': `${secret}\n${HARMLESS}`, more });
+    expect(output.match(/^a;b\s+https:\/\/mirror\.example\.com\/a$/gm)).toHaveLength(2);
+    expect(output).not.toContain(PLANTED);
+  });
+
+  test('stay as they are with no secret, or where sandbox.read names them', async () => {
+    expect(await tried({ '.gitconfig': HARMLESS })).toContain(HARMLESS);
+    const files = { '.gitconfig': `[github]\ntoken = ${PLANTED}` };
+    expect(await tried(files, { read: ['~/.gitconfig'] })).toContain(`github.token=${PLANTED}`);
+  });
 });
 
 test('a script that a check names in the working tree runs, and its neighbours stay hidden', async () => {

@@ -6,7 +6,7 @@ import { writes } from '../support/agents.ts';
 import { scratch } from '../support/repository.ts';
 import { world } from '../support/world.ts';
 import { meddleWithHeldTask, REFUSED, UNREACHABLE } from './meddling.ts';
-import { check, greeter, PLANTED } from './support.ts';
+import { check, checkByCommand, greeter, PLANTED } from './support.ts';
 
 const linux = test.runIf(process.platform === 'linux');
 
@@ -53,7 +53,7 @@ test('checks with network: true run one at a time, across projects', async () =>
   const dir = scratch();
   const run = `echo in >> ${dir}/log; sleep 2; echo out >> ${dir}/log`;
   await Promise.all(
-    [1, 2, 3].map(() => check(() => ({ checks: [{ run, network: true }], sandbox: { write: [dir] } }))),
+    [1, 2, 3].map(() => checkByCommand(() => ({ checks: [{ run, network: true }], sandbox: { write: [dir] } }))),
   );
   expect(readFileSync(join(dir, 'log'), 'utf8')).toBe('in\nout\n'.repeat(3));
 });

@@ -9,7 +9,7 @@ import { recordedRecipe, withRecipe } from '../../dist/project/recipes.js';
 import { APPROVE, NOBODY, sh, spawnWorker } from '../failures/support.ts';
 import { scratch } from '../support/repository.ts';
 import { world } from '../support/world.ts';
-import { check, NO_NAMESPACES } from './support.ts';
+import { checkByCommand, NO_NAMESPACES } from './support.ts';
 
 describe.runIf(process.platform === 'linux')('on a machine without user namespaces', () => {
   async function run(config, agent) {
@@ -45,7 +45,7 @@ test.runIf(process.platform === 'linux')('a bubblewrap that confines nothing fai
   const script = '#!/bin/sh\nwhile [ "$1" != -- ]; do shift; done; shift; exec "$@"\n';
   writeFileSync(join(bin, 'bwrap'), script, { mode: 0o755 });
   const variables = () => ({ PATH: `${bin}:${process.env.PATH}` });
-  const { error } = await check(() => ({ checks: [`touch ${bin}/ran`] }), { variables });
+  const { error } = await checkByCommand(() => ({ checks: [`touch ${bin}/ran`] }), { variables });
   for (const deed of ['write outside', 'read a hidden file', 'Unix socket', 'loopback']) expect(error).toContain(deed);
   expect(existsSync(join(bin, 'ran'))).toBe(false);
 });

@@ -1,13 +1,16 @@
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { onTestFinished } from 'vitest';
+import { onTestFinished, vi } from 'vitest';
+import { checkLocally } from '../../dist/activities/check-locally.js';
+import { localJob } from '../../dist/activities/local.js';
 import { findBubblewrap } from '../../dist/host/sandbox/bubblewrap.js';
+import { projectAt } from '../../dist/project/project.js';
+import { makeStateDir } from '../../dist/project/state-directory.js';
 import { runCli } from '../support/cli.ts';
 import { makeRepository, scratch, writeFiles } from '../support/repository.ts';
-import { world } from '../support/world.ts';
 
 /** Goes before a command, which then finds itself on a machine that allows no user namespace. */
 export const NO_NAMESPACES = [
@@ -45,9 +48,14 @@ export async function greeter(path) {
  */
 export async function plantAround({ home, repo, stateDir }) {
   const planted = [
-    ...['.ssh/id_ed25519', '.aws/credentials', '.config/gh/hosts.yml', '.codex/auth.json'].map((name) =>
-      join(home, name),
-    ),
+    ...[
+      '.ssh/id_ed25519',
+      '.aws/credentials',
+      '.config/gh/hosts.yml',
+      '.codex/auth.json',
+      '.zshrc',
+      '.psql_history',
+    ].map((name) => join(home, name)),
     ...['embedded.json', 'temporal.db', 'checkouts/another/work-1/file', 'logs/another/run.log'].map((name) =>
       join(stateDir, name),
     ),
@@ -72,15 +80,36 @@ export async function plantAround({ home, repo, stateDir }) {
   return { script: `(${script}) 2>/dev/null`, planted, written };
 }
 
-/** What `lastword check` makes of a configuration, in a home folder with these files. */
-export async function check(config, { files = {}, variables, repo = makeRepository() } = {}) {
-  const home = scratch();
+/** Sets this process's variables until the test ends. */
+export function setVariables(variables) {
+  for (const [name, value] of Object.entries(variables)) vi.stubEnv(name, value);
+  onTestFinished(() => vi.unstubAllEnvs());
+}
+
+function projectToCheck(config, { files = {}, variables, repo = makeRepository() } = {}) {
+  const [home, stateRoot] = [scratch(), scratch()];
   writeFiles(home, files);
-  const given = await world({ repo, worker: false });
-  given.configure({ sandbox: true, ...config({ ...given, home }) });
-  const { json, stderr } = await runCli(['check', '--json'], {
-    cwd: repo.dir,
-    env: { ...given.env, HOME: home, ...variables?.(home) },
-  });
-  return { ...json(), output: stderr.replace(/^\$ .*/gm, ''), home };
+  const env = { LASTWORD_STATE_DIR: stateRoot, HOME: home, ...variables?.(home) };
+  setVariables(env);
+  const project = projectAt(join(repo.dir, 'lastword.yaml'));
+  writeFileSync(project.configPath, JSON.stringify(config(project)));
+  return { project, home, env };
+}
+
+const withoutLines = (output) => output.replace(/^\$ .*/gm, '');
+
+/** What `lastword check` makes of a configuration, in a home folder with these files. */
+export async function checkByCommand(config, options) {
+  const { project, home, env } = projectToCheck(config, options);
+  const { json, stderr } = await runCli(['check', '--json'], { cwd: project.dir, env });
+  return { ...json(), output: withoutLines(stderr), home };
+}
+
+/** The same in this process, which saves the command's start. One at a time. */
+export async function check(config, options) {
+  const { project, home } = projectToCheck(config, options);
+  makeStateDir(project.stateDir);
+  const written = [];
+  const found = await checkLocally(await localJob(project), undefined, { write: (text) => written.push(text) });
+  return { ...found, output: withoutLines(written.join('\n')), home };
 }

@@ -8,32 +8,47 @@ import type { Environment } from '../../host/environment.js';
 import { openStore } from '../../host/git/store.js';
 import { isInside } from '../../host/sandbox/access.js';
 import { type Confinement, NOTHING_ADDED } from '../../host/sandbox/confinement.js';
-import { withPackageCaches } from '../../host/sandbox/package-caches.js';
+import { cacheVariables } from '../../host/sandbox/package-caches.js';
 import { userDirs } from '../../host/user-dirs.js';
 import { makePackageCache, packageCacheOf } from '../../project/package-cache.js';
 import { copySource } from '../../project/secrets.js';
 import type { Job, Settings } from '../../project/settings.js';
 import { checkoutsDir } from '../../project/state-directory.js';
+import { hiddenGitSettings } from './user-git-settings.js';
+
+/** What a run is started with. */
+export interface Surroundings {
+  confinement: Confinement;
+  env: Environment;
+}
 
 /** What every run in this project is kept from, and what the configuration opens. `own` is this run's alone. */
-export async function projectConfinement(
+export async function projectSurroundings(
   job: Job,
   sandbox: Exclude<SandboxSettings, false>,
   own: Confinement['own'],
-): Promise<Confinement> {
-  const { configPath, dir, repo } = job.settings;
-  const [{ commonDir }, stateDirs] = await Promise.all([openStore(job.settings, job), allStateDirs(job.settings)]);
+  env: Environment,
+): Promise<Surroundings> {
+  const { configPath, dir, repo, stateDir } = job.settings;
   const absolute = (path: string): string => resolve(dir, path.replace(/^~(?=\/|$)/, homedir));
-  const isLocal = repo.kind === 'path';
-  return {
+  const added = { read: sandbox.read.map(absolute), write: sandbox.write.map(absolute) };
+  const [{ commonDir }, stateDirs, git] = await Promise.all([
+    openStore(job.settings, job),
+    allStateDirs(job.settings),
+    hiddenGitSettings(stateDir, [...added.read, ...added.write]),
+  ]);
+  const objects = [join(commonDir, 'objects'), join(commonDir, 'lfs/objects')];
+  const confinement: Confinement = {
     ...NOTHING_ADDED,
-    own: { ...own, read: [...own.read, join(commonDir, 'objects'), join(commonDir, 'lfs/objects')] },
-    added: { read: sandbox.read.map(absolute), write: sandbox.write.map(absolute) },
+    own: { ...own, read: [...own.read, ...objects, ...(git ? [git.copy] : [])] },
+    added,
+    secretSettings: git?.files ?? [],
     workingTrees: [configPath, commonDir],
-    repositories: isLocal ? [repo.location, dir] : [dir],
+    repositories: repo.kind === 'path' ? [repo.location, dir] : [dir],
     stateDirs,
     network: 'host',
   };
+  return { confinement, env: git ? { ...env, GIT_CONFIG_GLOBAL: git.copy } : env };
 }
 
 /** Every project's, since each holds the key to its tasks. */
@@ -58,14 +73,16 @@ export async function workingSurroundings(
   job: Job,
   sandbox: Exclude<SandboxSettings, false>,
   { cwd, env, hasCopies }: { cwd: string; env: Environment; hasCopies: boolean },
-): Promise<{ confinement: Confinement; env: Environment }> {
+): Promise<Surroundings> {
   const packages = packageCacheOf(cwd);
   // A link in a copied folder may lead back into the original.
   const read = [...sandbox.read, ...(hasCopies ? job.settings.copy : []).map((path) => copySource(job.settings, path))];
-  const [confinement, withCaches] = await Promise.all([
-    projectConfinement(job, { ...sandbox, read }, { read: [], write: [cwd, packages] }),
-    withPackageCaches(env, packages, cwd),
+  const [usual, caches] = await Promise.all([
+    projectSurroundings(job, { ...sandbox, read }, { read: [], write: [cwd, packages] }, env),
+    cacheVariables(env, packages, cwd),
     makePackageCache(cwd),
   ]);
-  return { confinement, env: withCaches };
+  // npm takes its variables in any letter case.
+  const { NPM_CONFIG_CACHE: _, ...others } = usual.env;
+  return { ...usual, env: { ...others, ...caches } };
 }

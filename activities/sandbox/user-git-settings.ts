@@ -1,0 +1,81 @@
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { writeAtomically } from '../../host/files.js';
+import { entriesOf, runGit } from '../../host/git/git.js';
+import { expand } from '../../host/sandbox/places.js';
+import { passwordsIn } from '../../host/secrets/values.js';
+import { secretsInSetting } from '../../host/secrets/variables.js';
+import { versionOf } from '../../project/copied-settings.js';
+import { quotedSetting } from '../workspace/checkout/git-settings.js';
+
+// Tools need the user's git settings, such as a name, a proxy or a certificate. So those files are hidden only if
+// they hold a secret, and git is then given a copy without it.
+
+const USUAL_FILES = ['~/.config/git/config', '~/.gitconfig'];
+const INCLUDE = /^include(if\..*)?\.path$/;
+const ALWAYS_SECRET = /\.(extraheader|smtppass)$/;
+
+interface UserGitSettings {
+  /** Every file that was looked for, included ones too. */
+  files: string[];
+  secretFiles: string[];
+  /** The other settings that are in force, as text. */
+  harmless: string;
+}
+
+let last: { version: string; settings: UserGitSettings } | undefined;
+
+/** The user's git files that hold a secret and are not `opened`, and what stands in for them. Nothing if there are none. */
+export async function hiddenGitSettings(
+  stateDir: string,
+  opened: string[],
+): Promise<{ files: string[]; copy: string } | undefined> {
+  const { secretFiles, harmless } = await currentSettings();
+  const files = secretFiles.filter((file) => !opened.includes(file));
+  if (files.length === 0) return undefined;
+  const copy = join(stateDir, `gitconfig-${createHash('sha256').update(harmless).digest('hex').slice(0, 12)}`);
+  if (!existsSync(copy)) await writeAtomically(copy, harmless);
+  return { files, copy };
+}
+
+async function currentSettings(): Promise<UserGitSettings> {
+  const [usual, chosen] = [expand(USUAL_FILES, process.env), expand(['$GIT_CONFIG_GLOBAL'], process.env)];
+  const versionWith = async ({ files }: UserGitSettings): Promise<string> =>
+    [chosen, usual, await versionOf('/', files)].join();
+  const known = last;
+  if (known && known.version === (await versionWith(known.settings))) return known.settings;
+
+  const settings: UserGitSettings = { files: [], secretFiles: [], harmless: '' };
+  for (const file of chosen) await readInto(settings, file, true);
+  for (const file of usual) await readInto(settings, file, chosen.length === 0);
+  last = { version: await versionWith(settings), settings };
+  return settings;
+}
+
+async function readInto(settings: UserGitSettings, file: string, isInForce: boolean): Promise<void> {
+  if (settings.files.includes(file)) return;
+  settings.files.push(file);
+  if (!existsSync(file)) return;
+  const { stdout } = await runGit(['config', '--file', file, '--list', '-z'], { cwd: '/', allow: [128] });
+  for (const entry of entriesOf(stdout)) {
+    const [key = '', value = 'true'] = entry.split(/\n(.*)/s);
+    if (INCLUDE.test(key)) {
+      const included = resolve(dirname(file), value.replace(/^~(?=\/)/, homedir));
+      await readInto(settings, included, isInForce && key === 'include.path');
+    } else if (isSecret(key, value)) settings.secretFiles.push(file);
+    else if (isInForce) settings.harmless += textOf(key, value);
+  }
+}
+
+/** A key may have a URL in its middle, and that a password. */
+function isSecret(key: string, value: string): boolean {
+  const name = key.slice(key.lastIndexOf('.') + 1);
+  return ALWAYS_SECRET.test(key) || [...passwordsIn(key), ...secretsInSetting(name, value)].length > 0;
+}
+
+function textOf(key: string, value: string): string {
+  const [, section, subsection, name] = /^([^.]*)(?:\.(.*))?\.([^.]*)$/.exec(key) ?? [];
+  return `[${section}${subsection === undefined ? '' : ` ${quotedSetting(subsection)}`}]\n${name} = ${quotedSetting(value)}\n`;
+}
