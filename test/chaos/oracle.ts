@@ -71,34 +71,38 @@ export function expectEachDecisionOnce({ id, site, events, receipts, comments })
   for (const comment of comments) expect.soft(prompt, `${id}: its last prompt`).toContain(comment);
 }
 
+/** If a kill cuts off its merge, Gitea may move the base and leave the pull request unmerged. */
+export const isUnrecordedMerge = ({ story, result }) => !!(story.onForge && story.lands && !result.mergeCommit);
+
 /** A fresh clone has one commit for each of these tasks, with its approved file, and no other. */
 export function expectEachLandedOnce(url, plays) {
   const clone = repositoryAt(scratch());
   clone.git('clone', '--quiet', url, '.');
   const commits = clone.git('rev-list', 'main').split('\n');
   expect.soft(commits, `the commits of ${url}`).toHaveLength(plays.length + 1);
-  for (const { id, result, project } of plays) {
+  for (const play of plays) {
+    const { id, result, project } = play;
     const file = `work/${id}.txt`;
-    expect.soft(clone.git('log', '--format=%H', 'main', '--', file), `${id}: its commits`).toBe(result.mergeCommit);
+    const own = isUnrecordedMerge(play) ? expect.stringMatching(/^\w+$/) : result.mergeCommit;
+    expect.soft(clone.git('log', '--format=%H', 'main', '--', file), `${id}: its commits`).toEqual(own);
     expect.soft(clone.git('show', `main:${file}`), id).toBe(project.repo.git('show', `${result.commit}:${file}`));
   }
   const failing = commits.filter((commit) => !passesOnClone(clone, commit, { checks: CHECKS }));
   expect.soft(failing, 'commits of the base that fail the check').toEqual([]);
 }
 
-/** Gitea has one merged pull request for each of these tasks, and lastword has said nothing twice on it. */
+/** Gitea has one pull request for each of these tasks, and lastword has said nothing twice on it. */
 export async function expectOnePullRequestEach(forge, plays) {
   const pages = range(1, Math.floor(plays.length / 50) + 1);
   const pulls = (await Promise.all(pages.map((page) => forge.get(`/pulls?state=all&limit=50&page=${page}`)))).flat();
-  const found = pulls.map(({ number, title, merged }) => `${number} ${title} ${merged}`);
-  expect
-    .soft(found.sort())
-    .toEqual(plays.map(({ id, result }) => `${result.pullRequest.number} Add ${id} true`).sort());
-  for (const { id, story, events, result } of plays) {
+  const found = pulls.map(({ number, title }) => `${number} ${title}`);
+  expect.soft(found.sort()).toEqual(plays.map(({ id, result }) => `${result.pullRequest.number} Add ${id}`).sort());
+  for (const play of plays) {
+    const { id, story, events, result } = play;
     const { number } = result.pullRequest;
-    await expect
-      .poll(() => forge.comments(number), { message: `${id}: its comments`, interval: 500 })
-      .toEqual([expect.stringContaining(': merged')]);
+    const eventually = (look) => expect.poll(look, { message: `${id}: its pull request`, interval: 500 });
+    await eventually(() => forge.pull(number)).toMatchObject({ state: 'closed', merged: !isUnrecordedMerge(play) });
+    await eventually(() => forge.comments(number)).toEqual([expect.stringContaining(': merged')]);
     expect.soft(await forge.lineComments(number), id).toHaveLength(story.lineComments ?? 0);
     const opened = events.filter(({ type }) => type === 'pull_request.opened');
     expect.soft(opened, id).toHaveLength(1);

@@ -11,6 +11,7 @@ import {
   expectEachLandedOnce,
   expectNoRunRepeated,
   expectOnePullRequestEach,
+  isUnrecordedMerge,
   triesIn,
 } from '../chaos/oracle.ts';
 import { Person } from '../chaos/person.ts';
@@ -117,6 +118,7 @@ function figuresOf(site, kills, atUpgrade) {
     reopened: total(({ events }) => acceptedIn(events).filter(({ signal }) => signal === 'reopen').length),
     merged: total(({ result }) => Number(result.status === 'merged')),
     pullRequests: total(({ result }) => Number(!!result.pullRequest)),
+    unrecordedMerges: plays.filter(isUnrecordedMerge).length,
     mergeRounds: total(({ events }) => events.filter(({ type }) => type === 'conflict').length),
   };
 }
