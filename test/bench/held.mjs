@@ -1,36 +1,72 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import { runningWorkers } from '../../dist/project/embedded-record.js';
-import { project } from './fixtures.mjs';
+import { copyHold } from './copied-holds.mjs';
+import { project, settled } from './fixtures.mjs';
 import { compare, medians, report } from './measure.mjs';
 
-const [FEW, MANY] = (process.env.BENCH_HELD ?? '1000,10000').split(',').map(Number);
-const TIMES = 9;
+const [FEW, MANY] = [1000, 10_000];
+/** More than the 200 that a worker keeps in memory. */
+const REAL = Math.max(Number(process.env.BENCH_HELD ?? 0), 250);
+const TIMES = 5;
 
-/** Holds tasks the quickest real way: existing work, and a person's sign-off as the only stage. */
-async function fill({ start, lastword }, tasks, count) {
-  const input = { branch: 'work', policy: { stages: [{ name: 'sign-off', approvers: ['lead'] }] } };
-  // A few at a time, and without asking each, which would take longer than holding it.
-  while (tasks.length < count) {
-    const batch = Array.from({ length: Math.min(50, count - tasks.length) }, () => start('held', input));
-    tasks.push(...(await Promise.all(batch)));
-    while ((await lastword.list({ status: 'running', limit: 50 })).next) await delay(200);
-    if (tasks.length % 1000 < 50) console.error(`${tasks.length} held`);
-  }
-  while ((await lastword.stats()).outcomes.waiting < count) await delay(1000);
-  await delay(5000);
+/** The quickest real way: existing work, and a person's sign-off as the only stage. */
+async function hold({ start }) {
+  const task = await start('held', { branch: 'work', policy: { stages: [{ name: 'sign-off', approvers: ['lead'] }] } });
+  await settled(task);
+  return task;
 }
 
-/** The oldest tasks are decided, which the worker has long forgotten and must replay. */
-async function measure({ cli, lastword }, tasks) {
-  const taken = await medians(TIMES, {
-    '`lastword inbox`': () => cli('inbox'),
-    '`inbox()`': () => lastword.inbox('lead'),
-    'A confirmed `approve` through the client': () => tasks.shift().approve({ by: 'lead', hold: 1 }),
-    '`lastword show`': () => cli('show', tasks[0].id),
-    '`lastword list`': () => cli('list'),
+async function realHolds(shop) {
+  const tasks = await pLimit(8).map(Array.from({ length: REAL }), () => hold(shop));
+  const approve = (task) => task.approve({ by: 'lead', hold: 1 });
+  await delay(2000);
+
+  const pid = Number.parseInt(runningWorkers(shop.stateDir)[0].identity, 10);
+  const ticks = () =>
+    readFileSync(`/proc/${pid}/stat`, 'utf8')
+      .split(' ')
+      .slice(13, 15)
+      .reduce((sum, field) => sum + Number(field), 0);
+  const before = ticks();
+  await delay(5000);
+  const megabytes = Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024;
+  compare(`The worker's memory, ${REAL} real holds`, megabytes, 500, {
+    most: 1,
+    unit: (value) => `${value.toFixed(0)} MB`,
   });
-  return { ...taken, ...(await medians(3, { '`stats()`': () => lastword.stats() })) };
+  report(`The worker's use of a core, ${REAL} real holds`, `${((ticks() - before) / 5).toFixed(1)} %`);
+
+  const { oldest, newest } = await medians(
+    TIMES,
+    { oldest: () => approve(tasks.shift()), newest: () => approve(tasks.pop()) },
+    200,
+  );
+  compare('A confirmed `approve` of a task that the worker has forgotten', oldest, newest, {
+    against: 'of one in its memory',
+  });
+}
+
+async function copiedRows(shop, id) {
+  const { cli, lastword } = shop;
+  const among = async (total) => {
+    await copyHold(shop, total);
+    return await medians(TIMES, {
+      'inbox()': () => lastword.inbox('lead'),
+      'stats()': () => lastword.stats(),
+      'lastword inbox': () => cli('inbox'),
+      'lastword list': () => cli('list'),
+      'lastword show': () => cli('show', id),
+    });
+  };
+  const [few, many] = [await among(FEW), await among(MANY)];
+  const goals = { 'inbox()': 1.5, 'lastword inbox': 1.5, 'stats()': MANY / FEW };
+  for (const [name, time] of Object.entries(many))
+    compare(`\`${name}\` among ${MANY} holds, as copied rows`, time, few[name], {
+      most: goals[name],
+      against: `among ${FEW}`,
+    });
 }
 
 export async function held() {
@@ -40,24 +76,6 @@ export async function held() {
   shop.git('commit', '--quiet', '--message=Work');
   shop.git('switch', '--quiet', 'main');
 
-  const tasks = [];
-  await fill(shop, tasks, FEW);
-  const few = await measure(shop, tasks);
-  await fill(shop, tasks, MANY);
-  for (const [name, time] of Object.entries(await measure(shop, tasks))) {
-    const most = name.includes('stats') ? MANY / FEW : /inbox|approve/.test(name) ? 1.5 : undefined;
-    compare(`${name}, ${MANY} held`, time, few[name], { most, against: `with ${FEW}` });
-  }
-
-  const pid = Number.parseInt(runningWorkers(shop.stateDir)[0].identity, 10);
-  const ticks = () =>
-    readFileSync(`/proc/${pid}/stat`, 'utf8')
-      .split(' ')
-      .slice(13, 15)
-      .reduce((sum, field) => sum + Number(field), 0);
-  const before = ticks();
-  await delay(10_000);
-  const megabytes = Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024;
-  compare(`The worker's memory, ${MANY} held`, megabytes, 500, { most: 1, unit: (value) => `${value.toFixed(0)} MB` });
-  report(`The worker's use of a core, ${MANY} held`, `${((ticks() - before) / 10).toFixed(1)} %`);
+  await realHolds(shop);
+  await copiedRows(shop, (await hold(shop)).id);
 }

@@ -2,11 +2,9 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { loadavg } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { Client, Connection } from '@temporalio/client';
-import pLimit from 'p-limit';
-import { ATTRIBUTES, WORKFLOW_TYPE } from '../../dist/contract/index.js';
 import { launchChromium } from '../support/chromium.mjs';
 import { countedSite } from '../support/counted-site.mjs';
+import { copyHold } from './copied-holds.mjs';
 import { project, settled } from './fixtures.mjs';
 import { compare, median, report, timed } from './measure.mjs';
 
@@ -102,31 +100,6 @@ async function manyPages({ address, apiKey, repo, stateDir }, task) {
   });
 }
 
-/** The inbox reads only Temporal's list. So these are copies of a real hold's row, on workflows that never begin. */
-async function copyHold({ address, apiKey, lastword }) {
-  const [summary] = (await lastword.inbox('lead')).tasks;
-  const connection = await Connection.connect({ address, apiKey, tls: false });
-  const { workflow } = new Client({ connection });
-  const copy = (_, index) => {
-    const [id, since] = [`copy-${index}`, new Date(Date.now() - (HOLDS - index) * 60_000)];
-    return workflow.start(WORKFLOW_TYPE, {
-      workflowId: id,
-      taskQueue: 'bench',
-      startDelay: '1d',
-      memo: { summary: { ...summary, id, hold: { ...summary.hold, since: since.toISOString() } } },
-      typedSearchAttributes: [
-        { key: ATTRIBUTES.status, value: 'waiting' },
-        { key: ATTRIBUTES.assignees, value: ['lead'] },
-        { key: ATTRIBUTES.heldSince, value: since },
-      ],
-    });
-  };
-  await pLimit(8).map(Array.from({ length: HOLDS }), copy);
-  while ((await workflow.count('LastwordAssignees = "lead"')).count < HOLDS) await delay(1000);
-  await connection.close();
-  await delay(5000);
-}
-
 export async function page() {
   const shop = await project();
   const { origin } = new URL(shop.webUrl);
@@ -151,7 +124,7 @@ export async function page() {
     await tab.goto('about:blank');
     await manyPages(shop, task);
 
-    await copyHold(shop);
+    await copyHold(shop, HOLDS);
     const inbox = await medianOf(async () => {
       // Long enough for the server to forget its last answer.
       await Promise.all([tab.goto('about:blank'), delay(2000)]);
