@@ -1,9 +1,10 @@
 # Temporal on PostgreSQL, with its UI:
 #
+#   export TEMPORAL_ADDRESS=127.0.0.1:7233 TEMPORAL_TLS=false TEMPORAL_API_KEY=$(openssl rand -hex 32)
 #   docker compose -f docker-compose.temporal.yml up --detach --wait
-#   export TEMPORAL_ADDRESS=127.0.0.1:7233
 #
-# Whoever can reach either port can decide any hold, so both are on loopback. See docs/operating.md.
+# Whoever reaches Temporal can decide any hold, and an agent's code may have the host's network. So the only way in
+# is a gate that asks for the key. See docs/operating.md.
 name: lastword-temporal
 
 # Temporal's images get it as PGPASSWORD, which their driver reads as it is. Their own variables are pasted into
@@ -67,8 +68,6 @@ services:
       DYNAMIC_CONFIG_FILE_PATH: /etc/temporal/lastword.yaml
     configs:
       - { source: dynamic, target: /etc/temporal/lastword.yaml }
-    ports:
-      - 127.0.0.1:7233:7233
     healthcheck:
       <<: *patience
       test: [CMD, nc, -z, 127.0.0.1, "7233"]
@@ -98,13 +97,83 @@ services:
       # Safari drops a Secure cookie over HTTP, even on loopback, and could then send no signal:
       # https://github.com/temporalio/ui/issues/1894
       TEMPORAL_CSRF_COOKIE_INSECURE: "true"
-    ports:
-      - 127.0.0.1:8233:8080
     healthcheck:
       <<: *patience
       test: [CMD, nc, -z, 127.0.0.1, "8080"]
 
+  gate:
+    image: caddy:2.11.2-alpine
+    restart: unless-stopped
+    depends_on:
+      ui: { condition: service_healthy }
+    networks: [default, outside]
+    secrets: [key]
+    configs:
+      - { source: gate, target: /etc/caddy/lastword.caddyfile }
+    entrypoint: [/bin/sh, -euc]
+    command:
+      - |
+        KEY=$$(cat /run/secrets/key)
+        if ! printf %s "$$KEY" | grep -Eqx '[A-Za-z0-9_+/=-]{16,72}'; then
+          echo 'TEMPORAL_API_KEY must be 16 to 72 letters and digits. Make one with: openssl rand -hex 32' >&2
+          exit 1
+        fi
+        HASH=$$(echo "$$KEY" | caddy hash-password)
+        export KEY HASH
+        exec caddy run --adapter caddyfile --config /etc/caddy/lastword.caddyfile
+    ports:
+      - 127.0.0.1:7233:7233
+      - 127.0.0.1:8233:8233
+    healthcheck:
+      <<: *patience
+      test: [CMD, nc, -z, 127.0.0.1, "7233"]
+
+networks:
+  # On Linux the host reaches any container by its address, unless it has none of its own in that network:
+  # https://github.com/moby/moby/pull/49262
+  default:
+    name: lastword-temporal-inside
+    internal: true
+    driver_opts: { com.docker.network.bridge.inhibit_ipv4: "true" }
+  outside:
+
+secrets:
+  key: { environment: TEMPORAL_API_KEY }
+
 configs:
+  gate:
+    content: |
+      {
+        admin off
+        persist_config off
+        servers {
+          protocols h1 h2c
+        }
+      }
+      :7233 {
+        @keyed header Authorization "Bearer {$$KEY}"
+        handle @keyed {
+          reverse_proxy h2c://temporal:7233 {
+            header_up -Authorization
+          }
+        }
+        handle {
+          header Content-Type application/grpc
+          header Grpc-Status 16
+          header Grpc-Message "This server needs its key, in TEMPORAL_API_KEY"
+          respond 200
+        }
+      }
+      :8233 {
+        basic_auth {
+          lastword {$$HASH}
+        }
+        # Given this header, the UI would skip its check for requests from other sites.
+        reverse_proxy ui:8080 {
+          header_up -Authorization
+        }
+      }
+
   # Takes out waits that are meant for a large cluster, as the embedded server does.
   dynamic:
     content: |
