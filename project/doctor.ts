@@ -12,7 +12,7 @@ import { networkNamespace } from '../host/sandbox/network-namespace.js';
 import { requireSandbox } from '../host/sandbox/sandbox.js';
 import { findTemporalClis } from '../host/temporal-cli.js';
 import { messageOf, oneLine, plural, shortCommit } from '../text/index.js';
-import { agentsOf, policyFor } from './config/policy.js';
+import { agentsOf, budgetGap, policyFor } from './config/policy.js';
 import { readConfig, requireTaskQueue } from './config/read.js';
 import { workerSettings } from './config/source.js';
 import { runningServer } from './embedded-record.js';
@@ -64,6 +64,8 @@ export async function diagnose(
     project = findProject(config);
     settings = workerSettings(readConfig(project.configPath), project);
     const found = `${project.configPath}, with ${plural(settings.checks.length, 'check')}`;
+    const gap = budgetGap(settings, policyFor(settings, {}));
+    if (gap) return { status: 'warning', found, mend: gap };
     return settings.checks.length > 0
       ? found
       : {

@@ -12,6 +12,7 @@ import {
 import { checkStart, newTaskId } from '../../client/start.js';
 import { branchOf, type Policy } from '../../contract/index.js';
 import { decodeText } from '../../host/text-file.js';
+import { budgetGap, policyFor } from '../../project/config/policy.js';
 import { findProject, type Project } from '../../project/project.js';
 import { checkedOutAt, configSetAside, linkedWorktreeHere } from '../../project/worktrees.js';
 import { describeEvent } from '../describe-event.js';
@@ -59,7 +60,10 @@ export const run: Action<RunOptions> = async (options, request) => {
     if (dirty) notice('Your uncommitted changes are left out: a task starts from what is committed.');
     const unused = !options.config && configSetAside(project);
     if (unused) notice(`Worktrees share ${project.configPath}. This one's differs; to use it, add: --config ${unused}`);
-    const links = linksTo(id, await whoAmI(options), lookForSettings(options), embedded);
+    const settings = lookForSettings(options);
+    const gap = settings && embedded && !objection && budgetGap(settings, policyFor(settings, input.policy));
+    if (gap) notice(gap);
+    const links = linksTo(id, await whoAmI(options), settings, embedded);
     const lines = [`Task ${id}, on the branch ${branchOf(id)}`, ...links];
     progressStream().write(`${lines.join('\n')}\n`);
     await (options.detach ? detach(task) : watchTask(task, options));

@@ -25,3 +25,15 @@ export function policyFor(settings: Settings, overrides: TaskInput['policy']): P
     if (!settings.agents.has(name)) throw new Error(describeUnknownAgent(field, name, settings.agents));
   return policy;
 }
+
+/** Says so if the budget leaves agents unbounded. */
+export function budgetGap({ agents }: Settings, policy: Policy): string | undefined {
+  if (policy.budget.usd === undefined || policy.budget.minutes !== undefined) return undefined;
+  const used = new Set(agentsOf(policy).flatMap(([, name]) => [name, agents.get(name)?.retry.fallback]));
+  const unpriced = [...agents.values()].filter(
+    ({ name, kind }) => used.has(name) && ['codex', 'command'].includes(kind),
+  );
+  if (unpriced.length === 0) return undefined;
+  const names = unpriced.map(({ name }) => name).join(', ');
+  return `The budget in "usd" does not bind agents that report no cost (${names}). Add "minutes" to policy.budget.`;
+}

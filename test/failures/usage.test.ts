@@ -39,6 +39,17 @@ test('a spent budget holds before the next run; a decision renews it, and reassi
   expect(trace()).toBe('i0 R s1 R s2 R');
 });
 
+test('doctor says which agents a budget in dollars does not bind, until it has minutes too', async () => {
+  const { cli, configure } = await world({ worker: false });
+  const adviceOn = async (budget) => {
+    const agents = { coder: { command: ['true'] }, critic: { command: ['true'] } };
+    configure({ agents, checks: ['true'], sandbox: false, policy: { budget } });
+    return (await cli('doctor', '--json')).json().checks[0].mend;
+  };
+  expect(await adviceOn({ usd: 5 })).toContain('report no cost (coder, critic)');
+  expect(await adviceOn({ usd: 5, minutes: 60 })).toBeUndefined();
+});
+
 test('a budget in minutes binds agents that report no cost; with nobody to ask it is needs_work', async () => {
   const { start, trace } = await world({ agents: { coder: (run) => delay(100).then(() => changesFiles(run)) } });
   const task = await start({ ...NOBODY, policy: { budget: { minutes: 0.001 } } });
