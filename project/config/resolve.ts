@@ -38,7 +38,7 @@ export function resolveSettings(
   const location: Settings['repo'] = GIT_URL.test(repo)
     ? { kind: 'url', location: repo }
     : { kind: 'path', location: resolve(dir, repo) };
-  const token = withheld.expand('forge.token', config.forge?.token ?? '');
+  const token = config.forge ? withheld.expandSecret('forge.token', config.forge.token) : '';
   if (token) withheld.secrets.push(token, basicLogin(token));
   if (/[^!-~]/.test(token)) problems.push('forge.token: must be one word of plain letters, digits and signs');
   const settings: Omit<Settings, 'ownFiles'> = {

@@ -14,4 +14,11 @@ export class Variables {
       return value ?? '';
     });
   }
+
+  /** For a secret that must not stand in the file. */
+  expandSecret(field: string, text: string): string {
+    if (!/^\$\{\w+\}$/.test(text))
+      this.problems.push(`${field}: must be a variable, as in "\${NAME}", since agents can read this file`);
+    return this.expand(field, text);
+  }
 }

@@ -51,10 +51,9 @@ export function resolveWeb({ url, oidc, allow, tokens, temporalUi }: WebConfig):
     return href;
   };
   const secret = (field: string, text: string, advice = ''): string => {
-    const filled = variables.expand(`web.${field}`, text);
-    if (!/^\$\{\w+\}$/.test(text))
-      problems.push(`web.${field}: must be a variable, as in "\${NAME}", since agents can read this file`);
-    else if (filled && filled.length < SECRET_LENGTH)
+    const known = problems.length;
+    const filled = variables.expandSecret(`web.${field}`, text);
+    if (problems.length === known && filled.length < SECRET_LENGTH)
       problems.push(`web.${field}: must be at least ${SECRET_LENGTH} characters${advice}`);
     return filled;
   };

@@ -26,7 +26,8 @@ export async function forge() {
 async function measure(github) {
   const [bot, lead] = [github.addUser('bot'), github.addUser('lead')];
   const { dir, issues } = github.addRepository('shop', { bot: 'write', lead: 'write' });
-  const settings = { type: 'github', url: github.url, repo: 'acme/shop', token: bot.token, label: 'lastword' };
+  process.env.FORGE_TOKEN = bot.token;
+  const settings = { type: 'github', url: github.url, repo: 'acme/shop', token: '${FORGE_TOKEN}', label: 'lastword' };
   const shop = await project({ config: { forge: { ...settings, pollEvery: `${POLL_MS}ms` } } });
   await promisify(execFile)('git', ['push', dir, 'main'], { cwd: shop.repo });
   shop.git('switch', '--quiet', '--create', 'work');

@@ -72,6 +72,13 @@ test.each([
   expect(await project({ env: { [name]: value } }).redact(value)).toBe(value);
 });
 
+test("the forge's token cannot stand in the file, and the error does not show it", () => {
+  const dir = scratch();
+  const where = { configPath: `${dir}/lastword.yaml`, dir, stateDir: dir };
+  const { problems } = resolveSettings(parseConfig({ forge: { token: SECRET } }), where);
+  expect(problems).toEqual(['forge.token: must be a variable, as in "${NAME}", since agents can read this file']);
+});
+
 test('a stock password garbles no text', async () => {
   expect(await project({ env: { PGPASSWORD: 'postgres' } }).redact('start postgres')).toBe('start postgres');
 });

@@ -538,9 +538,10 @@ export function describePullRequests(type) {
     expect((await cli('run', '--issue', '99')).stderr).toContain('has no issue 99');
 
     const forgeLine = async (given) => {
+      vi.stubEnv('TRIED_TOKEN', given);
       configure({
         taskQueue,
-        forge: { token: given },
+        forge: { token: '${TRIED_TOKEN}' },
         agents: { coder: { command: ['true'] }, critic: { command: ['true'] } },
       });
       return (await cli('doctor', '--json', '--as', 'lead')).json().checks.find(({ subject }) => subject === 'forge');

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { CI, inCi, LEAD, REVIEW } from '../forges/shop.ts';
 import { describePullRequests } from '../forges/suite.ts';
 import { approves, blocker, changesFiles, inTurn, needsWork, writes } from '../support/agents.ts';
@@ -155,7 +155,13 @@ describe('what a person is told', () => {
   test('doctor finds a token that may not read check runs', async () => {
     const { cli, proxy, configure, taskQueue, token } = await shop();
     const agents = { coder: { command: ['true'] }, critic: { command: ['true'] } };
-    configure({ taskQueue, forge: { token }, agents, policy: { worker: 'coder', stages: [REVIEW, CI] } });
+    vi.stubEnv('TRIED_TOKEN', token);
+    configure({
+      taskQueue,
+      forge: { token: '${TRIED_TOKEN}' },
+      agents,
+      policy: { worker: 'coder', stages: [REVIEW, CI] },
+    });
     const found = async () =>
       (await cli('doctor', '--json', '--as', 'lead')).json().checks.find(({ subject }) => subject === 'forge');
     expect((await found()).status).toBe('ok');
