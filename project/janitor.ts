@@ -1,7 +1,7 @@
 import { lstat, readdir, rmdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { removeFolder, unlessMissing } from '../host/files.js';
-import { readNotes } from './checkout-notes.js';
+import { addNotes, readNotes } from './checkout-notes.js';
 import { basesDir, checkoutsDir, leaseCheckout, logsDir } from './state-directory.js';
 
 /** A checkout is only a cache. One that a long hold or another host's ending left behind is made again if needed. */
@@ -29,12 +29,15 @@ export async function tidyStateDir(stateDir: string, keepLogsMs: number, endOf: 
   await tidyEachTask(checkoutsDir(stateDir), async (home) => {
     if ((await ageMs(home)) <= IDLE_CHECKOUT_MS) return;
     // Work that is nowhere else yet lasts as long as its patch would have.
-    if ((await readNotes(home)).unsaved && !(await hasExpired(home))) return;
+    const { unsaved, kept } = await readNotes(home);
+    if (unsaved && !(await hasExpired(home))) return;
     if (!(await unlessMissing(lstat(home)))?.isDirectory()) return await removeFolder(home);
     const lease = await leaseCheckout(home);
     if (!lease) return;
     // The lease goes last, so that no run takes a checkout that is half removed.
     for (const path of await pathsIn(home)) if (path !== lease.path) await removeFolder(path);
+    // The next worker is given these files, however long the task has been held.
+    if (kept && (await unlessMissing(lstat(kept.folder)))) await addNotes(home, { kept });
     await lease.release();
     await removeIfEmpty(home);
   });

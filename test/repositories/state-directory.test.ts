@@ -3,9 +3,10 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { tidyStateDir } from '../../dist/project/janitor.js';
 import { leaseCheckout } from '../../dist/project/state-directory.js';
-import { awaitingSignOff } from '../support/branches.ts';
+import { inTurn } from '../support/agents.ts';
+import { awaitingSignOff, runs } from '../support/branches.ts';
 import { scratch, writeFiles } from '../support/repository.ts';
-import { world } from '../support/world.ts';
+import { held, world } from '../support/world.ts';
 
 const DAY_MS = 24 * 3600 * 1000;
 
@@ -81,4 +82,15 @@ test('an idle checkout is removed, unless it is in use or holds work that is now
     'unsaved',
     'unsaved-and-open',
   ]);
+});
+
+test('after its idle checkout was removed, the next worker is still given the files that the commit lacks', async () => {
+  const coder = inTurn(runs('echo a >work.txt; echo rows >data.csv'), runs('cp .git/lastword/kept/data.csv data.txt'));
+  const { stateDir, task, repo } = await awaitingSignOff({ files: { '.gitignore': '*.csv\n' }, agents: { coder } });
+  const home = join(stateDir, 'checkouts', task.id, 'work-1');
+  age(home, 2);
+  await tidyStateDir(stateDir, 30 * DAY_MS, async () => Infinity);
+  expect(readdirSync(home)).toEqual(['notes.jsonl']);
+  await task.requestChanges({ by: 'lead', hold: 1, comment: 'Commit the data' });
+  expect(repo.git('show', `${(await held(task, 2)).commit}:data.txt`)).toBe('rows');
 });
