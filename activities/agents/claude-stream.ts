@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { oneLine, shorten } from '../../text/index.js';
 import { AgentError, kindOfHttpStatus } from './errors.js';
 import { jsonLines, trailingJson } from './json.js';
-import type { Ended, Listener } from './launch.js';
+import type { Ended } from './launch.js';
+import type { Listener } from './program-run.js';
 
 /** Its codes for what neither another try nor a short wait mends. The last is the API's: a spend cap comes as a 429. */
 const REFUSALS = [

@@ -3,7 +3,8 @@ import type { Failure } from '../../contract/index.js';
 import { describeDuration, shorten } from '../../text/index.js';
 import { AgentError, kindOfHttpStatus } from './errors.js';
 import { jsonLines, trailingJson } from './json.js';
-import type { Ended, Listener } from './launch.js';
+import type { Ended } from './launch.js';
+import type { Listener } from './program-run.js';
 
 /** Codex waits for as long as it is told to. A short wait is cheaper than a lost run; a long one is the workflow's. */
 const LONGEST_WAIT_MS = 45_000;

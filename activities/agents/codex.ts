@@ -4,11 +4,13 @@ import { withTemporaryFolder } from '../../host/files.js';
 import { locateProgram } from '../../host/programs.js';
 import { requireCodexSandbox } from '../../host/sandbox/agent-programs.js';
 import { codexProfile } from '../../host/sandbox/codex-profile.js';
-import { alsoWriting, temporaryVariables } from '../../host/sandbox/enter.js';
+import { alsoWriting } from '../../host/sandbox/confinement.js';
+import { temporaryVariables } from '../../host/sandbox/enter.js';
 import { makeWritableFolders } from '../../host/sandbox/sandbox.js';
 import type { ProgramSettings } from '../../project/settings.js';
 import { CodexStream, LOG_OF_WAITS } from './codex-stream.js';
-import { launch, MAX_REPLY_LENGTH, type ProgramRun, refuseArgs, withheldNames } from './launch.js';
+import { launch, MAX_REPLY_LENGTH } from './launch.js';
+import { type ProgramRun, refuseArgs, withheldNames } from './program-run.js';
 import { replyJsonSchema } from './reply-schema.js';
 
 const REPLACES_SANDBOX = /^(-s|--sandbox|--yolo|--dangerously-bypass-approvals-and-sandbox|sandbox_mode)/;

@@ -3,7 +3,8 @@ import { adviceFor } from '../../host/sandbox/advice.js';
 import { scriptsOf } from '../sandbox/scripts.js';
 import { AgentError } from './errors.js';
 import { trailingJson } from './json.js';
-import { launch, MAX_REPLY_LENGTH, type ProgramRun } from './launch.js';
+import { launch, MAX_REPLY_LENGTH } from './launch.js';
+import type { ProgramRun } from './program-run.js';
 
 /** EX_TEMPFAIL, of sysexits.h. */
 const RATE_LIMITED = 75;

@@ -10,7 +10,7 @@ import { runClaude } from './claude.js';
 import { runCodex } from './codex.js';
 import { runCommand } from './command.js';
 import { AgentError, asAgentError } from './errors.js';
-import type { ProgramRun } from './launch.js';
+import type { ProgramRun } from './program-run.js';
 
 export type Assignment = Omit<AgentRun, 'signal' | 'log' | 'reportUsage'>;
 

@@ -2,6 +2,7 @@ import { unescape as unescapeUrl } from 'node:querystring';
 import type { Response } from 'undici';
 import type { DeliveryFailure } from '../../contract/index.js';
 import { fetchOutward, retryAfterOf } from '../../host/http.js';
+import { REDACTED } from '../../host/secrets/secrets.js';
 import type { Job } from '../../project/settings.js';
 
 /** Far more than is shown, so that a secret is whole when it is looked for. */
@@ -67,5 +68,5 @@ function hide(text: string, secrets: string[]): string {
     .filter(Boolean)
     .flatMap((secret) => [secret, unescapeUrl(secret)])
     .sort((a, b) => b.length - a.length)
-    .reduce((rest, secret) => rest.replaceAll(secret, '[redacted]'), text);
+    .reduce((rest, secret) => rest.replaceAll(secret, REDACTED), text);
 }

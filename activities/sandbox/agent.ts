@@ -3,7 +3,7 @@ import { sandboxOfAgent } from '../../contract/index.js';
 import type { Environment } from '../../host/environment.js';
 import { isSecretName } from '../../host/secrets/names.js';
 import type { Agent, AgentRun, Job } from '../../project/settings.js';
-import type { ProgramRun } from '../agents/launch.js';
+import type { ProgramRun } from '../agents/program-run.js';
 import { agentEnvironment, isSecretVariable } from '../environment.js';
 import { projectSurroundings, type Surroundings, workingSurroundings } from './surroundings.js';
 

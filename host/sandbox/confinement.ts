@@ -33,6 +33,10 @@ export const NOTHING_ADDED: Omit<Confinement, 'own' | 'network'> = {
   packageSettings: false,
 };
 
+export function alsoWriting(confinement: Confinement, dir: string): Confinement {
+  return { ...confinement, own: { ...confinement.own, write: [...confinement.own.write, dir] } };
+}
+
 /** There is no sandbox to be had. The message has the cause and the remedy. */
 export class NoSandboxError extends Error {
   readonly finding: string;

@@ -4,7 +4,7 @@ import type { Environment } from '../environment.js';
 import { withTemporaryFolder } from '../files.js';
 import { runErrand } from '../process/errands.js';
 import { type Exit, type ProcessOptions, runProcess } from '../process/run.js';
-import type { Confinement } from './confinement.js';
+import { alsoWriting, type Confinement } from './confinement.js';
 import { bubblewrapArgs, temporaryFolderIn } from './linux.js';
 import { seatbeltArgs } from './macos.js';
 
@@ -59,10 +59,6 @@ function enterSeatbelt(program: string, confinement: Confinement, options: Confi
       env: { ...env, ...temporaryVariables(dir) },
     });
   });
-}
-
-export function alsoWriting(confinement: Confinement, dir: string): Confinement {
-  return { ...confinement, own: { ...confinement.own, write: [...confinement.own.write, dir] } };
 }
 
 export function temporaryVariables(dir: string): Environment {

@@ -6,8 +6,7 @@ import { oneLine } from '../../text/shortening.js';
 import { NEVER, withTimeout } from '../abort.js';
 import { withTemporaryFolder } from '../files.js';
 import { Tail } from '../process/output.js';
-import type { Exit } from '../process/run.js';
-import { describeExit } from '../process/run.js';
+import { describeExit, type Exit } from '../process/run.js';
 import { type Confinement, NOTHING_ADDED } from './confinement.js';
 import type { ConfinedOptions } from './enter.js';
 

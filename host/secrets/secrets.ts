@@ -5,7 +5,7 @@ import { isMadeUp, isStock, looksRandom, mixesLettersAndDigits, passwordsIn } fr
 /** A shorter value is more likely an ordinary word than a secret, and hiding it would garble every text. */
 export const MIN_SECRET_LENGTH = 8;
 
-const REDACTED = '[redacted]';
+export const REDACTED = '[redacted]';
 const SCAN_BYTES = 256 * 1024;
 /** More than the longest private key, so that none is cut in two. */
 const OVERLAP_BYTES = 16 * 1024;

@@ -12,6 +12,7 @@ test.for([
   [`node -e "fs.writeFileSync(os.homedir() + '/data/new', '')"`, 'add ~/data to sandbox.write'],
   ['touch ~/.aws/new', 'add ~/.aws to sandbox.write'],
   ['cat ~/.aws/credentials', 'hides ~/.aws/credentials. To show it, add it to sandbox.read'],
+  ['echo url=https://example.com | GIT_TERMINAL_PROMPT=0 git credential fill', "hides git's logins"],
   ['bash -lc no-such-tool', 'such as ~/.profile, add it to sandbox.read'],
   ['test -n "$SHOP_TOKEN"', 'SHOP_TOKEN holds a secret, so it was withheld. To pass it on, add it to sandbox.env'],
 ])('lastword check says what `%s` needs', async ([line, advice]) => {
