@@ -35,15 +35,29 @@ export async function withLastword<T>(
   options: CommonOptions & Need,
   use: (lastword: Lastword, endpoint: Endpoint) => Promise<T>,
 ): Promise<T> {
-  const [endpoint, { connect }] = await Promise.all([findEndpoint(options), import('../client/index.js')]);
+  const [endpoint, { connect, TaskNotFoundError }] = await Promise.all([
+    findEndpoint(options),
+    import('../client/index.js'),
+  ]);
   const { taskQueue, embedded } = endpoint;
   const lastword = await connect({ taskQueue, address: embedded?.address });
   const done = new AbortController();
   if (embedded) keepEmbeddedUp(findProject(options.config), embedded, done.signal);
   try {
     return await use(lastword, endpoint);
+  } catch (error) {
+    if (error instanceof TaskNotFoundError)
+      error.message += await suggestionFor(lastword, error.taskId).catch(() => '');
+    throw error;
   } finally {
     done.abort();
     await lastword.close();
   }
+}
+
+/** Ids are long. A part of one is never taken for it, since a decision must not reach the wrong task. */
+async function suggestionFor(lastword: Lastword, given: string): Promise<string> {
+  const { tasks } = await lastword.list({ limit: 200 });
+  const alike = tasks.map(({ id }) => id).filter((id) => id.toLowerCase().includes(given.toLowerCase()));
+  return alike.length > 0 ? `. Did you mean ${alike.slice(0, 3).join(' or ')}?` : '. See them all with: lastword list';
 }

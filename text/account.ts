@@ -101,7 +101,9 @@ function describePass({ stage, kind, by, commit }: Pass): string {
 }
 
 function describeRoundLine({ author, commit, verdict, judge, summary, ...round }: RoundLine): string {
-  const what = author === 'person' ? "a person's commit" : describeRound(round);
+  // A person's request starts the count again.
+  const again = round.round === 0 && round.phase === 'standard' ? ', as a person asked' : '';
+  const what = author === 'person' ? "a person's commit" : `${describeRound(round)}${again}`;
   const how = verdict && `${verdict === 'approved' ? 'approved' : 'sent back'} by ${judge?.replace('_', ' ')}`;
   return [`${what} (${shortCommit(commit)})`, how, summary].filter(Boolean).join(': ');
 }

@@ -54,11 +54,12 @@ function offersInHold(state: TaskState, { reason }: Hold): Offer[] {
     reason === 'plan' ? 'Have the plan revised' : 'Send it back',
     'what to change',
   );
-  // Work that a review still rejects should not be passed by habit.
+  // Work that a review still rejects, or that an agent never got to, should not be passed by habit.
   const isRejected = reason === 'cap' || reason === 'exhausted';
+  const approve = approveOffer(state, reason);
   return [
     ...(isResumable(reason) ? [resumeOffer(reason)] : []),
-    ...(isRejected ? [sendBack, approveOffer(state, reason)] : [approveOffer(state, reason), sendBack]),
+    ...(isRejected || reason === 'agent_failed' ? [sendBack, approve] : [approve, sendBack]),
     ['rescope', 'Change the request', ' -m "the new request"', { request: 'the new request' }],
     ['reassign', 'Hand it to someone else', ' --to someone', { to: 'someone' }],
     ['reject', 'End it, keeping the branch'],
@@ -68,6 +69,7 @@ function offersInHold(state: TaskState, { reason }: Hold): Offer[] {
 function resumeOffer(reason: HoldReason): Offer {
   if (reason === 'blocked') return saying('resume', 'Answer, or say that it is mended', 'your answer');
   const effects: Partial<Record<HoldReason, string>> = {
+    agent_failed: 'Try the same agent again',
     budget: 'Renew the budget, and go on',
     paused: 'Go on',
     conflict: 'Have the worker resolve it',

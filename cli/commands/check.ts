@@ -36,7 +36,8 @@ export const check: Action = async ({ config }, ref?: string) => {
     [
       `\n${colors.bold(`Checks at ${shortCommit(found.commit)}:`)} ${VERDICTS[found.status]}`,
       ...found.results.map((result) => indent(`${describeCheck(result)} (${describeDuration(result.ms)})`)),
-      found.detail && `\n${printable(shorten(found.detail, 4000))}`,
+      // The output of a check that failed has just been printed.
+      found.detail && found.results.every(({ passed }) => passed) && `\n${printable(shorten(found.detail, 4000))}`,
     ]
       .filter(Boolean)
       .join('\n'),

@@ -26,6 +26,8 @@ const NEEDS_MESSAGE: Partial<Record<DecisionName, string>> = {
   reopen: 'what to change',
 };
 
+const NOTHING_FOLLOWS: DecisionName[] = ['reject', 'close', 'reassign'];
+
 export function decide(signal: DecisionName): Action<DecideOptions> {
   const command = commandOf(signal);
   return async (options, id) => {
@@ -55,8 +57,9 @@ export function decide(signal: DecisionName): Action<DecideOptions> {
         notice(describeReceipt(receipt));
       }
       if (options.json || receipt.status !== 'refused') print(receipt, () => describeReceipt(receipt));
-      if (before && receipt.status === 'accepted')
-        await (await import('../watch-task.js')).watchTask(task, options, before.seq);
+      if (receipt.status !== 'accepted' || !onTerminal() || options.json) return;
+      if (before) await (await import('../watch-task.js')).watchTask(task, options, before.seq);
+      else if (!NOTHING_FOLLOWS.includes(signal)) notice(`Follow it with: lastword watch ${id}`);
     });
   };
 }

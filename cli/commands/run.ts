@@ -20,7 +20,6 @@ import { readGivenFile, specOf } from '../given-text.js';
 import { linksTo } from '../links.js';
 import type { Action, CommonOptions } from '../options.js';
 import { notice, print, progressStream } from '../output.js';
-
 import { withLastword } from '../session.js';
 import { lookForSettings } from '../settings.js';
 import { whoAmI } from '../user.js';

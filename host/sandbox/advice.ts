@@ -70,10 +70,18 @@ async function adviceOnPath(rules: Rule[], path: string, line: string, key: stri
     const orElse = mayBeRandom ? ' If that name changes with each run, start the line with HOME=$TMPDIR instead.' : '';
     return `The sandbox lets nothing be written there. To allow it, add ${shown(inFolder ? dirname(path) : path)} to ${key}.write.${orElse}`;
   }
-  if (rule.access === 'read' || !stats) return undefined;
+  if (rule.access === 'read') return undefined;
+  if (!stats) return rule.access === 'temporary' ? await adviceOnNewFile(rules, dirname(path), key) : undefined;
   if (stats.isSocket())
     return `The sandbox hides the host's sockets. To use this one, add ${shown(path)} to ${key}.write.`;
   const leadsOn = rules.some((inner) => isInside(inner.path, real ?? path) && inner.isFolder && inner !== rule);
   if (leadsOn || (real === rule.path && rule.access === 'temporary')) return undefined;
   return `The sandbox hides ${shown(path)}. To show it, add it to ${key}.read.`;
+}
+
+/** For a file that cannot be made, since the sandbox's temporary folder lacks the host's `folder`. */
+async function adviceOnNewFile(rules: Rule[], folder: string, key: string): Promise<string | undefined> {
+  const isOnHost = await stat(folder).catch(() => undefined);
+  if (!isOnHost || rules.some(({ path }) => isInside(path, folder))) return undefined;
+  return `The sandbox has a temporary folder of its own. To share ${folder}, add it to ${key}.write.`;
 }

@@ -118,6 +118,11 @@ test('`lastword check REF` tells a fault of that commit from one of the base', a
   expect(stdout).toMatch(/test ! -e broken: failed \(.*\n {2}false: failed, and also fails on the base/);
 });
 
+test('`lastword check` prints the output of a failing check once', async () => {
+  const { cli } = await world({ config: { checks: ['expr 40 + 2; false'] }, worker: false });
+  expect((await cli('check')).stdout.match(/^42$/gm)).toHaveLength(1);
+});
+
 test('`lastword check` names a ref that does not exist', async () => {
   const { cli } = await world({ worker: false });
   expect(await cli('check', 'nowhere')).toMatchObject({ code: 1, stderr: expect.stringContaining('"nowhere" is not') });

@@ -20,6 +20,7 @@ test('run follows each round, and its exit status and JSON say how the task stan
   const shown = (await cli('show', 'hard')).stdout;
   expect(shown).toContain('lastword approve hard --hold 1');
   expect(`${waiting.stderr}${shown}`).not.toContain('\x1b');
+  expect((await cli('show', 'har')).stderr).toContain('There is no task "har". Did you mean hard?');
   expect((await cli('diff', 'hard')).stdout).toContain('+round 0\n+round 1\n+round 2\n');
   expect((await cli('diff', 'hard', '--round', '1')).stdout).toContain(' round 0\n+round 1\n');
 
@@ -32,7 +33,10 @@ test('run follows each round, and its exit status and JSON say how the task stan
     stderr: expect.stringContaining('not an assignee'),
   });
   expect((await cli('request-changes', 'hard', '--hold', '1', '-m', '--json')).stdout).toBe('Accepted.\n');
-  expect((await cli('watch', 'hard')).code).toBe(3);
+  expect(await cli('watch', 'hard')).toMatchObject({
+    code: 3,
+    stdout: expect.stringContaining('round 0, standard fix, as a person asked'),
+  });
   await cli('rescope', 'hard', '--hold', '2', '-m', 'Something easy');
   expect((await cli('watch', 'hard')).code).toBe(0);
   expect((await cli('run', 'STUBBORN', '--id', 'hard', '--strategy', 'handoff')).code).toBe(0);
@@ -62,6 +66,8 @@ test.runIf(process.platform === 'linux')('on a terminal, a hold is shown and the
     });
     const ended = once(child, 'close');
     let screen = '';
+    // The last thing that it says needs no answer.
+    child.stdin.on('error', () => {});
     child.stdout.on('data', (text) => {
       screen += text;
     });
@@ -84,7 +90,7 @@ test.runIf(process.platform === 'linux')('on a terminal, a hold is shown and the
   );
   expect(code).toBe(3);
   expect(await converse('approve hard', [/Open findings.*approve hold 2\?/s, ''])).toBe(1);
-  expect(await converse('approve hard', [/approve hold 2\?/, 'y'])).toBe(0);
+  expect(await converse('approve hard', [/approve hold 2\?/, 'y'], [/lastword watch hard/, ''])).toBe(0);
   expect((await cli('watch', 'hard')).code).toBe(0);
 });
 
@@ -102,6 +108,7 @@ test.each([
   ['a missing base', CONFIG, ['run', 'Fix it', '--base', 'gone'], /base: "gone" is not a branch/],
   ['a missing base, with an id', CONFIG, ['run', 'Fix it', '--id', 'one', '--base', 'gone'], /base: "gone" is not a branch/],
   ['an unknown agent', 'policy: { worker: gpt }', ['run', 'Fix it'], /policy.worker: unknown agent "gpt"/],
+  ['a reviewer that is not installed', `${CONFIG.replace('agents:', 'agents:\n  gone: { command: [no-such-program] }')}  stages: [{ name: review, reviewers: [gone] }]`, ['run', 'Fix it'], /gone needs the program "no-such-program"/],
   ['an unknown key', 'chekcs: [npm test]', ['run', 'Fix it'], /lastword.yaml: chekcs: unknown key/],
   ['a bad configuration, to up', 'concurrency: many', ['up'], /lastword.yaml: concurrency:/],
 ])('%s gives one clear error, and starts nothing', async (_, config, args, message) => {

@@ -39,6 +39,13 @@ test("lastword check names the host's socket that a check tried", async () => {
   expect((await check(() => ({ checks: [call] }))).detail).toContain(`add ${path} to sandbox.write`);
 });
 
+test("lastword check names the host's temporary folder that a check tried to write in", async () => {
+  const dir = scratch();
+  expect((await check(() => ({ checks: [`touch ${dir}/new`] }))).detail).toContain(
+    `share ${dir}, add it to sandbox.write`,
+  );
+});
+
 test('an ordinary failure gets no advice', async () => {
   const { results } = await check(() => ({
     checks: ['cat /no/such/file $PWD/missing /tmp/missing; ls /etc/passwd; false'],
