@@ -95,12 +95,12 @@ export class Checkout extends WorkTree {
     return new Submodules(this.withIndex(index), join(this.home, 'submodules'), this.provided);
   }
 
-  /** Makes the files those of `commit`, and no others. The folders in `cache` stay. */
-  async open(commit: string, cache: readonly string[] = []): Promise<void> {
-    await this.reset(commit, { spared: cache });
+  /** Makes the files those of `commit`, and no others. */
+  async open(commit: string): Promise<void> {
+    await this.reset(commit, { spared: [] });
   }
 
-  /** The same down to their permissions, as in a fresh clone. That takes one more look at every file. */
+  /** The same down to their permissions, as in a fresh clone. The folders in `cache` stay. */
   async openExactly(commit: string, cache: readonly string[]): Promise<void> {
     await this.reset(commit, { spared: cache, exactModes: true });
   }

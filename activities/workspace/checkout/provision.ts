@@ -23,11 +23,7 @@ export interface Workspace {
 }
 
 /** Readies a checkout as CI would: exactly the commit's files, then `copy`, then `setup`, whose result it returns. */
-export async function provision(
-  workspace: Workspace,
-  commit: string,
-  { exactModes = true } = {},
-): Promise<ShellResult | null> {
+export async function provision(workspace: Workspace, commit: string): Promise<ShellResult | null> {
   const { job, place, checkout } = workspace;
   const { store, dir } = checkout;
   const { setup, copy, cache } = job.settings;
@@ -35,8 +31,7 @@ export async function provision(
     requireUntracked(job.settings, await listingOf(store, place.position.base.commit));
   await checkout.note({ provision: undefined, provided: [...copy, ...cache], madeBySetup: [] });
   const kept = await realFolders(dir, cache);
-  const opening = exactModes ? checkout.openExactly(commit, kept) : checkout.open(commit, kept);
-  await allFinished([opening, resetPackageCache(job, dir)]);
+  await allFinished([checkout.openExactly(commit, kept), resetPackageCache(job, dir)]);
   await copyInto(dir, job);
   if (!setup) return null;
 
@@ -66,7 +61,7 @@ export async function provisionOnce(workspace: Workspace, commit: string): Promi
     await copyInto(checkout.dir, job, { filesOnly: true });
     return done.result;
   }
-  const result = await provision(workspace, commit, { exactModes: !!job.settings.setup });
+  const result = await provision(workspace, commit);
   // What `setup` did to tracked files is no part of the worker's change, and its git has yet to learn what it made.
   if (result) await checkout.reopen(commit);
   return result;
