@@ -1,11 +1,11 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { APPROVE, logFiles, sh, spawnWorker } from '../failures/support.ts';
 import { approves, blocker, inTurn, needsWork, writes } from '../support/agents.ts';
 import { MAIN } from '../support/cli.ts';
 import { scratch } from '../support/repository.ts';
 import { eventsOf, held, world } from '../support/world.ts';
-import { APPROVE, logFiles, sh, spawnWorker } from './support.ts';
 
 /** Every string and payload in a history. */
 function textOf(value) {

@@ -1,11 +1,11 @@
 import { mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { checkResults, logsOf, ONE_ROUND, passesOnClone } from '../approval/support.ts';
 import { approves, changesFiles, inTurn, neverApproves, writes } from '../support/agents.ts';
 import { approved, changesOf, runs } from '../support/branches.ts';
 import { scratch, writeFiles } from '../support/repository.ts';
 import { held, world } from '../support/world.ts';
-import { checkResults, logsOf, ONE_ROUND, passesOnClone } from './support.ts';
 
 // Checks run on the commit's files and nothing else, so they say what a fresh clone would.
 

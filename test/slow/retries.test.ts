@@ -2,10 +2,10 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { RateLimitError } from '../../dist/worker/index.js';
+import { APPROVE, firstEvent, logFiles, NOBODY, sh, tries } from '../failures/support.ts';
 import { approves, blocker, changesFiles, inTurn, writes } from '../support/agents.ts';
 import { scratch } from '../support/repository.ts';
 import { eventsOf, held, world } from '../support/world.ts';
-import { APPROVE, firstEvent, logFiles, NOBODY, sh, tries } from './support.ts';
 
 const crashes = () => {
   throw new Error('the model is down');

@@ -8,7 +8,7 @@ import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
 import { connect } from '../../dist/client/index.js';
 import { runCli } from '../support/cli.ts';
 import { repositoryAt } from '../support/repository.ts';
-import { decideInTurn, eventsOf, filesOn, ORACLE, startWebhook, unpack } from './snapshot.mjs';
+import { decideInTurn, eventsOf, filesOn, ORACLE, startWebhook, unpack } from '../upgrade/snapshot.mjs';
 
 // Opens a state directory that the release 0.1 left. For each task of stories.mjs, the oracle has
 // what 0.1 reported of it then (`snapshot`), and after taking a copy of it further (`end`).

@@ -1,11 +1,11 @@
 import { chmodSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { cloneAt, historyOf, logsOf, ONE_ROUND, remoteOf } from '../approval/support.ts';
 import { approves, changesFiles, inTurn, writes } from '../support/agents.ts';
 import { approved, awaitingSignOff, changesOf, runs } from '../support/branches.ts';
 import { makeRepository, writeFiles } from '../support/repository.ts';
 import { eventsOf, held, world } from '../support/world.ts';
-import { cloneAt, historyOf, logsOf, ONE_ROUND, remoteOf } from './support.ts';
 
 // What is never published, and the way out of each refusal.
 
