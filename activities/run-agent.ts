@@ -10,6 +10,7 @@ import { baseStatusOf, lookAtBase, mergeWithTip, newBaseTip } from './workspace/
 import { updateBranch, updateBranchForWorker } from './workspace/branch/update.js';
 import { Checkout } from './workspace/checkout/checkout.js';
 import { SetupError } from './workspace/checkout/copy.js';
+import { awaitsCommit } from './workspace/commit/uncommitted-run.js';
 
 const NO_RETRY = { attempts: 1, backoffMs: 0, fallback: null };
 
@@ -33,8 +34,10 @@ export async function runAgent(job: Job, given: Brief): ReturnType<SlowActivitie
   return { ...result, ...(await lookAtBase(job, { ...brief.position, head })) };
 }
 
-async function mergeFor(store: Store, { merge: when, position }: WorkerBrief): Promise<Merge | undefined> {
-  const tip = when === 'never' ? undefined : await newBaseTip(store, position);
+async function mergeFor(store: Store, brief: WorkerBrief): Promise<Merge | undefined> {
+  const { merge: when, position } = brief;
+  // A run that has been paid for is committed first, on the base that it had.
+  const tip = when === 'never' || awaitsCommit(brief) ? undefined : await newBaseTip(store, position);
   // A commit that the remote refused may be on another host.
   if (!tip || !(await store.lookUpOften(`${position.head.commit}^{commit}`))[0]) return undefined;
   const merge = await mergeWithTip(store, position, tip);

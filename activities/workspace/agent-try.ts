@@ -76,7 +76,7 @@ export class AgentTry {
     const { job, checkout } = this;
     await keepUnsaved(job, checkout);
     const setupFailure = await this.provision(brief, from);
-    const keptFiles = await offerKeptFiles(checkout, from);
+    const keptFiles = await offerKeptFiles(checkout, merge?.ours ?? from);
     const prompt = await promptFor(job.settings, checkout.store, brief, {
       dir: checkout.dir,
       setupFailure,

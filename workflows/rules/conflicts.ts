@@ -46,8 +46,9 @@ export function resolveConflict(before: Task): Task {
 }
 
 export function mergeForWorker({ upstream, ladder, terms }: Task): WorkerBrief['merge'] {
+  if (ladder.startOver) return 'never';
   if (upstream.mustMerge) return 'always';
-  return !ladder.startOver && (ladder.merging || terms.policy.update) ? 'on_conflict' : 'never';
+  return ladder.merging || terms.policy.update ? 'on_conflict' : 'never';
 }
 
 /** The work that the task started from was merged, which is not what it was asked for. */
