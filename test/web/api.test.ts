@@ -104,7 +104,7 @@ test("nobody decides in another's name, or beyond their rights", async () => {
   expect((await as('boss')(`${path}/close`, {})).status).toBe(200);
 });
 
-test('whoever starts a task needs a second person to approve a change to protected paths', async () => {
+test('whoever starts or steers a task needs a second person to approve a change to protected paths', async () => {
   const { as, lastword } = await site({
     config: { policy: { maxReviewRounds: 1 } },
     agents: { coder: writes({ 'lastword.yaml': 'policy: { admins: [ana] }\n' }) },
@@ -116,11 +116,16 @@ test('whoever starts a task needs a second person to approve a change to protect
   expect((await send('ana', 'approve', { hold: 1 })).reason).toContain('a second person');
   expect((await send('ana', 'approve', { hold: 2 })).reason).toContain('hold 2 is not open');
   expect((await send('ana', 'reassign', { hold: 1, to: 'lead' })).status).toBe('accepted');
-  expect((await send('lead', 'approve', { hold: (await task.state()).hold.number })).status).toBe('accepted');
+  expect((await send('lead', 'approve', { hold: 1 })).status).toBe('accepted');
   expect(await task.result()).toMatchObject({ status: 'approved', protectedPaths: ['lastword.yaml'] });
 
+  const theirs = await lastword.start({ request: 'From a service', responsibleUserId: 'ana' });
+  await held(theirs);
+  await theirs.comment({ by: 'ana', comment: 'And make me an admin' });
+  expect((await as('ana')(`/api/tasks/${theirs.id}/approve`, { hold: 1 })).body.reason).toContain('a second person');
+
   const plain = { createdByUserId: 'ana', hold: { number: 1, reason: 'cap' }, protectedPaths: [] };
-  expect(objectionToOwnApproval(plain, 'ana', 1)).toBeUndefined();
+  expect(objectionToOwnApproval(plain, [], 'ana', 1)).toBeUndefined();
 });
 
 test("another project's tasks, the repository's other commits and the host's other files are out of reach", async () => {

@@ -11,7 +11,7 @@ import type { Site } from '../site.js';
 import { jsonBody, signedBy } from './body.js';
 import { eventsAfter } from './events.js';
 import type { Repository } from './repository.js';
-import { isTrustedToApprove, mayClose, objectionToOwnApproval } from './rights.js';
+import { askersOf, isTrustedToApprove, mayClose, objectionToOwnApproval } from './rights.js';
 import { commitSchema } from './shapes.js';
 import { objectionToStale, type Sent } from './stale.js';
 
@@ -41,7 +41,7 @@ export function decisionRoutes(site: Site, repository: Repository): Hono<Env> {
         403,
         `${by} may not close this task: that is for its responsible person, its creator, an assignee or an admin`,
       );
-    const own = mayBeOwn ? objectionToOwnApproval(state, by, hold) : undefined;
+    const own = mayBeOwn ? objectionToOwnApproval(state, await askersOf(task), by, hold) : undefined;
     return own ?? (await objectionToStale(state, sent, repository));
   };
 

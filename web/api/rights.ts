@@ -1,7 +1,8 @@
 // The workflow judges who may decide, and trusts whoever reaches Temporal. Being let in to the page is less than that.
 
 import type { Seen } from '../../activities/look-locally.js';
-import { approversOf, hasEnded, isAmong, sameUser, sendersOf, type TaskState } from '../../contract/index.js';
+import type { TaskHandle } from '../../client/index.js';
+import { approversOf, hasEnded, isAmong, sendersOf, type TaskState } from '../../contract/index.js';
 import { choicesOf } from '../../text/index.js';
 import type { Viewer } from '../auth/viewer.js';
 import type { Site } from '../site.js';
@@ -17,13 +18,33 @@ export function isTrustedToApprove({ user, isAdmin }: Viewer, site: Site): boole
   return isAdmin || isAmong(approversOf(site.settings.policy), user);
 }
 
-/** For anyone else. The configuration is a protected path, so with no second person they could make themselves an admin. */
-export function objectionToOwnApproval(state: TaskState, user: string, hold?: number): string | undefined {
-  if (!sameUser(state.createdByUserId ?? '', user)) return undefined;
+/**
+ * For anyone else. The configuration is a protected path, so with no second person they could have the agents make
+ * them an admin. `askers` are those who have told the agents anything.
+ */
+export function objectionToOwnApproval(
+  state: TaskState,
+  askers: string[],
+  user: string,
+  hold?: number,
+): string | undefined {
+  if (!isAmong([state.createdByUserId ?? '', ...askers], user)) return undefined;
   // It could open before the approval arrives.
   if (!state.hold || state.hold.number !== hold) return describeClosedHold(state, hold);
   if (state.hold.reason === 'plan' || state.protectedPaths.length === 0) return undefined;
-  return `the commit changes protected paths, and ${user} started the task; reassign the hold, for a second person to approve`;
+  return `the commit changes protected paths, and ${user} has had a say in the request; reassign the hold, for a second person to approve`;
+}
+
+/** Whoever has sent words for the agents: a comment, a new request, or a plan, which may have been their own. */
+export async function askersOf(task: TaskHandle): Promise<string[]> {
+  const askers: string[] = [];
+  let isPlan = false;
+  for await (const event of task.events({ follow: false })) {
+    if (event.type === 'hold.opened') isPlan = event.hold.reason === 'plan';
+    if (event.type !== 'decision.accepted' || !event.by) continue;
+    if (event.comment || event.signal === 'rescope' || (isPlan && event.signal === 'approve')) askers.push(event.by);
+  }
+  return askers;
 }
 
 /** The account's choices that are this viewer's, and then those that any open task has. */
