@@ -13,7 +13,8 @@ import { launch, MAX_REPLY_LENGTH } from './launch.js';
 import { type ProgramRun, refuseArgs, withheldNames } from './program-run.js';
 import { replyJsonSchema } from './reply-schema.js';
 
-const REPLACES_SANDBOX = /^(-s|--sandbox|--yolo|--dangerously-bypass-approvals-and-sandbox|sandbox_mode)/;
+const REPLACES_SANDBOX =
+  /^(-s|--sandbox|--yolo|--dangerously-bypass-approvals-and-sandbox|(-c|--config=)?(sandbox_mode|default_permissions))/;
 
 async function configFor(run: ProgramRun): Promise<string[]> {
   const config = {

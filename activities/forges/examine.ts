@@ -1,4 +1,4 @@
-import { resolvePolicy } from '../../contract/index.js';
+import { approversOf, resolvePolicy } from '../../contract/index.js';
 import { NEVER } from '../../host/abort.js';
 import type { Observation } from '../../project/doctor.js';
 import { loginOf } from '../../project/forge/settings.js';
@@ -38,7 +38,7 @@ export async function examineForge(settings: Settings, user: string): Promise<Ob
       mend: useClassic,
     };
 
-  const deciders = [...new Set([...stages.flatMap(({ approvers }) => approvers ?? []), ...Object.keys(own.people)])];
+  const deciders = [...new Set([...approversOf({ stages }), ...Object.keys(own.people)])];
   const self = [user, ...deciders].find((id) => sameName(loginOf(own, id), me));
   if (self) {
     return {

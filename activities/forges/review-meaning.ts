@@ -1,4 +1,4 @@
-import { hasEnded, ownersOf, sameUser, type TaskState } from '../../contract/index.js';
+import { approversOf, hasEnded, isAmong, ownersOf, type TaskState } from '../../contract/index.js';
 import { type ForgeSettings, userOf } from '../../project/forge/settings.js';
 import { shortCommit } from '../../text/index.js';
 import type { ForgeReview } from './types.js';
@@ -46,27 +46,25 @@ export function meaningOfReview(review: ForgeReview, { state, head, mayWrite, pe
     .filter(({ name }) => !state.passes.some(({ stage, commit }) => stage === name && commit === head))
     .flatMap((stage) => stage.approvers ?? []);
   const by = userOf({ people }, review.author, [...(hold?.assignees ?? []), ...owners, ...approvers]);
-  const isAmong = (users: string[]): boolean => users.some((user) => sameUser(user, by));
   if (hasEnded(status)) return state.endedAt ? { kind: 'send', signal: 'reopen', by } : { kind: 'keep' };
-  if (!hold) return !approves && isAmong(owners) ? { kind: 'send', signal: 'comment', by } : { kind: 'keep' };
+  if (!hold) return !approves && isAmong(owners, by) ? { kind: 'send', signal: 'comment', by } : { kind: 'keep' };
 
   const isEarlierRound = head !== hold.commit && state.history.some(({ commit }) => commit === head);
   if (isEarlierRound) return refuseAsOlder(head, hold.commit);
-  if (!isAmong(hold.assignees) && isAmong(approvers)) return { kind: 'keep' };
+  if (!isAmong(hold.assignees, by) && isAmong(approvers, by)) return { kind: 'keep' };
   if (!approves) return { kind: 'send', signal: 'requestChanges', by, hold: hold.number };
   if (hold.reason === 'plan') return { kind: 'keep' };
   // What an approval overrules, the reviewer must have been able to see.
   const overrules = hold.reason !== 'approval' || ['failed', 'not_run'].includes(state.checks.status);
   if (overrules && isBefore(hold.since))
-    return { kind: 'keep', tooEarlyFor: isAmong(hold.assignees) ? hold.number : undefined };
+    return { kind: 'keep', tooEarlyFor: isAmong(hold.assignees, by) ? hold.number : undefined };
   return { kind: 'send', signal: 'approve', by, hold: hold.number, commit: head };
 }
 
 /** Whether its author is one of the task's owners or approvers. */
 export function isByDecider({ author }: ForgeReview, state: TaskState, people: ForgeSettings['people']): boolean {
-  const deciders = [...ownersOf(state), ...state.policy.stages.flatMap(({ approvers }) => approvers ?? [])];
-  const by = userOf({ people }, author, deciders);
-  return deciders.some((user) => sameUser(user, by));
+  const deciders = [...ownersOf(state), ...approversOf(state.policy)];
+  return isAmong(deciders, userOf({ people }, author, deciders));
 }
 
 function refuseAsOlder(given: string, latest: string): ReviewMeaning {

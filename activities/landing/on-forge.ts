@@ -60,11 +60,11 @@ async function afterMerge(
 ): Promise<Landed> {
   const landed = { kind: 'landed', commit } as const;
   if (job.settings.checks.length === 0) return landed;
-  await remoteOf(store).fetch();
-  if (candidate && (await store.resolve(commit))?.tree === candidate.tree)
-    return { ...landed, report: candidate.report };
   const checks = await orStuck(job, async () => {
-    const [merged, base] = [await revisionOf(store, commit), await revisionOf(store, `${commit}^`)];
+    await remoteOf(store).fetch();
+    const merged = await revisionOf(store, commit);
+    if (merged.tree === candidate?.tree) return { kind: 'checked', report: candidate.report } as const;
+    const base = await revisionOf(store, `${commit}^`);
     const head = await snapshotOf(store, { ...landing.position, base }, merged);
     return await checkLanding(job, store, landing, { base, head });
   });

@@ -42,7 +42,7 @@ export class NoSandboxError extends Error {
   readonly finding: string;
   readonly remedy: string;
 
-  constructor(what: string, why: string, packages = 'bubblewrap') {
+  constructor(what: string, why: string, packages = 'bubblewrap 0.5 or later') {
     const mend =
       process.platform === 'linux'
         ? `Install ${packages}, and allow unprivileged user namespaces (docs/sandbox.md has the steps for Ubuntu and Docker)`

@@ -105,7 +105,7 @@ describe.each(['claude', 'codex'])('%s as worker', (use) => {
   });
 
   test('is not started with args that would replace its sandbox', async () => {
-    const args = use === 'claude' ? ['--settings={}'] : ['-s', 'danger-full-access'];
+    const args = use === 'claude' ? ['--settings={}'] : ['--config=sandbox_mode="danger-full-access"'];
     const coder = await program(use, [DONE], { args });
     expect((await runTask({ coder })).result.outcome).toContain('would replace its sandbox');
     expect(coder.requests).toEqual([]);

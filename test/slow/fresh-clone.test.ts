@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -177,6 +178,17 @@ test('large files that a commit lacks reach the next worker, and are kept once',
     ['run-1 model.bin', 65 * 2 ** 20],
     ['run-2 table.bin', 588_895],
   ]);
+});
+
+test('a large ignored file that holds a secret is named, and not kept', async () => {
+  const token = `ghp_${randomBytes(18).toString('hex')}`;
+  const { start, stateDir } = await world({
+    files: { '.gitignore': '*.log\n' },
+    agents: { coder: runs(`touch work; echo ${token} | tee small.log >large.log; seq 100000 >>large.log`) },
+  });
+  const { id, ignoredFiles } = await approved(await start());
+  const kept = readdirSync(join(stateDir, 'logs', id), { recursive: true }).filter((path) => path.includes('.kept/'));
+  expect([ignoredFiles, kept.map((path) => basename(path))]).toEqual([['large.log', 'small.log'], ['small.log']]);
 });
 
 test('`cache` alone is kept from run to run, and is never committed', async () => {

@@ -64,7 +64,7 @@ export async function launchServer(
   stateDir: string,
   { cli, namespace }: ServerPrograms,
 ): Promise<Launched<ServerAccess>> {
-  const before = readServer(stateDir);
+  const [before, daemon] = [readServer(stateDir), script('#daemon')];
   const { port, uiPort, webPort } = { ...USUAL_PORTS, ...before.ports };
   const groups = [
     await preferring(port, listenOnLoopback),
@@ -74,7 +74,7 @@ export async function launchServer(
   const [sockets, counts] = [groups.flat(), groups.map(({ length }) => length).join()];
   const logFile = daemonLog(stateDir);
   await rm(logFile, { force: true });
-  const command = [...namespace.prefix, ...script('#daemon'), stateDir, cli, counts, namespace.problem ?? ''];
+  const command = [...namespace.prefix, ...daemon, stateDir, cli, counts, namespace.problem ?? ''];
   const identity = await startDaemon(command, { cwd: stateDir, logFile, sockets }).finally(() => {
     for (const socket of sockets) socket.close();
   });

@@ -57,12 +57,14 @@ export async function keepFiles(
     const isSearched = stats.size <= room;
     const content = isSearched ? await readFile(source).catch(() => undefined) : undefined;
     if (isSearched && !content) continue;
+    const hasSecret = !!content && (await secrets.findIn({ path: readable(path), content })).length > 0;
+    // Hiding them in a large file would hold up every other step of this process.
+    if (hasSecret && stats.size > LARGE_BYTES) continue;
     await mkdir(fileAt(folder, dirname(path)), { recursive: true, mode: 0o700 });
     // An earlier try at this may have left a link to the source.
     await rm(target, { force: true });
     if (content) {
-      const found = await secrets.findIn({ path: readable(path), content });
-      const safe = found.length > 0 ? secrets.redact(content.toString().replaceAll('\0', '')) : content;
+      const safe = hasSecret ? secrets.redact(content.toString().replaceAll('\0', '')) : content;
       await writeFile(target, safe, { mode: stats.mode & 0o700 });
       room -= content.length;
     } else {
