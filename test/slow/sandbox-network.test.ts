@@ -2,11 +2,11 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { APPROVE, NOBODY, sh } from '../failures/support.ts';
+import { meddleWithHeldTask, REFUSED, UNREACHABLE } from '../sandbox/meddling.ts';
+import { check, checkByCommand, greeter, PLANTED } from '../sandbox/support.ts';
 import { writes } from '../support/agents.ts';
 import { scratch } from '../support/repository.ts';
 import { world } from '../support/world.ts';
-import { meddleWithHeldTask, REFUSED, UNREACHABLE } from './meddling.ts';
-import { check, checkByCommand, greeter, PLANTED } from './support.ts';
 
 const linux = test.runIf(process.platform === 'linux');
 

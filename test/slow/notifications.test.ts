@@ -3,9 +3,9 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Webhook } from 'standardwebhooks';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { receiver } from '../services/receiver.ts';
 import { blocker, needsWork, neverApproves } from '../support/agents.ts';
 import { held, world } from '../support/world.ts';
-import { receiver } from './receiver.ts';
 
 const secret = `whsec_${randomBytes(32).toString('base64')}`;
 const verified = ({ body, headers }) => new Webhook(secret).verify(body, headers);

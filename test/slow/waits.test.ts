@@ -44,6 +44,18 @@ test('a task that waits for a slot says so', async () => {
   first.open();
 });
 
+test("a free slot goes to a review before it goes to another task's worker", async () => {
+  const first = gated(changesFiles);
+  const { start, trace } = await world({ config: { concurrency: 1 }, agents: { coder: first.agent } });
+  const tasks = await Promise.all([1, 2, 3, 4, 5].map(() => start()));
+  await first.reached;
+  const waits = () => Promise.all(tasks.map((task) => task.waitingFor()));
+  await expect.poll(async () => (await waits()).filter((wait) => wait === 'slot')).toHaveLength(4);
+  first.open();
+  await Promise.all(tasks.map((task) => task.result()));
+  expect(trace()).toMatch(/R i0/);
+});
+
 test('a task whose worker has gone says so', async () => {
   const agent = gated(changesFiles);
   const { start, stopWorker } = await world({ agents: { coder: agent.agent } });
@@ -125,8 +137,8 @@ test('what a worker and its guardian leave when both are killed, the next worker
   const { stateDir, startWorker } = await world({ worker: false });
   const name = scratch();
   const script = `
-    import { recordOwnMark } from './dist/host/process/orphans.js';
-    import { runProcess } from './dist/host/process/run.js';
+    import { recordOwnMark } from '../failures/dist/host/process/orphans.js';
+    import { runProcess } from '../failures/dist/host/process/run.js';
     await recordOwnMark(process.env.STATE);
     const command = ['sh', '-c', 'echo; for i in $(seq 120); do sleep 1; done', process.env.NAME];
     await runProcess({ command, cwd: '/', env: process.env, signal: new AbortController().signal, onStdout: console.log });`;

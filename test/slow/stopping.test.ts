@@ -3,9 +3,9 @@ import { randomInt } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { APPROVE, logFiles, NOBODY, sh, spawnWorker } from '../failures/support.ts';
 import { SHARED_SCRATCH, scratch } from '../support/repository.ts';
 import { held, world } from '../support/world.ts';
-import { APPROVE, logFiles, NOBODY, sh, spawnWorker } from './support.ts';
 
 const linux = process.platform === 'linux';
 

@@ -1,12 +1,12 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { ONE_ROUND } from '../approval/support.ts';
 import { gated, runsOf } from '../durability/support.ts';
 import { changesFiles } from '../support/agents.ts';
 import { approved } from '../support/branches.ts';
 import { writeFiles } from '../support/repository.ts';
 import { eventsOf, held, world } from '../support/world.ts';
-import { ONE_ROUND } from './support.ts';
 
 /** A task whose configuration loses its checks while the worker runs. */
 async function losingChecks(checks, meanwhile = () => {}) {
