@@ -17,8 +17,7 @@ const onServer = {
 
 export default defineConfig({
   test: {
-    // One more than two cores, since many tests wait for a timer or a process.
-    maxWorkers: 3,
+    maxWorkers: 2,
     projects: [
       {
         test: {

@@ -12,7 +12,7 @@ const LEAD = { by: 'lead', hold: 1 };
 async function heldOnBrokenBase(agents, policy) {
   const made = await world({
     files: { broken: '', '.gitignore': '*.log\n' },
-    config: { checks: ['test ! -e broken'] },
+    config: { checks: ['test ! -e broken'], agents: { coder: { attempts: 1 } } },
     agents,
   });
   const task = await made.start({ policy });
@@ -37,7 +37,7 @@ test('the worker still gets the files that its commit lacked', async () => {
 });
 
 test('the architect can still start over', async () => {
-  const coder = inTurn(runs('touch discarded'), { summary: 'No.', blocked: 'Which?' }, runs('rm broken'));
+  const coder = inTurn(runs('touch discarded'), () => Promise.reject(new Error('Down')), runs('rm broken'));
   const designer = () => ({ spec: 'Anew', rootCause: 'Wrong way', startOver: true });
   const { task, repo } = await heldOnBrokenBase({ coder, designer }, { maxFixRounds: 0, architect: 'designer' });
   await task.resume(LEAD);
