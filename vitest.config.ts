@@ -17,7 +17,8 @@ const onServer = {
 
 export default defineConfig({
   test: {
-    maxWorkers: 2,
+    // One more than two cores, since many tests wait for a timer or a process.
+    maxWorkers: 3,
     projects: [
       {
         test: {

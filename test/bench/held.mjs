@@ -4,7 +4,7 @@ import pLimit from 'p-limit';
 import { runningWorkers } from '../../dist/project/embedded-record.js';
 import { copyHold } from './copied-holds.mjs';
 import { project, settled } from './fixtures.mjs';
-import { compare, medians, report } from './measure.mjs';
+import { compare, median, medians, report } from './measure.mjs';
 
 const [FEW, MANY] = [1000, 10_000];
 /** More than the 200 that a worker keeps in memory. */
@@ -48,6 +48,17 @@ async function realHolds(shop) {
   });
 }
 
+/** A stall shows as one page that is far slower than the others. */
+async function pageTimes(lastword) {
+  const times = [];
+  for (let cursor; times.length < 50; ) {
+    const started = performance.now();
+    cursor = (await lastword.list({ limit: 1000, cursor })).next ?? undefined;
+    times.push(performance.now() - started);
+  }
+  compare('The slowest of 50 pages of 1,000 rows', Math.max(...times), median(times), { against: 'their median' });
+}
+
 async function copiedRows(shop, id) {
   const { cli, lastword } = shop;
   const among = async (total) => {
@@ -61,6 +72,7 @@ async function copiedRows(shop, id) {
     });
   };
   const [few, many] = [await among(FEW), await among(MANY)];
+  await pageTimes(lastword);
   const goals = { 'inbox()': 1.5, 'lastword inbox': 1.5, 'stats()': MANY / FEW };
   for (const [name, time] of Object.entries(many))
     compare(`\`${name}\` among ${MANY} holds, as copied rows`, time, few[name], {

@@ -99,6 +99,8 @@ test('a task from the form: its plan edited, its transcript followed, and every 
   await choose(page, 'Approve');
   await inspect(page, 'plan');
   await decide(page, 'Approve', { 'The spec to build': 'My own plan.' });
+  // Until then the page offers the choices of the hold.
+  await sees(page, 'Working on round 0');
   await goTo(page, 'Logs');
   await page.locator('.log', { hasText: 'Reading orders.js' }).waitFor();
   expect(prompts('worker')[0]).toContain('My own plan.');
