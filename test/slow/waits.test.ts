@@ -137,8 +137,8 @@ test('what a worker and its guardian leave when both are killed, the next worker
   const { stateDir, startWorker } = await world({ worker: false });
   const name = scratch();
   const script = `
-    import { recordOwnMark } from '../failures/dist/host/process/orphans.js';
-    import { runProcess } from '../failures/dist/host/process/run.js';
+    import { recordOwnMark } from './dist/host/process/orphans.js';
+    import { runProcess } from './dist/host/process/run.js';
     await recordOwnMark(process.env.STATE);
     const command = ['sh', '-c', 'echo; for i in $(seq 120); do sleep 1; done', process.env.NAME];
     await runProcess({ command, cwd: '/', env: process.env, signal: new AbortController().signal, onStdout: console.log });`;
