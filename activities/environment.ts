@@ -42,10 +42,8 @@ export function shellEnvironment(
 ): { env: Environment; withheld: string[] } {
   const { sandbox } = settings;
   const isWithheld = (name: string, value: string): boolean =>
-    sandbox
-      ? !sandbox.env.includes(name) && isSecretVariable(settings, name, value)
-      : isSecretVariable(settings, name, value) &&
-        (MODEL_PROVIDER.test(name) || holdsAny(value, settings.agentSecrets));
+    isSecretVariable(settings, name, value) &&
+    (sandbox ? !sandbox.env.includes(name) : MODEL_PROVIDER.test(name) || holdsAny(value, settings.agentSecrets));
   const all = agentEnvironment(settings, role, where);
   const env = without(all, isWithheld);
   return {

@@ -1,7 +1,8 @@
 import { Context } from '@temporalio/activity';
+import { eventsAfter } from '../client/events.js';
 import { accepts } from '../client/receipts.js';
 import { upgradeState } from '../client/upgrade.js';
-import type { Recalled, Reopening, TaskEvent, TaskMemo } from '../contract/index.js';
+import type { Recalled, Reopening, TaskMemo } from '../contract/index.js';
 import { hasEnded, quickQueueOf } from '../contract/index.js';
 import type { Job } from '../project/settings.js';
 import { describeStillOpen } from '../text/index.js';
@@ -22,11 +23,8 @@ export async function recall(job: Job, taskId: string, decision: Reopening & { r
   const { status } = standing === 'open' ? await handle.state() : standing;
   const result = hasEnded(status) ? upgradeState(await reader.result()) : undefined;
 
-  const allEvents: TaskEvent[] = [];
-  for await (const event of handle.events({ follow: false })) {
-    if (accepts(event, decision)) return { kind: 'repeat' };
-    allEvents.push(event);
-  }
+  const allEvents = await eventsAfter(handle, 0);
+  if (allEvents.some((event) => accepts(event, decision))) return { kind: 'repeat' };
   if (!result) return refused(describeStillOpen(decision.signal));
   const { events, memory, ...state } = result;
   if (!state.commit) return refused('the task never started; start a new one');

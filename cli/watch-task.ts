@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import type { DecisionPayload, Status, TaskHandle } from '../client/index.js';
-import { sameUser } from '../contract/index.js';
+import { isAmong } from '../contract/index.js';
 import { describeReceipt, describeTask } from './describe.js';
 import { printUntilEndOrHold } from './follow.js';
 import type { CommonOptions } from './options.js';
@@ -39,7 +39,7 @@ export async function watchTask(task: TaskHandle, options: CommonOptions, afterS
   const out = progressStream();
   let state = await printUntilEndOrHold(task, afterSeq);
   let told = 0;
-  while (onTerminal() && state.hold?.assignees.some((user) => sameUser(user, by))) {
+  while (onTerminal() && state.hold && isAmong(state.hold.assignees, by)) {
     const { hold } = state;
     if (told !== hold.number) out.write(`\n${describeTask(state)}\n`);
     told = hold.number;

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { recentEventsQuery, type TaskEvent, type TaskResult } from '../contract/index.js';
 import { NoWorkerError, validate } from './errors.js';
 import type { TaskReader } from './reader.js';
+import type { TaskHandle } from './task.js';
 
 export interface EventOptions {
   /** Resume after this `seq`. Default: 0, from the first event. */
@@ -51,4 +52,11 @@ export async function* readEvents(
     if (ended) return;
     await delay(pollMs, undefined, { signal }).catch(() => {});
   }
+}
+
+/** Those that a task has by now. */
+export async function eventsAfter(task: TaskHandle, after: number): Promise<TaskEvent[]> {
+  const events: TaskEvent[] = [];
+  for await (const event of task.events({ after, follow: false })) events.push(event);
+  return events;
 }

@@ -12,7 +12,7 @@ import { networkNamespace } from '../host/sandbox/network-namespace.js';
 import { requireSandbox } from '../host/sandbox/sandbox.js';
 import { findTemporalClis } from '../host/temporal-cli.js';
 import { messageOf, oneLine, plural, shortCommit } from '../text/index.js';
-import { agentsOf, budgetGap, policyFor } from './config/policy.js';
+import { agentsUsed, budgetGap, policyFor } from './config/policy.js';
 import { readConfig, requireTaskQueue } from './config/read.js';
 import { workerSettings } from './config/source.js';
 import { runningServer } from './embedded-record.js';
@@ -164,15 +164,8 @@ function examineTemporal(project: Project | undefined): Promise<Diagnosis> {
   );
 }
 
-/** The agents that the policy uses, and their fallbacks. */
 function examineAgents(settings: Settings): Promise<Diagnosis>[] {
-  const used = agentsOf(policyFor(settings, {})).flatMap(([, name]) => [
-    name,
-    settings.agents.get(name)?.retry.fallback,
-  ]);
-  return [...settings.agents]
-    .filter(([name]) => used.includes(name))
-    .flatMap(([name, agent]) => examineAgent(name, agent, settings));
+  return agentsUsed(settings, policyFor(settings, {})).flatMap((agent) => examineAgent(agent.name, agent, settings));
 }
 
 function examineAgent(name: string, agent: Agent, settings: Settings): Promise<Diagnosis>[] {

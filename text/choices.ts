@@ -55,11 +55,11 @@ function offersInHold(state: TaskState, { reason }: Hold): Offer[] {
     'what to change',
   );
   // Work that a review still rejects, or that an agent never got to, should not be passed by habit.
-  const isRejected = reason === 'cap' || reason === 'exhausted';
+  const isDoubtful = reason === 'cap' || reason === 'exhausted' || reason === 'agent_failed';
   const approve = approveOffer(state, reason);
   return [
     ...(isResumable(reason) ? [resumeOffer(reason)] : []),
-    ...(isRejected || reason === 'agent_failed' ? [sendBack, approve] : [approve, sendBack]),
+    ...(isDoubtful ? [sendBack, approve] : [approve, sendBack]),
     ['rescope', 'Change the request', ' -m "the new request"', { request: 'the new request' }],
     ['reassign', 'Hand it to someone else', ' --to someone', { to: 'someone' }],
     ['reject', 'End it, keeping the branch'],

@@ -1,3 +1,4 @@
+import { eventsAfter } from '../../client/events.js';
 import type { TaskHandle } from '../../client/index.js';
 import type { TaskEvent } from '../../contract/index.js';
 import type { ForgeReview } from './types.js';
@@ -9,10 +10,7 @@ export type Accepted = Extract<TaskEvent, { type: 'decision.accepted' }>;
 export const requestIdOf = ({ id }: ForgeReview): string => `review-${id}`;
 
 export async function acceptedDecisions(task: TaskHandle): Promise<Accepted[]> {
-  const accepted: Accepted[] = [];
-  for await (const event of task.events({ follow: false }))
-    if (event.type === 'decision.accepted') accepted.push(event);
-  return accepted;
+  return (await eventsAfter(task, 0)).filter((event) => event.type === 'decision.accepted');
 }
 
 export function unaccepted(reviews: ForgeReview[], accepted: Accepted[]): ForgeReview[] {

@@ -1,6 +1,6 @@
 import { learn as drawLessons } from '../../activities/learn.js';
 import { localJob } from '../../activities/local.js';
-import type { TaskEvent } from '../../client/index.js';
+import { eventsAfter } from '../../client/events.js';
 import { lessonFilesOf } from '../../project/lessons.js';
 import { findProject } from '../../project/project.js';
 import { makeStateDir } from '../../project/state-directory.js';
@@ -12,8 +12,7 @@ import { withLastword } from '../session.js';
 export const learn: Action<{ global?: boolean }> = (options, id) =>
   withLastword(options, async (lastword) => {
     const task = lastword.task(id);
-    const events: TaskEvent[] = [];
-    for await (const event of task.events({ follow: false })) events.push(event);
+    const events = await eventsAfter(task, 0);
     // Here and not in a Temporal worker, since the file is the caller's own.
     const project = findProject(options.config);
     const file = lessonFilesOf(project.dir)[options.global ? 'global' : 'project'];

@@ -42,7 +42,7 @@ export function mainWorktree({ commonDir }: Worktree): Worktree | undefined {
   return basename(commonDir) === '.git' ? { root: dirname(commonDir), commonDir } : undefined;
 }
 
-export function linkedWorktrees({ commonDir }: Worktree): Worktree[] {
+export function linkedWorktrees({ commonDir }: Pick<Worktree, 'commonDir'>): Worktree[] {
   const dir = join(commonDir, 'worktrees');
   return (existsSync(dir) ? readdirSync(dir) : [])
     .filter((name) => existsSync(join(dir, name, 'gitdir')))

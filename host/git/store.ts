@@ -1,12 +1,12 @@
-import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import pRetry from 'p-retry';
 import type { Revision } from '../../contract/index.js';
 import { messageOf } from '../../text/words.js';
 import { onAbort, untilAborted } from '../abort.js';
-import { unlessMissing, writeAtomically } from '../files.js';
+import { writeAtomically } from '../files.js';
 import { GitError, isRefusedLogin, PushRefusedError, RefMovedError, RemoteError } from './errors.js';
 import { type GitOptions, type GitResult, runGit } from './git.js';
+import { linkedWorktrees } from './layout.js';
 import { LOOK_UP, objectIn } from './name-reader.js';
 import { configVariables, type Remote, remoteRef } from './remote.js';
 import { openRepository, type Repository, type RepositoryLocation } from './repository.js';
@@ -99,9 +99,8 @@ export class Store {
   async checkedOutIn(ref: string): Promise<string | undefined> {
     if (this.url) return undefined;
     // Nearly always no work tree is even at its commit, which takes no new process to find out.
-    const linked = (await unlessMissing(readdir(join(this.commonDir, 'worktrees')))) ?? [];
-    const heads = ['main-worktree', ...linked.map((name) => `worktrees/${name}`)].map((tree) => `${tree}/HEAD`);
-    const [tip, ...commits] = await this.lookUpOften(ref, ...heads);
+    const linked = linkedWorktrees(this).map(({ name }) => `worktrees/${name}/HEAD`);
+    const [tip, ...commits] = await this.lookUpOften(ref, 'main-worktree/HEAD', ...linked);
     if (!commits.includes(tip)) return undefined;
 
     const worktrees = (await this.git(['worktree', 'list', '--porcelain'])).split('\n\n');

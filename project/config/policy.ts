@@ -1,6 +1,6 @@
 import type { Policy, TaskInput } from '../../contract/index.js';
 import { resolvePolicy } from '../../contract/index.js';
-import type { Settings } from '../settings.js';
+import type { Agent, Settings } from '../settings.js';
 
 /** Each agent that a policy names, with the field that names it. */
 export function agentsOf(policy: Policy): [field: string, name: string][] {
@@ -26,13 +26,16 @@ export function policyFor(settings: Settings, overrides: TaskInput['policy']): P
   return policy;
 }
 
-/** Says so if the budget leaves agents unbounded. */
-export function budgetGap({ agents }: Settings, policy: Policy): string | undefined {
-  if (policy.budget.usd === undefined || policy.budget.minutes !== undefined) return undefined;
+/** The agents that a policy names, and their fallbacks. */
+export function agentsUsed({ agents }: Settings, policy: Policy): Agent[] {
   const used = new Set(agentsOf(policy).flatMap(([, name]) => [name, agents.get(name)?.retry.fallback]));
-  const unpriced = [...agents.values()].filter(
-    ({ name, kind }) => used.has(name) && ['codex', 'command'].includes(kind),
-  );
+  return [...agents.values()].filter(({ name }) => used.has(name));
+}
+
+/** Says so if the budget leaves agents unbounded. */
+export function budgetGap(settings: Settings, policy: Policy): string | undefined {
+  if (policy.budget.usd === undefined || policy.budget.minutes !== undefined) return undefined;
+  const unpriced = agentsUsed(settings, policy).filter(({ kind }) => ['codex', 'command'].includes(kind));
   if (unpriced.length === 0) return undefined;
   const names = unpriced.map(({ name }) => name).join(', ');
   return `The budget in "usd" does not bind agents that report no cost (${names}). Add "minutes" to policy.budget.`;

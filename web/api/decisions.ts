@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Hono } from 'hono';
 import { NoWorkerError, validate } from '../../client/errors.js';
+import { eventsAfter } from '../../client/events.js';
 import type { Receipt, TaskHandle } from '../../client/index.js';
 import { accepts } from '../../client/receipts.js';
 import { type DecisionName, type DecisionPayload, decisionSchemas, isDecisionName } from '../../contract/index.js';
@@ -9,7 +10,6 @@ import type { Env, Viewer } from '../auth/viewer.js';
 import { refuse } from '../errors.js';
 import type { Site } from '../site.js';
 import { jsonBody, signedBy } from './body.js';
-import { eventsAfter } from './events.js';
 import type { Repository } from './repository.js';
 import { askersOf, isTrustedToApprove, mayClose, objectionToOwnApproval } from './rights.js';
 import { commitSchema } from './shapes.js';
@@ -41,7 +41,7 @@ export function decisionRoutes(site: Site, repository: Repository): Hono<Env> {
         403,
         `${by} may not close this task: that is for its responsible person, its creator, an assignee or an admin`,
       );
-    const own = mayBeOwn ? objectionToOwnApproval(state, await askersOf(task), by, hold) : undefined;
+    const own = mayBeOwn ? objectionToOwnApproval(state, askersOf(await eventsAfter(task, 0)), by, hold) : undefined;
     return own ?? (await objectionToStale(state, sent, repository));
   };
 

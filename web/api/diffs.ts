@@ -1,6 +1,7 @@
 import { Hono } from 'hono';
 import QuickLRU from 'quick-lru';
 import { validate } from '../../client/errors.js';
+import { eventsAfter } from '../../client/events.js';
 import type { TaskEvent, TaskState } from '../../client/index.js';
 import { openStore } from '../../host/git/store.js';
 import { messageOf, shortCommit } from '../../text/index.js';
@@ -9,7 +10,6 @@ import { refuse } from '../errors.js';
 import { log } from '../log.js';
 import type { Site } from '../site.js';
 import { filesOf } from './diff-files.js';
-import { eventsAfter } from './events.js';
 import type { Feeds } from './feeds.js';
 import { type Diff, diffQuery } from './shapes.js';
 

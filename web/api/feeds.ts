@@ -2,10 +2,10 @@ import { EventEmitter } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { Seen } from '../../activities/look-locally.js';
+import { eventsAfter } from '../../client/events.js';
 import type { TaskEvent, TaskHandle, TaskState } from '../../client/index.js';
 import { answerTo } from '../errors.js';
 import type { Site } from '../site.js';
-import { eventsAfter } from './events.js';
 import { Repository } from './repository.js';
 import type { LiveProgress } from './shapes.js';
 

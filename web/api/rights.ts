@@ -1,8 +1,7 @@
 // The workflow judges who may decide, and trusts whoever reaches Temporal. Being let in to the page is less than that.
 
 import type { Seen } from '../../activities/look-locally.js';
-import type { TaskHandle } from '../../client/index.js';
-import { approversOf, hasEnded, isAmong, sendersOf, type TaskState } from '../../contract/index.js';
+import { approversOf, hasEnded, isAmong, sendersOf, type TaskEvent, type TaskState } from '../../contract/index.js';
 import { choicesOf } from '../../text/index.js';
 import type { Viewer } from '../auth/viewer.js';
 import type { Site } from '../site.js';
@@ -36,10 +35,10 @@ export function objectionToOwnApproval(
 }
 
 /** Whoever has sent words for the agents: a comment, a new request, or a plan, which may have been their own. */
-export async function askersOf(task: TaskHandle): Promise<string[]> {
+export function askersOf(events: TaskEvent[]): string[] {
   const askers: string[] = [];
   let isPlan = false;
-  for await (const event of task.events({ follow: false })) {
+  for (const event of events) {
     if (event.type === 'hold.opened') isPlan = event.hold.reason === 'plan';
     if (event.type !== 'decision.accepted' || !event.by) continue;
     if (event.comment || event.signal === 'rescope' || (isPlan && event.signal === 'approve')) askers.push(event.by);

@@ -1,5 +1,6 @@
 import { Hono } from 'hono';
 import { validate } from '../../client/errors.js';
+import { eventsAfter } from '../../client/events.js';
 import type { StartOptions } from '../../client/index.js';
 import { checkStart } from '../../client/start.js';
 import { branchOf } from '../../contract/index.js';
@@ -7,7 +8,6 @@ import type { Env } from '../auth/viewer.js';
 import { refuse } from '../errors.js';
 import type { Site } from '../site.js';
 import { jsonBody, signedBy } from './body.js';
-import { eventsAfter } from './events.js';
 import { eventsQuery } from './shapes.js';
 
 export function taskRoutes(site: Site): Hono<Env> {

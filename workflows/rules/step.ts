@@ -45,8 +45,10 @@ export type Step =
   | { kind: 'publish'; cause?: HoldCause; delay?: Delay }
   /** Asks the forge about its checks, at `atMs`. `names` are those that were running or, if `hasPassed`, had passed. */
   | { kind: 'ci'; sinceMs: number; atMs: number; names: string[]; hasPassed: boolean; delay?: Delay }
-  /** Waits its turn, and puts the approved work on the base branch. */
-  /** `isMerged`: the poller has seen the pull request merged, and what it became has yet to be looked at. */
+  /**
+   * Waits its turn, and puts the approved work on the base branch. `isMerged`: the poller has seen the pull request
+   * merged, and what it became has yet to be looked at.
+   */
   | { kind: 'land'; delay?: Delay; isMerged?: boolean }
   /** Brings the branch up to date, so that it is there when the person looks. */
   | { kind: 'open'; cause: HoldCause }

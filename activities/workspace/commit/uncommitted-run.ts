@@ -26,7 +26,8 @@ export function awaitsCommit(brief: Brief): boolean {
 
 /** Once, and only while the checkout has those very files. */
 export function recallRun(checkout: Checkout, brief: Brief): Invocation | undefined {
-  const known = runs.get(keyOf(brief));
-  runs.delete(keyOf(brief));
+  const key = keyOf(brief);
+  const known = runs.get(key);
+  runs.delete(key);
   return known?.files === filesIn(checkout) ? known.run : undefined;
 }
