@@ -54,8 +54,10 @@ class Feed extends EventEmitter {
     const version = await site.withDeadline(() => site.reader(task.id).historyVersion());
     const hasGrown = version !== this.version;
     if (hasGrown) {
-      const [state, events] = await Promise.all([task.state(), eventsAfter(task, this.events.at(-1)?.seq ?? 0)]);
-      for (const event of events) this.events.push(event);
+      // In this order, since a page takes a hold that is gone, with no event to say why, for someone else's doing.
+      const state = await task.state();
+      const known = this.events.at(-1)?.seq ?? 0;
+      if (state.seq > known) for (const event of await eventsAfter(task, known)) this.events.push(event);
       this.version = version;
       this.state = state;
     }

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createServer, request } from 'node:http';
+import { setTimeout as delay } from 'node:timers/promises';
 import getPort from 'get-port';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { choose, goTo, inspect, press, sees, useBrowser } from '../../support/browser.ts';
@@ -59,7 +60,7 @@ async function team(webOf) {
   await held(task);
 
   const cwd = scratch();
-  const configure = ({ allow, ...more }) => {
+  const write = ({ allow, ...more }) => {
     const oidc = { issuer: gitea.url, clientId: app.client_id, clientSecret: '${OIDC_SECRET}', ...more };
     writeFiles(cwd, {
       'lastword.yaml': JSON.stringify({
@@ -69,7 +70,12 @@ async function team(webOf) {
       }),
     });
   };
-  configure(webOf);
+  write(webOf);
+  // An edit counts within a second, and a sign-in that began before it does not.
+  const configure = (web) => {
+    write(web);
+    return delay(1100);
+  };
   const serve = async () => {
     const env = { ...shop.env, LASTWORD_STATE_DIR: scratch(), OIDC_SECRET: app.client_secret };
     const server = spawnCli(['serve', '--port', `${port}`], { cwd, env });
@@ -178,7 +184,7 @@ test('an address that nobody confirmed lets nobody in; nor does a trusted one th
   await inspect(stranger, 'sign-in');
   expect((await stranger.request.get(`${url}/api/tasks/${task.id}`)).status()).toBe(401);
 
-  configure({ allow: ['ana@example.com'], trustEmail: true });
+  await configure({ allow: ['ana@example.com'], trustEmail: true });
   const ana = await signIn(`${url}/tasks/${task.id}`, people.ana);
   await sees(ana, 'This hold is for lead@example.com to decide');
   expect(await ana.getByRole('radio').count()).toBe(0);
@@ -189,7 +195,7 @@ test('an address that nobody confirmed lets nobody in; nor does a trusted one th
   await stranger.goto(`${url}/auth/callback?code=made-up&state=made-up`);
   await sees(stranger, 'did not begin in this browser');
 
-  configure({ allow: ['lead@example.com'], trustEmail: true });
+  await configure({ allow: ['lead@example.com'], trustEmail: true });
   await goTo(ana, 'Inbox');
   await sees(ana, 'Sign in to lastword');
 });
