@@ -52,8 +52,8 @@ export class TaskReader {
     return `${described.runId} ${described.historyLength} ${described.status.name}`;
   }
 
-  async result(): Promise<TaskResult> {
-    const result: TaskResult | undefined = await this.workflows.result(this.id).catch(this.rethrow);
+  async result(runId?: string): Promise<TaskResult> {
+    const result: TaskResult | undefined = await this.workflows.result(this.id, runId).catch(this.rethrow);
     if (!result?.events) throw new TaskNotFoundError(this.id);
     return result;
   }
@@ -75,9 +75,10 @@ export class TaskReader {
       }
     }
     // The query may have met a run just as it continued as new.
-    return (await this.describe()).status.name === 'RUNNING'
-      ? this.ask(query, args, ofResult)
-      : ofResult(await this.result());
+    const latest = await this.describe();
+    if (latest.status.name === 'RUNNING') return this.ask(query, args, ofResult);
+    // Of that very run: the task may be reopened by now, and its next result days away.
+    return ofResult(await this.result(latest.runId));
   }
 
   /** `recent`, and before them whatever else follows `afterSeq`, from the pages archived in this run's history and earlier ones. */

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { connect, NoWorkerError } from '../../dist/client/index.js';
 import { gated, range } from '../durability/support.ts';
 import { approves, changesFiles, inTurn, neverApproves } from '../support/agents.ts';
@@ -70,6 +70,25 @@ test('a decision that is sent again after a reopening is not applied again', asy
     'close',
     'reopen',
   ]);
+});
+
+test('a read that a reopening overtakes does not wait for the next end', async () => {
+  const { start, temporal } = await world({
+    config: { policy: { stages: [{ name: 'sign-off', approvers: ['lead'] }] } },
+  });
+  const task = await start();
+  await held(task);
+  await task.reject({ by: 'lead', hold: 1 });
+  const first = await task.result();
+  // By this call, the read has found the task finished.
+  const service = temporal.workflowService;
+  vi.spyOn(service, 'getWorkflowExecutionHistory').mockImplementationOnce(async (request) => {
+    await task.reopen(again('More'));
+    await held(task, 2);
+    return await service.getWorkflowExecutionHistory(request);
+  });
+  expect(await task.state()).toEqual(first);
+  expect((await task.state()).hold.number).toBe(2);
 });
 
 test('a refused reopening leaves the task as it was', async () => {
