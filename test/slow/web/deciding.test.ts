@@ -101,6 +101,8 @@ test('a task from the form: its plan edited, its transcript followed, and every 
   await decide(page, 'Approve', { 'The spec to build': 'My own plan.' });
   // Until then the page offers the choices of the hold.
   await sees(page, 'Working on round 0');
+  // This line pushes the tabs down, and a click is lost if its target moves while the button is down.
+  await page.locator('.doing').waitFor();
   await goTo(page, 'Logs');
   await page.locator('.log', { hasText: 'Reading orders.js' }).waitFor();
   expect(prompts('worker')[0]).toContain('My own plan.');

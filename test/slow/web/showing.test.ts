@@ -151,6 +151,8 @@ test('a long diff is drawn as it is reached, and a finding deep in it is there a
     },
   });
   const task = await start();
+  // The finding shows before the hold, which would move its link from under the click.
+  await held(task);
   const page = await visit(linkFor('lead', `/tasks/${task.id}`));
   await goTo(page, 'long.js:12345');
   await page.locator('.line', { hasText: 'value12345 ' }).getByText('Far down.').waitFor();

@@ -152,6 +152,8 @@ test("from Slack's link through the provider to a decision, with the server rest
   await inspect(page, 'offline');
   await task.comment({ by: 'lead@example.com', comment: 'Said while it was away.' });
   await serve();
+  // The page moves up as the notice goes, and a click is lost if its target moves while the button is down.
+  await page.getByText('Offline').waitFor({ state: 'detached' });
   await goTo(page, 'Overview');
   await page.getByText('Hold 1: Sign-off').click();
   await sees(page, 'Said while it was away.');
@@ -162,6 +164,8 @@ test("from Slack's link through the provider to a decision, with the server rest
     comment: 'Ship it.',
   });
 
+  // Until then the footer moves.
+  await page.locator('.standing').getByText('Ended').waitFor();
   await press(page, 'Sign out');
   await sees(page, 'Sign in to lastword');
   expect((await page.request.get(`${url}/api/tasks`)).status()).toBe(401);
