@@ -85,7 +85,7 @@ export interface ReviewerBrief extends CommonBrief {
   summaries: readonly Summary[];
   checks: Pick<TaskState['checks'], 'status' | 'results'>;
   followUps: readonly Remark[];
-  /** This stage's findings that a person overruled. It cannot raise them again. */
+  /** This stage's findings that a person overruled, with ids such as `overruled-F1`. It cannot raise them again. */
   overruled: readonly Remark[];
   unchangedSinceRequest: boolean;
   /** How many reviewers share the stage's limits. */

@@ -53,7 +53,8 @@ export async function reviewerSections(store: Store, brief: ReviewerBrief, diffs
       notesSection(brief),
       section(
         'Findings that a person has overruled',
-        overruled.length > 0 && 'These are settled. Do not raise them again, and give no new finding their ids.',
+        overruled.length > 0 &&
+          'These are settled, so do not raise them again. A finding that is one of these in other words must have its whole id, as given here. No other may.',
         quoted(overruled.map(describeRemark).join('\n\n')),
       ),
       section('The open findings', quoted(findings.map(describeOpenFinding).join('\n\n'))),

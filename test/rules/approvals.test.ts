@@ -21,12 +21,13 @@ function overruledThen(later) {
 
 test('a stage that a person passed reviews the commits that follow', () => {
   const { state, briefs } = overruledThen(approval);
-  expect(briefs.at(-1)).toMatchObject({ stage: 'security', overruled: [{ id: 'F1' }], followUps: [] });
+  expect(briefs.at(-1)).toMatchObject({ stage: 'security', overruled: [{ id: 'overruled-F1' }], followUps: [] });
   expect(state.passes).toMatchObject(stages.map(() => ({ kind: 'agents', commit: state.commit })));
 });
 
 test.each([
-  ['by its id', blocker('Still unescaped', { id: 'F1' })],
+  ['by the id that it was shown', blocker('Still unescaped', { id: 'overruled-F1' })],
+  ['by its first id, in the same words', blocker('Unescaped', { id: 'F1' })],
   ['word for word', blocker('Unescaped', { file: 'a.js' })],
 ])('it cannot raise an overruled finding again %s', (_, again) => {
   const { state } = overruledThen(needsWork(again));
@@ -35,10 +36,14 @@ test.each([
 
 test.each([
   ['with no id', blocker('A new hole')],
-  ['that it numbers as the overruled one, in another file', blocker('A new hole', { id: 'F1', file: 'b.js' })],
+  ['that it numbers F1 itself, in no file', blocker('A new hole', { id: 'F1' })],
+  ['that it numbers F1 itself, in the same file', blocker('A new hole', { id: 'F1', file: 'a.js' })],
+  ['that it numbers F1 itself, in another file', blocker('A new hole', { id: 'F1', file: 'b.js' })],
+  ["with the overruled one's id, in another file", blocker('A new hole', { id: 'overruled-F1', file: 'b.js' })],
 ])('it can raise a new finding %s', (_, found) => {
   const { state } = overruledThen(needsWork(blocker('Unescaped', { id: 'F1' }), found));
   expect(state).toMatchObject({ status: 'waiting', findings: [{ message: 'A new hole' }] });
+  expect(state.followUps).toMatchObject([{ id: 'F1', message: 'Unescaped' }]);
 });
 
 test('approving an empty change runs no reviewer, and leaves the human stages', () => {

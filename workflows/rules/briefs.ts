@@ -1,7 +1,7 @@
 import type { Attempt, Brief, Place, Role } from '../../contract/index.js';
 import { checksState } from './checks.js';
 import { mergeForWorker } from './conflicts.js';
-import { overruledFindings } from './findings.js';
+import { overruledFindings, shownAsOverruled } from './findings.js';
 import { roundOf } from './flow.js';
 import { lastSeen, pendingStage, stageName } from './stages.js';
 import type { AgentSlot } from './step.js';
@@ -49,7 +49,7 @@ export function briefFor(task: Task, role: Role, { run, agent, complaint }: Agen
         summaries: summariesForStage(task),
         checks: checksState(task),
         followUps: notes.followUps.filter((remark) => !overruled.includes(remark)),
-        overruled,
+        overruled: overruled.map(shownAsOverruled),
         unchangedSinceRequest: ladder.unchangedSinceRequest,
         reviewers: pendingStage(task)?.reviewers?.length ?? 1,
       };

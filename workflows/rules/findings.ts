@@ -106,14 +106,23 @@ export function overruledFindings(task: Task): Remark[] {
   return task.notes.followUps.filter(({ id }) => ids.has(id));
 }
 
+/** Reviewers who number their own findings begin at F1, so an overruled one is shown under an id that none would pick. */
+export function shownAsOverruled(remark: Remark): Remark {
+  return { ...remark, id: `overruled-${remark.id}` };
+}
+
+/** In doubt a finding is new, since dropping it may approve the work. */
+function raisesAgain(known: Remark, { id, message, file }: ReportedFinding): boolean {
+  if (file && file !== known.file) return false;
+  const given = foldId(id ?? '');
+  if (given === foldId(shownAsOverruled(known).id)) return true;
+  return message === known.message && (given === known.id || (file ?? undefined) === known.file);
+}
+
 /** A review that objects to nothing but what a person has overruled is an approval. */
 export function withoutOverruled(task: Task, reply: ReviewerReply): ReviewerReply {
   const overruled = overruledFindings(task);
-  const findings = (reply.findings ?? []).filter((reported) => {
-    const known = repeated(overruled, reported);
-    // The same id on another file is the reviewer's own numbering of something new.
-    return !known || (!!reported.file && reported.file !== known.file);
-  });
+  const findings = (reply.findings ?? []).filter((found) => !overruled.some((known) => raisesAgain(known, found)));
   const passes = reply.verdict === 'needs_work' && findings.every(({ severity }) => severity !== 'blocker');
   return { ...reply, findings, verdict: passes ? 'approved' : reply.verdict };
 }
