@@ -7,7 +7,7 @@ import { mergePullRequest, requireBase } from '../forges/merge.js';
 import { openForge } from '../forges/open.js';
 import { endOf } from '../forges/propose.js';
 import { awaitRequiredChecks } from '../forges/required-checks.js';
-import { orStuck } from '../job.js';
+import { leaveIfStopping, orStuck } from '../job.js';
 import { revisionOf } from '../workspace/branch/position.js';
 import { fetchRemote } from '../workspace/branch/remote.js';
 import { snapshotOf } from '../workspace/snapshot.js';
@@ -67,6 +67,10 @@ async function afterMerge(
     const base = await revisionOf(store, `${commit}^`);
     const head = await snapshotOf(store, { ...landing.position, base }, merged);
     return await checkLanding(job, store, landing, { base, head });
+  }).catch(() => {
+    // The step was cancelled, and the task must still hear of the merge.
+    leaveIfStopping();
+    return { kind: 'stuck', detail: 'they were stopped' } as const;
   });
   if (!checks || checks.kind === 'checked') return { ...landed, report: checks?.report };
   return { ...landed, whyUnchecked: oneLine(checks.detail, 300) };

@@ -148,15 +148,46 @@ test('a check that fails between the CI stage and the merge goes back to the wor
   expect([run.state.status, run.runs]).toEqual(['merged', 'i0 R s1 R']);
 });
 
+const MERGE = { by: 'bot', commit: 'a'.repeat(40) };
+const STOPPED = { kind: 'landed', commit: MERGE.commit, whyUnchecked: 'they were stopped' };
+const BROKEN = { kind: 'landed', commit: MERGE.commit, report: { commit: MERGE.commit, passed: false, results: [] } };
+
+const seesMerge = (run) => run.send('pullRequestEnded', ended(run, MERGE));
+const sends = (name) => (run) => run.send(name, { by: 'lead', comment: 'One more thing' });
+
+/** The forge gives each try to land one of `land`, and during each, one of `acts` happens. */
+function landWhile(land, ...acts) {
+  const meanwhile = (run) => run.task.step.kind === 'land' && acts.shift()?.(run);
+  return onForge({ land }, { policy: { land: true }, meanwhile });
+}
+
 test('a merge that the poller sees first is still looked at by the landing', () => {
-  const commit = 'a'.repeat(40);
-  const meanwhile = (run) =>
-    run.task.step.kind === 'land' &&
-    !run.task.step.isMerged &&
-    run.send('pullRequestEnded', ended(run, { by: 'bot', commit }));
-  const land = [{ kind: 'landed', commit, whyUnchecked: 'the disk is full' }];
-  expect(onForge({ land }, { policy: { land: true }, meanwhile }).state).toMatchObject({
+  const { state } = landWhile([STOPPED, { ...STOPPED, whyUnchecked: 'the disk is full' }], seesMerge);
+  expect(state).toMatchObject({
     status: 'merged',
     outcome: expect.stringContaining('could not run on the result (the disk is full)'),
+  });
+});
+
+test.each(['comment', 'pause'])('once the merge has been seen, %s is refused, and the checks of it go on', (name) => {
+  const { state, events } = landWhile([DOWN, DOWN, DOWN, BROKEN], seesMerge, null, sends(name));
+  expect(state.outcome).toMatch(/^Landed on main .* the checks fail on the result/);
+  expect(state.passes).toHaveLength(2);
+  expect(events.filter(({ signal }) => signal === name)).toMatchObject([
+    { type: 'decision.refused', reason: 'its pull request has been merged' },
+  ]);
+});
+
+test.each(['comment', 'pause'])('checks of a merge that %s has stopped are run again', (name) => {
+  const { state, runs } = landWhile([STOPPED, BROKEN], sends(name));
+  expect([runs, state.mergeCommit]).toEqual(['i0 R', MERGE.commit]);
+  expect(state.outcome).toMatch(/^Landed on main .* the checks fail on the result/);
+  expect(state.outcome.includes('A comment came too late')).toBe(name === 'comment');
+});
+
+test('checks of a merge that close has stopped are said not to have run', () => {
+  expect(landWhile([STOPPED, BROKEN], sends('close')).state).toMatchObject({
+    status: 'merged',
+    outcome: expect.stringContaining('could not run on the result (they were stopped)'),
   });
 });

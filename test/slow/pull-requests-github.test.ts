@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { describe, expect, test, vi } from 'vitest';
@@ -6,6 +6,7 @@ import { CI, inCi, LEAD, REVIEW } from '../forges/shop.ts';
 import { describePullRequests } from '../forges/suite.ts';
 import { approves, blocker, changesFiles, inTurn, needsWork, writes } from '../support/agents.ts';
 import { runs } from '../support/branches.ts';
+import { scratch } from '../support/repository.ts';
 import { held } from '../support/world.ts';
 
 const shop = describePullRequests('github');
@@ -124,6 +125,26 @@ describe('what a landing must not merge', () => {
 });
 
 describe('what a person is told', () => {
+  test('that the checks fail on what the forge merged, even if a comment came while they ran', async () => {
+    const dir = scratch();
+    const begun = join(dir, 'begun');
+    // Only the two files together fail, and the first run on them lasts until it is stopped.
+    const check = `test -e work.txt -a -e clash.txt || exit 0; test -e ${begun} || { touch ${begun}; sleep 600; }; false`;
+    const config = { checks: [check], sandbox: { write: [dir] } };
+    const { start, proxy, clone, trace } = await shop({ stages: [REVIEW], policy: { land: true }, config });
+    const person = await clone();
+    proxy.meddle = async (call) => {
+      if (call.endsWith('/merge') && person.commit({ 'clash.txt': 'x\n' })) await person.push();
+      return call.includes('state=all') ? { status: 503 } : undefined;
+    };
+    const task = await start();
+    await expect.poll(() => existsSync(begun)).toBe(true);
+    await task.comment({ by: LEAD, comment: 'One more thing.' });
+    const { outcome, mergeCommit } = await task.result();
+    expect(outcome).toMatch(/^Landed on main .* the checks fail on the result.* A comment came too late/);
+    expect([mergeCommit, trace()]).toEqual([(await clone()).git('rev-parse', 'HEAD'), 'i0 R']);
+  });
+
   test('an approval from before a hold is asked for again, once', async () => {
     const { remote, start, polled } = await shop({ stages: [REVIEW, CI] });
     const task = await start();

@@ -11,6 +11,7 @@ import { assigneesOf, hold } from './holds.js';
 import { describeApproval, judge } from './judging.js';
 import { delayAfter, endWithPullRequest, owesPublishing } from './pull-request.js';
 import { reject } from './rounds.js';
+import { pendingStage } from './stages.js';
 import type { Outcomes, Step, StepOf } from './step.js';
 import type { Task } from './task.js';
 import { update } from './task.js';
@@ -69,7 +70,7 @@ export function afterLanding(task: Task, step: StepOf<'land'>, outcome: Outcomes
     case 'ci_changed':
       return judge(update(task, { review: { passes: task.review.passes.filter(({ kind }) => kind !== 'ci') } }));
     case 'unavailable':
-      return goTo(task, { kind: 'land', delay: delayAfter(task, step.delay, outcome) });
+      return goTo(task, { ...step, delay: delayAfter(task, step.delay, outcome) });
     case 'pull_request_ended':
       return endWithPullRequest(task, outcome);
     case 'base':
@@ -85,24 +86,28 @@ export function afterLanding(task: Task, step: StepOf<'land'>, outcome: Outcomes
   }
 }
 
-/** A pause, a comment or `close` came too late. */
+/** A pause, a comment or `close` came too late, or the poller saw the merge. Only an ending forgoes the checks on it. */
 export function afterAbandonedLanding(task: Task, outcome: Outcomes['land']): Task {
-  return outcome.kind === 'landed' ? endAsLanded(task, outcome) : task;
+  if (outcome.kind !== 'landed') return task;
+  const checksAgain = outcome.whyUnchecked && task.step.kind !== 'finish';
+  return checksAgain ? goTo(task, { kind: 'land', isMerged: true }) : endAsLanded(task, outcome);
 }
 
 export function endAsLanded(before: Task, landed: Landed): Task {
   const { commit, report } = landed;
   const task = report ? emit(before, { type: 'checks', ...report }) : before;
   const { head, baseBranch } = task.position;
-  const outcome = `Landed on ${baseBranch} as ${shortCommit(commit)}, from the approved commit ${shortCommit(head.commit)}${doubtAbout(task, landed)}.`;
+  const unread = task.notes.commentCount > 0 && pendingStage(task) ? ' A comment came too late to be read.' : '';
+  const outcome = `Landed on ${baseBranch} as ${shortCommit(commit)}, from the approved commit ${shortCommit(head.commit)}${doubtAbout(task, landed)}.${unread}`;
   return goTo(leaveHold(task), { kind: 'finish', status: 'merged', outcome, mergeCommit: commit, removeBranch: true });
 }
 
 function doubtAbout(task: Task, { commit, report, whyUnchecked }: Landed): string {
-  const moved = `. But ${task.position.baseBranch} had moved when the forge merged it, and the checks`;
+  const moved = (had: string): string =>
+    `. But ${task.position.baseBranch} ${had} moved when the forge merged it, and the checks`;
   const see = `See: lastword check ${shortCommit(commit)}`;
-  if (whyUnchecked) return `${moved} could not run on the result (${whyUnchecked}). ${see}`;
-  if (report) return report.passed ? '' : `${moved} fail on the result. ${see}`;
+  if (whyUnchecked) return `${moved('may have')} could not run on the result (${whyUnchecked}). ${see}`;
+  if (report) return report.passed ? '' : `${moved('had')} fail on the result. ${see}`;
   const waived = describeUnpassedChecks(checksStatus(task));
   return waived ? `, although ${waived}` : '';
 }

@@ -25,6 +25,8 @@ export function objectionToSender({ terms, holds }: Task, { by, signal }: Decisi
 export function steer(task: Task, decision: Decision<'comment' | 'pause'>): Task {
   const objection = objectionToSender(task, decision);
   if (objection) return recordRefusal(task, decision, objection);
+  if (task.step.kind === 'land' && task.step.isMerged)
+    return recordRefusal(task, decision, 'its pull request has been merged');
   return decision.signal === 'comment' ? comment(task, decision) : pause(task, decision);
 }
 

@@ -46,7 +46,7 @@ export type Step =
   /** Asks the forge about its checks, at `atMs`. `names` are those that were running or, if `hasPassed`, had passed. */
   | { kind: 'ci'; sinceMs: number; atMs: number; names: string[]; hasPassed: boolean; delay?: Delay }
   /**
-   * Waits its turn, and puts the approved work on the base branch. `isMerged`: the poller has seen the pull request
+   * Waits its turn, and puts the approved work on the base branch. `isMerged`: the pull request is known to be
    * merged, and what it became has yet to be looked at.
    */
   | { kind: 'land'; delay?: Delay; isMerged?: boolean }
