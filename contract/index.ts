@@ -1,6 +1,7 @@
 export * from './activities.js';
 export * from './branch.js';
 export * from './briefs.js';
+export * from './check-status.js';
 export * from './decisions.js';
 export * from './events.js';
 export * from './fields.js';

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { CHECK_STATUSES } from './check-status.js';
 import { metadataSchema } from './input.js';
 import { PHASES, policySchema } from './policy.js';
 import { severitySchema } from './replies.js';
@@ -201,7 +202,7 @@ export const taskStateSchema = z.object({
   sandboxesOff: z.array(z.string()),
   /** How the checks stand at `commit`. `none`: the configuration has no checks. */
   checks: z.object({
-    status: z.enum(['none', 'not_run', 'passed', 'failed']),
+    status: z.enum(CHECK_STATUSES),
     results: checkReportSchema.shape.results,
   }),
   /** Names the `setup`, checks and sandbox that the task runs under. */

@@ -1,3 +1,4 @@
+import { type CheckStatus, isUnpassed } from '../contract/check-status.js';
 import type {
   ChangeSize,
   CheckReport,
@@ -7,7 +8,6 @@ import type {
   Remark,
   Reopening,
   RunUsage,
-  TaskState,
   Usage,
   Wait,
 } from '../contract/index.js';
@@ -81,9 +81,8 @@ export function describeCheck({ run, passed, failsOnBase }: CheckReport['results
 }
 
 /** What a person waives by approving, if anything. */
-export function describeUnpassedChecks(status: TaskState['checks']['status']): string | undefined {
-  if (status === 'failed') return 'its checks failed';
-  return status === 'not_run' ? 'its checks never ran' : undefined;
+export function describeUnpassedChecks(status: CheckStatus): string | undefined {
+  return isUnpassed(status) ? { failed: 'its checks failed', not_run: 'its checks never ran' }[status] : undefined;
 }
 
 export function describeLeftOut({ path, why }: LeftOut): string {

@@ -1,4 +1,4 @@
-import { approversOf, hasEnded, isAmong, ownersOf, type TaskState } from '../../contract/index.js';
+import { approversOf, hasEnded, isAmong, isUnpassed, ownersOf, type TaskState } from '../../contract/index.js';
 import { type ForgeSettings, userOf } from '../../project/forge/settings.js';
 import { shortCommit } from '../../text/index.js';
 import type { ForgeReview } from './types.js';
@@ -55,7 +55,7 @@ export function meaningOfReview(review: ForgeReview, { state, head, mayWrite, pe
   if (!approves) return { kind: 'send', signal: 'requestChanges', by, hold: hold.number };
   if (hold.reason === 'plan') return { kind: 'keep' };
   // What an approval overrules, the reviewer must have been able to see.
-  const overrules = hold.reason !== 'approval' || ['failed', 'not_run'].includes(state.checks.status);
+  const overrules = hold.reason !== 'approval' || isUnpassed(state.checks.status);
   if (overrules && isBefore(hold.since))
     return { kind: 'keep', tooEarlyFor: isAmong(hold.assignees, by) ? hold.number : undefined };
   return { kind: 'send', signal: 'approve', by, hold: hold.number, commit: head };

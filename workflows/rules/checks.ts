@@ -1,4 +1,4 @@
-import type { TaskState } from '../../contract/index.js';
+import { type CheckStatus, isUnpassed, type TaskState } from '../../contract/index.js';
 import { shortCommit } from '../../text/index.js';
 import { takeAgain } from './agents.js';
 import { approveAsPerson } from './approvals.js';
@@ -13,7 +13,7 @@ import type { Outcomes, StepOf } from './step.js';
 import type { Task } from './task.js';
 import { update } from './task.js';
 
-export function checksStatus({ checks: { configured, report }, position }: Task): TaskState['checks']['status'] {
+export function checksStatus({ checks: { configured, report }, position }: Task): CheckStatus {
   if (!configured) return 'none';
   if (report?.commit !== position.head.commit) return 'not_run';
   return report.passed ? 'passed' : 'failed';
@@ -24,10 +24,8 @@ export function checksState(task: Task): TaskState['checks'] {
   return { status, results: status === 'passed' || status === 'failed' ? (task.checks.report?.results ?? []) : [] };
 }
 
-/** Whether there are checks that have not passed the head commit. */
 export function lacksPassingChecks(task: Task): boolean {
-  const status = checksStatus(task);
-  return status === 'not_run' || status === 'failed';
+  return isUnpassed(checksStatus(task));
 }
 
 /** Whether the head commit has yet to pass them, and no person has waived that. */

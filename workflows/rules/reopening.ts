@@ -1,5 +1,5 @@
 import type { Past, Remark, Reopening, TaskMemory } from '../../contract/index.js';
-import { hasEnded } from '../../contract/index.js';
+import { hasEnded, isUnpassed } from '../../contract/index.js';
 import { describeStillOpen } from '../../text/index.js';
 import { isEmpty } from './commits.js';
 import { askForChanges, release } from './decisions.js';
@@ -74,7 +74,7 @@ export function taskFromPast(
       phase: ladderOf(policy)[state.round - 1]?.phase ?? (state.phase === 'standard' ? 'standard' : 'initial'),
       round: state.round,
       roundStart: head.commit,
-      waived: isApproved ? { commit: head.commit, checks: ['failed', 'not_run'].includes(checks.status) } : null,
+      waived: isApproved ? { commit: head.commit, checks: isUnpassed(checks.status) } : null,
     },
     lastRun: { summary: state.workerSummary },
     checks: {
