@@ -3,7 +3,8 @@
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
-import { isInside, isVisible, ruleFor, type View } from '../../host/sandbox/access.js';
+import { isInside } from '../../host/paths.js';
+import { isVisible, ruleFor, type View } from '../../host/sandbox/access.js';
 
 /** On any other status the tool would run. */
 const REFUSE = 2;

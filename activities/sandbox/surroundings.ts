@@ -6,7 +6,7 @@ import { stateRoot } from '../../client/state-root.js';
 import type { SandboxSettings } from '../../contract/index.js';
 import type { Environment } from '../../host/environment.js';
 import { openStore } from '../../host/git/store.js';
-import { isInside } from '../../host/sandbox/access.js';
+import { isInside } from '../../host/paths.js';
 import { type Confinement, NOTHING_ADDED } from '../../host/sandbox/confinement.js';
 import { cacheVariables } from '../../host/sandbox/package-caches.js';
 import { userDirs } from '../../host/user-dirs.js';

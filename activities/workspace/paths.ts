@@ -31,11 +31,6 @@ export function rawInput(paths: readonly RawPath[]): Buffer {
   return Buffer.from(paths.map((path) => `${path}\0`).join(''), RAW);
 }
 
-/** Whether `path` is `top`, or inside it. */
-export function isWithin(path: string, top: string): boolean {
-  return `${path}/`.startsWith(top.replace(/\/?$/, '/'));
-}
-
 /** The folders that a path is in, outermost first. */
 export function foldersOf(path: string): string[] {
   const names = path.split('/').slice(0, -1);

@@ -1,6 +1,7 @@
 import picomatch from 'picomatch';
 import { linesOf, type Position, type Revision, type Snapshot } from '../../contract/index.js';
 import type { Store } from '../../host/git/store.js';
+import { isInside } from '../../host/paths.js';
 import { listed } from '../../text/index.js';
 import { readTexts } from './changes/blobs.js';
 import { checkInputsOf } from './changes/check-inputs.js';
@@ -11,11 +12,10 @@ import { filesWithMarkers } from './changes/markers.js';
 import { sizeOf } from './changes/size.js';
 import { concernsTests, describeTestChange } from './changes/tests.js';
 import { isManifest } from './changes/tool-settings.js';
-import { isWithin } from './paths.js';
 
 /** As people write them: `dir`, `dir/`, `/dir` and `./dir` all protect what is inside. */
 export function protectMatcher(globs: string[]): (path: string) => boolean {
-  const bare = globs.map((glob) => glob.replace(/^\.?\/|\/$/g, '') || '**');
+  const bare = globs.map((glob) => glob.replace(/^\.?\/|\/+$/g, '') || '**');
   const matches = picomatch([...bare, ...bare.map((glob) => `${glob}/**`)], {
     dot: true,
     nocase: true,
@@ -23,7 +23,7 @@ export function protectMatcher(globs: string[]): (path: string) => boolean {
     flags: 'is',
   });
   // A folder such as `app/(admin)` is meant as it is spelled. A submodule or a link decides all that lies below it.
-  return (path) => matches(path) || bare.some((top) => isWithin(path, top) || isWithin(top, path));
+  return (path) => matches(path) || bare.some((top) => isInside(path, top) || isInside(top, path));
 }
 
 type Against = Pick<Position, 'base' | 'protect' | 'recipe' | 'stagePaths'> & {

@@ -1,3 +1,5 @@
+import { isInside } from '../paths.js';
+
 // What a run sees of the machine's files, in the one form that every kind of sandbox is made from.
 
 export type Access = 'write' | 'read' | Hiding;
@@ -23,9 +25,6 @@ export const isVisible = (access: Access): boolean => access === 'read' || acces
 /** A folder that looks empty, and takes no write. */
 export const isEmptied = ({ access, isFolder }: Rule): boolean =>
   isFolder && !isVisible(access) && access !== 'temporary';
-
-export const isInside = (path: string, folder: string): boolean =>
-  path === folder || path.startsWith(folder === '/' ? '/' : `${folder}/`);
 
 export function ruleFor(rules: Rule[], path: string): Rule {
   return rules.findLast((rule) => isInside(path, rule.path)) ?? { path: '/', isFolder: true, access: 'read' };

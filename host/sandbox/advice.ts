@@ -2,8 +2,9 @@ import { realpath, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname } from 'node:path';
 import type { Environment } from '../environment.js';
+import { isInside } from '../paths.js';
 import { runErrand } from '../process/errands.js';
-import { isEmptied, isInside, type Rule, ruleFor } from './access.js';
+import { isEmptied, type Rule, ruleFor } from './access.js';
 import type { Confinement } from './confinement.js';
 
 // A sandbox does not report what it refused. These guess it from what the program then said.

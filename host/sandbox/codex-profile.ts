@@ -1,8 +1,9 @@
 import { readdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Environment } from '../environment.js';
+import { isInside } from '../paths.js';
 import { runErrand } from '../process/errands.js';
-import { isInside, isVisible, type Rule, ruleFor } from './access.js';
+import { isVisible, type Rule, ruleFor } from './access.js';
 import type { Confinement } from './confinement.js';
 
 type Entry = [path: string, access: 'read' | 'write' | 'deny'];

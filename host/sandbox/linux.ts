@@ -1,4 +1,5 @@
-import { isEmptied, isInside, type Rule, ruleFor, type View } from './access.js';
+import { isInside } from '../paths.js';
+import { isEmptied, type Rule, ruleFor, type View } from './access.js';
 import type { Confinement } from './confinement.js';
 
 /** bubblewrap's arguments, up to the command. */

@@ -3,7 +3,8 @@ import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Environment } from '../environment.js';
 import { linkedWorktrees, mainWorktree, worktreeAround } from '../git/layout.js';
-import { type Access, isInside, isVisible, type Rule, ruleFor, type View } from './access.js';
+import { isInside } from '../paths.js';
+import { type Access, isVisible, type Rule, ruleFor, type View } from './access.js';
 import type { Confinement } from './confinement.js';
 import { hostSockets, placesFor } from './places.js';
 
