@@ -21,6 +21,8 @@ export async function sendReopening(
         (error: unknown) => (error instanceof WorkflowExecutionAlreadyStartedError ? undefined : rethrowTyped(error)),
       );
     try {
+      // The SDK overlooks a signal that has aborted already, and would wait for a worker for ever.
+      signal.throwIfAborted();
       const receipt: Receipt = await client.withAbortSignal(signal, () => client.workflow.result(workflowId, runId));
       if (runId) return receipt;
     } catch (error) {

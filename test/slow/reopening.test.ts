@@ -106,18 +106,24 @@ test('a refused reopening leaves the task as it was', async () => {
   expect(await task.reopen(again('More'))).toMatchObject(refusal(/merged/));
 });
 
-test('a reopening that is sent with no worker running is carried out by the next', async () => {
-  const { start, stopWorker, startWorker, taskQueue, temporal, trace } = await world();
-  const task = await start();
-  await approved(task);
-  await stopWorker();
-  const impatient = (await connect({ taskQueue, client: temporal, timeoutMs: 200 })).task(task.id);
-  expect(await impatient.reopen(again('More', { requestId: 'once' }))).toMatchObject({ status: 'pending' });
-  await expect(impatient.reopen(again('Other'))).rejects.toThrow(NoWorkerError);
-  await startWorker();
-  expect(await task.reopen(again('More', { requestId: 'once' }))).toMatchObject(ACCEPTED);
-  expect([(await task.result()).status, trace()]).toEqual(['approved', 'i0 R s0 R']);
-});
+test.for([
+  ['while it is being sent', 1],
+  ['after that', 500],
+])(
+  'a reopening that is sent with no worker running, and given up %s, is carried out by the next',
+  async ([, timeoutMs]) => {
+    const { start, stopWorker, startWorker, taskQueue, temporal, trace } = await world();
+    const task = await start();
+    await approved(task);
+    await stopWorker();
+    const impatient = (await connect({ taskQueue, client: temporal, timeoutMs })).task(task.id);
+    expect(await impatient.reopen(again('More', { requestId: 'once' }))).toMatchObject({ status: 'pending' });
+    await expect(impatient.reopen(again('Other'))).rejects.toThrow(NoWorkerError);
+    await startWorker();
+    expect(await task.reopen(again('More', { requestId: 'once' }))).toMatchObject(ACCEPTED);
+    expect([(await task.result()).status, trace()]).toEqual(['approved', 'i0 R s0 R']);
+  },
+);
 
 test('no caller can hand in a past, not even the very one that `reopenTask` gave', async () => {
   const { start, temporal, taskQueue } = await world();
