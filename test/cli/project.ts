@@ -1,10 +1,10 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import getPort from 'get-port';
 import { expect, inject, onTestFinished, vi } from 'vitest';
 import { projectAt } from '../../dist/project/project.js';
 import { stop } from '../../dist/worker/embedded/stop.js';
 import { runCli, spawnCli } from '../support/cli.ts';
+import { freePort } from '../support/ports.ts';
 import { makeRepository, scratch, writeFiles } from '../support/repository.ts';
 
 const AGENT = `
@@ -51,7 +51,7 @@ export async function onOwnPorts(project) {
   vi.stubEnv('LASTWORD_STATE_DIR', project.env.LASTWORD_STATE_DIR);
   const { stateDir } = projectAt(join(project.cwd, 'lastword.yaml'));
   vi.unstubAllEnvs();
-  const ports = { port: await getPort(), uiPort: await getPort(), webPort: await getPort() };
+  const ports = { port: await freePort(), uiPort: await freePort(), webPort: await freePort() };
   writeFiles(stateDir, { 'embedded.json': JSON.stringify({ ports }) });
   return project;
 }

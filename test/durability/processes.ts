@@ -2,10 +2,10 @@ import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import getPort from 'get-port';
 import { inject, onTestFinished } from 'vitest';
 import { startServerOn } from '../../dist/worker/embedded/server.js';
 import { MAIN } from '../support/cli.ts';
+import { freePort } from '../support/ports.ts';
 
 /** `lastword worker` in a process of its own, once it is ready. */
 export async function spawnWorker(config, env, main = MAIN) {
@@ -37,7 +37,7 @@ export async function killableServer(dir, flags = '') {
   writeFileSync(cli, `#!/bin/sh\necho $$ > '${pidFile}'\nexec '${inject('temporal').cli}' "$@" ${flags}\n`, {
     mode: 0o700,
   });
-  const ports = { port: await getPort({ host: '127.0.0.1' }), uiPort: await getPort({ host: '127.0.0.1' }) };
+  const ports = { port: await freePort(), uiPort: await freePort() };
   const stopping = new AbortController();
   const start = () => startServerOn({ cli, database: join(dir, 'temporal.db'), signal: stopping.signal }, ports);
   let server = await start();

@@ -1,6 +1,5 @@
 import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import getPort from 'get-port';
 import { expect, inject, onTestFinished, test, vi } from 'vitest';
 import {
   connect,
@@ -14,6 +13,7 @@ import {
   TemporalError,
 } from '../../dist/client/index.js';
 import { neverApproves } from '../support/agents.ts';
+import { freePort } from '../support/ports.ts';
 import { eventsOf, held, world } from '../support/world.ts';
 
 const HOLD_AT_ONCE = { config: { policy: { maxReviewRounds: 1 } }, agents: { critic: neverApproves } };
@@ -83,7 +83,7 @@ test('an unknown id, or that of another kind of workflow, is not a task', async 
 });
 
 test('a Temporal that is not there, a broken setting or a missing namespace is a typed error', async () => {
-  const address = `127.0.0.1:${await getPort({ host: '127.0.0.1' })}`;
+  const address = `127.0.0.1:${await freePort()}`;
   const unreachable = await errorOf(connect({ address, timeoutMs: 300 }));
   expect(unreachable).toBeInstanceOf(TemporalError);
   expect(unreachable).toBeInstanceOf(LastwordError);

@@ -3,11 +3,11 @@ import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import getPort from 'get-port';
 import { expect, inject, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
 import { connect } from '../../dist/client/index.js';
 import { APPROVE, logFiles, sh, spawnWorker } from '../failures/support.ts';
+import { freePort } from '../support/ports.ts';
 import { scratch, writeFiles } from '../support/repository.ts';
 import { held, world } from '../support/world.ts';
 
@@ -21,7 +21,7 @@ const { services, configs } = parse(readFileSync(join(PACKAGE, 'docker-compose.t
 /** What its container would run, with only the addresses and paths changed. */
 async function gateWith(key) {
   const { address, uiUrl } = inject('temporal');
-  const [dir, port, uiPort] = [scratch(), await getPort(), await getPort()];
+  const [dir, port, uiPort] = [scratch(), await freePort(), await freePort()];
   const places = {
     $$: '$',
     'temporal:7233': address,

@@ -5,10 +5,10 @@ import { createServer } from 'node:http';
 import { join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { promisify } from 'node:util';
-import getPort from 'get-port';
 import { expect, inject, onTestFinished, test } from 'vitest';
 import { connect } from '../../dist/client/index.js';
 import { MAIN } from '../support/cli.ts';
+import { freePort } from '../support/ports.ts';
 import { makeRepository, repositoryAt, scratch, writeFiles } from '../support/repository.ts';
 import { untilHold } from '../upgrade/snapshot.mjs';
 
@@ -63,7 +63,7 @@ function appWith(files) {
 /** The examples all name one task and one queue, so each test has a server of its own. */
 async function shop(stages = [REVIEW]) {
   const { cli } = inject('temporal');
-  const port = await getPort({ host: '127.0.0.1' });
+  const port = await freePort();
   const flags = `--ip 127.0.0.1 --port ${port} --headless --disable-config-env --disable-config-file`;
   await once(startUntilTestEnds(cli, ['server', 'start-dev', ...flags.split(' ')]).stdout, 'data');
   const address = `127.0.0.1:${port}`;

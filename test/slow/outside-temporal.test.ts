@@ -2,16 +2,15 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import getPort from 'get-port';
 import { expect, inject, onTestFinished, test, vi } from 'vitest';
 import { connect, TemporalError } from '../../dist/client/index.js';
 import { gateway } from '../services/gateway.ts';
 import { SHELL_AGENTS } from '../services/shell-agents.ts';
 import { runCli, spawnCli } from '../support/cli.ts';
+import { freePort } from '../support/ports.ts';
 import { makeRepository, scratch } from '../support/repository.ts';
 
 const apiKey = 'key-of-this-test';
-const freePort = () => getPort({ host: '127.0.0.1' });
 
 function stopAtEnd(child) {
   const closed = once(child, 'close');

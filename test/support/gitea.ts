@@ -4,8 +4,8 @@ import { chownSync, existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import getPort from 'get-port';
 import pRetry from 'p-retry';
+import { freePort } from './ports.ts';
 
 const BIN = join(process.env.LASTWORD_TEST_TOOLS ?? '/opt/lastword-test-tools', 'gitea/bin');
 const NOBODY = 65534;
@@ -54,7 +54,7 @@ export async function startGitea() {
   const program = join(BIN, 'gitea');
   if (!existsSync(program)) throw new Error('Gitea is not installed. Run test/install-tools.sh first');
   const dir = mkdtempSync(join(tmpdir(), 'lastword-gitea-'));
-  const port = await getPort({ host: '127.0.0.1' });
+  const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
   const config = join(dir, 'app.ini');
   writeFileSync(config, settings(dir, port));

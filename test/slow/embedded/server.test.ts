@@ -21,7 +21,7 @@ async function listen(port, handler) {
 }
 
 test('commands that race start one server; tasks outlast it, even when its ports are then taken', async () => {
-  const { cli, env } = embeddedProject();
+  const { cli, env } = await onOwnPorts(embeddedProject());
   const ups = await Promise.all([1, 2, 3].map(() => cli('up', '--json')));
   const { address, uiUrl, apiKey } = ups[0].json();
   expect(ups.map((up) => up.json().address)).toEqual([address, address, address]);
@@ -50,8 +50,7 @@ test('commands that race start one server; tasks outlast it, even when its ports
   expect((await cli('down', '--json')).json()).toEqual({ stopped: true });
   expect(processesIn(env.LASTWORD_STATE_DIR)).toEqual([]);
 
-  // If another test's server has the port by now, that serves as well.
-  for (const url of [`http://${address}`, uiUrl]) await listen(Number(new URL(url).port)).catch(() => {});
+  for (const url of [`http://${address}`, uiUrl]) await listen(Number(new URL(url).port));
   expect((await cli('show', 'easy', '--json')).json().status).toBe('approved');
   expect((await cli('up', '--json')).json().address).not.toBe(address);
   expect((await cli('approve', 'hard', '--hold', '1')).code).toBe(0);
