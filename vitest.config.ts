@@ -2,7 +2,8 @@ import { defineConfig } from 'vitest/config';
 
 // The tests drive the built package, as a user would; only the pure rules are imported from source.
 const common = {
-  testTimeout: 120_000,
+  // Only for a test that hangs. Beside two other files on two cores, some take a minute and a half.
+  testTimeout: 300_000,
   hookTimeout: 120_000,
   expect: { poll: { timeout: 60_000, interval: 50 } },
   server: { deps: { external: [/\/dist\//] } },

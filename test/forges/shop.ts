@@ -18,8 +18,6 @@ const git = (cwd, ...args) => promisify(execFile)('git', args, { cwd });
 /** One forge for the tests of a file. Returns the function that gives a test its own repository on it. */
 export function useForge(type) {
   let host;
-  // Gitea starts itself three times for each push.
-  vi.setConfig({ testTimeout: 300_000 });
   beforeAll(async () => {
     host = await startHost(type);
   });

@@ -75,7 +75,7 @@ export function describePullRequests(type) {
       expect(main.git('branch', '--remotes')).not.toContain('lastword/');
       expect(await accepted(task)).toEqual([`requestChanges ${LEAD}`, `approve ${LEAD}`]);
       expect(await remote.pulls()).toHaveLength(1);
-      expect(await remote.comments(number)).toEqual([expect.stringContaining('Landed on main')]);
+      await eventually(() => remote.comments(number)).toEqual([expect.stringContaining('Landed on main')]);
       expect(await remote.status(third.commit)).toBe('success');
       await eventually(async () => (await remote.get(`/issues/${issue}`)).state).toBe('closed');
 
@@ -122,7 +122,7 @@ export function describePullRequests(type) {
       await remote.review('lead', number, 'approve');
       expect(await task.result()).toMatchObject({ status: 'approved', commit, pullRequest });
       expect((await remote.pull(number)).draft).toBe(false);
-      expect(await remote.status(commit)).toBe('success');
+      await eventually(() => remote.status(commit)).toBe('success');
 
       await remote.review('lead', number, 'changes', { body: 'One more thing.' });
       await eventually(async () => (await task.state()).commit).not.toBe(commit);
@@ -214,10 +214,19 @@ export function describePullRequests(type) {
     });
 
     test('no statuses at all, a missing required one, and an approval given before the hold', async () => {
-      const { remote, start, polled, trace } = await shop({ stages: [REVIEW, CI, SIGN_OFF], forge: { ciGrace: '4s' } });
+      const made = await shop({ stages: [REVIEW, CI, SIGN_OFF], forge: { ciGrace: '1s' } });
+      const { remote, start, polled, trace, proxy } = made;
+      // The task hears nothing of CI, and so is not held, until the approval's whole second has passed.
+      let answer;
+      const answered = new Promise((resolve) => {
+        answer = resolve;
+      });
+      proxy.meddle = (call) => (/^GET .*\/commits\/\w+\/status/.test(call) ? answered : undefined);
       const task = await start();
       const { commit, pullRequest } = await inCi(task);
       await remote.review('lead', pullRequest.number, 'approve');
+      await delay(1100);
+      answer();
       expect((await held(task)).hold).toMatchObject({
         reason: 'blocked',
         detail: expect.stringContaining('No check has run'),

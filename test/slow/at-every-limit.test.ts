@@ -13,7 +13,7 @@ const LEAD = PEOPLE[0];
 const EACH = LIMITS.findingsPerStage / REVIEWERS.length;
 
 test('a task with everything at its limit runs, continues as new, is reopened and ends', {
-  timeout: 300_000,
+  timeout: 600_000,
 }, async () => {
   // Notes fill the follow-ups, blockers the findings and past reviews, and last a panel is held with seven answers in it.
   let [edits, reviews] = [0, 0];

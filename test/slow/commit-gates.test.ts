@@ -199,13 +199,17 @@ test('a recorded commit that waits for a slot outlasts `git gc --prune=now`', as
   });
   const coder = async (run) => {
     if (run.taskId === 'gc-occupier') await occupied;
-    else await (await start({ id: 'gc-occupier' })).events().next();
-    await expect.poll(() => eventsOf(lastword.task('gc-occupier'), 'run.started')).not.toEqual([]);
+    else {
+      const occupier = await start({ id: 'gc-occupier' });
+      await expect.poll(() => occupier.waitingFor()).toBe('slot');
+    }
     return changesFiles(run);
   };
-  const { start, repo, lastword } = await world({ config: { concurrency: 1 }, agents: { coder, critic: approves } });
+  const { start, repo, trace } = await world({ config: { concurrency: 1 }, agents: { coder, critic: approves } });
   const task = await start();
   await expect.poll(() => eventsOf(task, 'commit')).toHaveLength(1);
+  // Only then is no git at work beside `gc`.
+  await expect.poll(trace).toBe('i0 i0');
   const { commit, branch } = await task.state();
   expect(repo.git('rev-parse', branch)).not.toBe(commit);
   repo.git('gc', '--prune=now');

@@ -112,9 +112,7 @@ test('the same by URL, while workers and the server are killed and a person push
   expect(base.git('rev-list', 'main').split('\n')).toEqual(expect.arrayContaining(pushed));
 });
 
-test('a kill between moving the base and recording it lands nothing twice, though the base moves on', {
-  timeout: 300_000,
-}, async () => {
+test('a kill between moving the base and recording it lands nothing twice, though the base moves on', async () => {
   const { dir, repo, base, startWorker, start } = await crowd({ byUrl: true });
   const moved = join(dir, 'moved');
   writeFileSync(
@@ -136,9 +134,7 @@ test('a kill between moving the base and recording it lands nothing twice, thoug
   expect(base.git('rev-parse', 'main')).toBe(theirs);
 });
 
-test('a reopening goes through a kill of the worker and of the server, as one new run', {
-  timeout: 300_000,
-}, async () => {
+test('a reopening goes through a kill of the worker and of the server, as one new run', async () => {
   const { server, startWorker, start } = await crowd({ byUrl: false });
   const worker = await startWorker(0);
   const task = await start('alone-0', false);

@@ -84,6 +84,8 @@ test('the earlier run of a reopened task neither ends a list nor leaves a page s
   await reopened.result();
   // Temporal's rows are now: the reopened task, its earlier run, and the older task.
   await expect.poll(async () => (await lastword.stats()).rounds).toEqual({ 1: 1, 2: 1 });
+  // A verdict is listed before the end, which moves the row.
+  await expect.poll(async () => (await lastword.list()).tasks.filter(({ endedAt }) => endedAt)).toHaveLength(2);
   expect(await pagesOf((cursor) => lastword.list({ limit: 1, cursor }))).toEqual([[reopened.id], [older.id]]);
   expect(await pagesOf((cursor) => lastword.list({ limit: 2, cursor }))).toEqual([[reopened.id, older.id]]);
 });

@@ -137,7 +137,7 @@ test.each([
     received.length > 1 ? 200 : void response.writeHead(429, { 'retry-after': retryAfter() }).end(),
   );
   await (await world({ config: { notify: [{ webhook: url }] } })).start();
-  await expect.poll(() => received, { timeout: 30_000 }).toHaveLength(2);
+  await expect.poll(() => received).toHaveLength(2);
   expect(received[1].at - received[0].at).toBeGreaterThanOrEqual(4000);
 });
 
@@ -149,7 +149,7 @@ test("one target's Retry-After holds up no other, nor does one that makes no sen
   );
   const { start } = await world({ config: { notify: [{ webhook: `${url}/busy` }, { webhook: `${url}/odd` }] } });
   const task = await start();
-  await expect.poll(() => to('/odd'), { timeout: 30_000 }).toHaveLength(3);
+  await expect.poll(() => to('/odd')).toHaveLength(3);
   await expect.poll(() => task.undelivered()).toMatchObject([{ target: 'notify[0] (webhook)', retrying: true }]);
   expect(to('/busy')).toHaveLength(1);
 });
@@ -184,9 +184,7 @@ test('a user and password in a URL are sent as basic authentication', async () =
   const { url, received } = await receiver();
   const { start } = await world({ config: { notify: [{ webhook: url.replace('//', '//hook:p%40ssword1@') }] } });
   await start();
-  await expect
-    .poll(() => received[0]?.headers.authorization, { timeout: 20_000 })
-    .toBe(`Basic ${btoa('hook:p@ssword1')}`);
+  await expect.poll(() => received[0]?.headers.authorization).toBe(`Basic ${btoa('hook:p@ssword1')}`);
 });
 
 test('the end is told even of a task that could not start, or that was cancelled in Temporal', async () => {

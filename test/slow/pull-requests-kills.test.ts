@@ -9,7 +9,7 @@ import { useForge } from '../forges/shop.ts';
 describe.each(['gitea', 'github'])('%s', (type) => {
   const shop = useForge(type);
 
-  test('a worker that is killed as the forge answers leaves one of each', { timeout: 300_000 }, async () => {
+  test('a worker that is killed as the forge answers leaves one of each', async () => {
     const replies = (reply, first = '') => ({
       command: ['sh', '-c', `cat >/dev/null; ${first} echo '${JSON.stringify(reply)}'`],
     });

@@ -137,7 +137,7 @@ function makeRemote() {
   return { remote, person: cloneOf(remote), url: `file://${remote.dir}` };
 }
 
-test('a remote that is down for a minute is waited for', { timeout: 240_000 }, async () => {
+test('a remote that is down for a minute is waited for', async () => {
   const { remote, url } = makeRemote();
   const coder = (run) => {
     renameSync(remote.dir, `${remote.dir}.down`);

@@ -18,7 +18,8 @@ test("a task whose first run Temporal has removed is reopened with that run's co
   await task.result();
   const workflowExecution = { workflowId: task.id, runId };
   await temporal.workflowService.deleteWorkflowExecution({ namespace: 'default', workflowExecution });
-  await expect.poll(async () => (await eventsOf(task))[0].seq, { interval: 500 }).toBeGreaterThan(1);
+  // Temporal puts it off, for longer each time, until its queues have noted the run's end.
+  await expect.poll(async () => (await eventsOf(task))[0].seq, { interval: 500, timeout: 200_000 }).toBeGreaterThan(1);
 
   await task.reopen(again('Once more'));
   await task.result();

@@ -49,7 +49,9 @@ describe.each([
     ['cancellation', (task, { temporal }) => temporal.workflow.getHandle(task.id).cancel()],
   ])('%s ends an agent’s whole tree within 5 s, and keeps its files off the branch', async (_, stop) => {
     const { script, born, alive } = family();
-    const given = await world({ config: { sandbox, agents: { coder: sh(`echo half > half.txt; ${script}; wait`) } } });
+    const coder = sh(`echo half > half.txt; ${script}; wait`);
+    // As the embedded worker. Any other hears of it later the longer the agent has run, and has 10 s.
+    const given = await world({ config: { sandbox, agents: { coder } }, heartbeatMs: 500 });
     const task = await given.start();
     await born();
     expect(alive()).not.toEqual([]);
@@ -61,12 +63,13 @@ describe.each([
 
   test('a timeout ends the tree within 5 s', async () => {
     const { script, born, alive } = family();
-    const coder = sh(`${script}; wait`, { timeout: '1s', attempts: 1 });
+    // The sandbox and the children have to start within it.
+    const coder = sh(`${script}; wait`, { timeout: '5s', attempts: 1 });
     const { hold, usage } = await held(await (await world({ config: { sandbox, agents: { coder } } })).start());
     await born();
     expect(alive()).toEqual([]);
-    expect(hold.detail).toContain('coder failed: timed out after 1');
-    expect(usage.ms).toBeLessThan(1000 + 5000);
+    expect(hold.detail).toContain('coder failed: timed out after 5.0s');
+    expect(usage.ms).toBeLessThan(5000 + 5000);
   });
 
   test('the tree ends when the Temporal worker is killed outright', async () => {

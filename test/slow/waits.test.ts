@@ -118,7 +118,7 @@ test('where letter case is ignored, an id that differs from a branch only in tha
 test('a list that has shown every task offers no more', async () => {
   const { start, lastword, cli } = await world();
   await approved(await start());
-  await expect.poll(async () => (await lastword.list()).tasks).toHaveLength(1);
+  await expect.poll(async () => (await lastword.list()).tasks).toMatchObject([{ endedAt: expect.any(String) }]);
   expect((await cli('list', '--limit', '1')).stderr).toBe('');
 });
 

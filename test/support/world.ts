@@ -23,6 +23,7 @@ export async function world({
   repo = makeRepository(files),
   worker = true,
   stateRoot = scratch(),
+  heartbeatMs,
 } = {}) {
   const { address } = inject('temporal');
   const taskQueue = `test-${randomUUID()}`;
@@ -57,6 +58,7 @@ export async function world({
       connection,
       stateDir,
       drainMs: 0,
+      heartbeatMs,
     });
     const running = started.run().finally(() => connection.close());
     const stop = () => {

@@ -23,10 +23,10 @@ function portsOf({ env }) {
   return [...new Set(ports)].sort((a, b) => a - b);
 }
 
-/** Unlike `fetch`, it sends any `Host`. A port that does not speak HTTP/1 gives the status 0. */
-function ask(port, path, headers = {}, method = 'GET') {
+/** Unlike `fetch`, it sends any `Host`. A port that does not speak HTTP/1 gives the status 0, or stays silent until `timeout`. */
+function ask(port, path, headers = {}, timeout = 60_000) {
   return new Promise((resolve) => {
-    request({ host: '127.0.0.1', port, path, method, headers, agent: false, timeout: 2000 }, async (response) =>
+    request({ host: '127.0.0.1', port, path, headers, agent: false, timeout }, async (response) =>
       resolve({ status: response.statusCode, body: await text(response) }),
     )
       .on('error', () => resolve({ status: 0 }))
@@ -60,7 +60,7 @@ test.runIf(LINUX)(
     const authorization = `Bearer ${apiKey}`;
     expect((await ask(uiPort, '/api/v1/namespaces', { authorization })).body).toContain('"default"');
     for (const path of ['/', '/api/v1/namespaces']) {
-      expect((await ask(port, path)).status).toBe(0);
+      expect((await ask(port, path, {}, 2000)).status).toBe(0);
       expect((await ask(uiPort, path)).status).toBe(401);
       for (const foreign of [
         { host: 'shop.example' },
@@ -181,7 +181,7 @@ test.runIf(LINUX)(
         () => false,
         (error) => error.cause?.message === 'bad port',
       );
-      const { status } = await ask(port, '/api/v1/namespaces', { host: `shop.example:${port}` });
+      const { status } = await ask(port, '/api/v1/namespaces', { host: `shop.example:${port}` }, 2000);
       expect(barred ? 'barred' : status, `port ${port}`).toBeOneOf(['barred', 0, 403]);
     }
     const { checks } = (await cli('doctor', '--json')).json();
