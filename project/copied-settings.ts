@@ -1,5 +1,5 @@
 import { readdir, readFile, stat } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { isSecretsFile, isSettingsFile } from '../host/secrets/settings-file.js';
 import { decodeLeniently } from '../host/text-file.js';
 
@@ -18,7 +18,7 @@ export interface CopiedSettings {
 }
 
 /** The files that `copy` names, and the settings files in the folders that it names. */
-export async function findCopiedSettings(root: string, copy: string[]): Promise<CopiedSettings> {
+export async function findCopiedSettings(root: string, copy: string[], { deep = true } = {}): Promise<CopiedSettings> {
   const [named, folders, inside]: [string[], string[], string[]] = [[], [], []];
   for (const path of copy.filter((path) => !DEPENDENCIES.test(basename(path)))) {
     const stats = await stat(join(root, path)).catch(() => undefined);
@@ -28,7 +28,7 @@ export async function findCopiedSettings(root: string, copy: string[]): Promise<
   for (const folder of folders) {
     for (const entry of await readdir(join(root, folder), { withFileTypes: true }).catch(() => [])) {
       if (!entry.isDirectory() && isSettingsFile(entry.name)) inside.push(join(folder, entry.name));
-      if (entry.isDirectory() && !DEPENDENCIES.test(entry.name)) folders.push(join(folder, entry.name));
+      if (deep && entry.isDirectory() && !DEPENDENCIES.test(entry.name)) folders.push(join(folder, entry.name));
     }
   }
   const likeliest = inside.filter((path) => isSecretsFile(basename(path)));
@@ -46,6 +46,8 @@ export async function readCopiedSettings(path: string): Promise<string> {
 }
 
 export async function versionOf(root: string, paths: string[]): Promise<string> {
-  const all = await Promise.all(paths.map((path) => stat(join(root, path), { bigint: true }).catch(() => undefined)));
+  const all = await Promise.all(
+    paths.map((path) => stat(resolve(root, path), { bigint: true }).catch(() => undefined)),
+  );
   return all.map((stats) => `${stats?.ino} ${stats?.size} ${stats?.ctimeNs}`).join();
 }

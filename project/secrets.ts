@@ -1,4 +1,7 @@
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
+import { workerEnvironment } from '../host/environment.js';
+import { placesFor } from '../host/sandbox/places.js';
+import { secretsInPackageSettings } from '../host/secrets/package-settings.js';
 import { type KnownSecret, Secrets } from '../host/secrets/secrets.js';
 import { secretsInFile } from '../host/secrets/settings-file.js';
 import { passwordsIn } from '../host/secrets/values.js';
@@ -19,27 +22,42 @@ export function copySource({ repo, dir }: Settings, path: string): string {
 }
 
 /**
- * The secrets in the environment, the configuration and the copied files. They are gathered again only for another
- * `settings` object, or when a copied file has changed.
+ * The secrets in the environment, the configuration, the copied files and the package managers' settings, which
+ * `setup` can read. They are gathered again only for another `settings` object, or when one of those files has changed.
  */
 export async function secretsOf(settings: Settings): Promise<Secrets> {
   const root = copySource(settings, '.');
   const last = gathered.get(settings);
   if (last && last.version === (await versionOf(root, last.watched))) return last.secrets;
 
-  const { files, watched } = await findCopiedSettings(root, settings.copy);
+  const copied = await findCopiedSettings(root, settings.copy);
+  // Below ~/.m2 lie all of Maven's downloads.
+  const packages = await findCopiedSettings('/', placesFor(workerEnvironment()).packageSettings, { deep: false });
+  const watched = [...new Set([...copied.watched, ...packages.watched])];
   // Taken before the files are read, so that an edit in between is noticed next time.
   const version = await versionOf(root, watched);
-  const known = [...inConfiguration(settings), ...inVariables(settings)];
+  const known = [...(await inPackageSettings(packages.files)), ...inConfiguration(settings), ...inVariables(settings)];
   const remote = await settings.forge?.remote().catch(() => undefined);
   known.push(...passwordsIn(remote?.url ?? '').map((value) => ({ kind: "the remote's password", name: '', value })));
-  for (const path of files) {
+  for (const path of copied.files) {
     const found = await secretsInFile(path, await readCopiedSettings(join(root, path)));
     known.push(...found.map(([name, value]) => ({ kind: name ? `${name} in ${path}` : path, name, value })));
   }
   const secrets = new Secrets(known);
   gathered.set(settings, { secrets, watched, version });
   return secrets;
+}
+
+async function inPackageSettings(files: string[]): Promise<KnownSecret[]> {
+  const inFile = async (path: string): Promise<KnownSecret[]> => {
+    const found = await secretsInPackageSettings(path, await readCopiedSettings(path)).catch(() => []);
+    return found.map(([name, value]) => ({
+      kind: `a credential in a package manager's ${basename(path)}`,
+      name,
+      value,
+    }));
+  };
+  return (await Promise.all([...new Set(files)].map(inFile))).flat();
 }
 
 function inConfiguration({ repo, withheld, agentSecrets }: Settings): KnownSecret[] {

@@ -4,7 +4,7 @@ import { parse as parseYaml } from 'yaml';
 import { parseJson } from '../json.js';
 import { secretsInSetting, secretsInVariable } from './variables.js';
 
-type Entry = [name: string, value: string];
+export type Entry = [name: string, value: string];
 
 const DOTENV = /^\.?env(rc)?($|[._-])|\.(env|vars)$/i;
 const SETTINGS_FILE =
@@ -14,13 +14,13 @@ const LOCK_FILE = /[-.]lock(\.\w+)?$/;
 /** Ways to write a setting that need no parser, and that still work in a file which its parser refuses. */
 const ASSIGNMENTS = [
   // Quoted, in any language: `password = "…"`, `'password' => '…'`, `define('PASSWORD', '…')`, `key="…" value="…"`.
-  /(?<![\w.-])([\w.-]+)(?:["'\]]*[ \t]*(?:=>|[=:])|(?<=\(['"][\w.-]+)['"],|" value=)[ \t]*(?:"([^"\n]+)"|'([^'\n]+)')/g,
+  /(?<![\w.-])(?!key="[\w.-]+" value=)([\w.-]+)(?:["'\]]*[ \t]*(?:=>|[=:])|['"],(?<=\(['"][\w.-]+['"],)|" value=)[ \t]*(?:"([^"\n]+)"|'([^'\n]+)')/g,
   // Bare, as in INI, .properties and .npmrc, where a registry's address may come first.
   /^[ \t]*(?:export +|\/\/\S+:)?([\w.-]+)[ \t]*[=:][ \t]*([^\s"'].*?)(?:[ \t][#;].*)?$/gm,
   /<([\w.-]+)>([^<\n]+)<\//g,
 ];
 const OWN_SYNTAX: Record<string, RegExp> = {
-  '.netrc': /\b(password)\s+(\S+)/g,
+  '.netrc': /\b(password)\s+(?:"([^"\n]+)"|(\S+))/g,
   '.pgpass': /^()(?:[^:\n]*:){4}(.+)$/gm,
 };
 

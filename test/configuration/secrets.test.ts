@@ -1,4 +1,5 @@
 import { createHash, generateKeyPairSync } from 'node:crypto';
+import { mkdirSync, symlinkSync } from 'node:fs';
 import { afterEach, expect, test, vi } from 'vitest';
 import { shellEnvironment } from '../../dist/activities/environment.js';
 import { holdsSecret } from '../../dist/host/secrets/variables.js';
@@ -17,9 +18,12 @@ const githubToken = `ghp_${random(36)}`;
 const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 1024 });
 const pem = privateKey.export({ type: 'pkcs8', format: 'pem' });
 
-function project({ env = {}, files = {}, config = {} } = {}) {
-  const dir = scratch();
+function project({ env = {}, files = {}, inHome = {}, config = {} } = {}) {
+  const [dir, home] = [scratch(), scratch()];
   writeFiles(dir, files);
+  writeFiles(home, inHome);
+  vi.stubEnv('HOME', home);
+  vi.stubEnv('NETRC', `${home}/logins`);
   for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
   const { settings } = resolveSettings(parseConfig(config), { configPath: `${dir}/lastword.yaml`, dir, stateDir: dir });
   const redact = async (text) => (await secretsOf(settings)).redact(text);
@@ -29,7 +33,7 @@ function project({ env = {}, files = {}, config = {} } = {}) {
       content: Buffer.from(content),
       before: before && Buffer.from(before),
     });
-  return { settings, dir, redact, findIn };
+  return { settings, dir, home, redact, findIn };
 }
 
 test.each([
@@ -133,6 +137,70 @@ test('secrets are gathered once, and again when a copied file is edited or added
   expect(await secretsOf(settings)).toBe(await secretsOf(settings));
   for (const path of ['local/.env', 'local/new/.env', '.env']) {
     writeFiles(dir, { [path]: `TOKEN=${random(12, path)}` });
+    expect(await redact(random(12, path))).toBe('[redacted]');
+  }
+});
+
+const PLAIN_TOKEN = random(32);
+
+test.each([
+  ['.npmrc', `\uFEFF//npm.acme.io/:_authToken=${PLAIN_TOKEN}\r\n`],
+  ['.npmrc', `; //npm.acme.io/:_auth = "${PLAIN_TOKEN}"\n`],
+  ['.npmrc', `@acme:registry=https://shop:${PLAIN_TOKEN}@npm.acme.io/\n`],
+  ['.yarnrc', `"//npm.acme.io/:_authToken" "${PLAIN_TOKEN}"\n`],
+  ['.yarnrc.yml', `npmScopes:\n  acme:\n    npmAuthIdent: "shop:${PLAIN_TOKEN}"\n`],
+  ['.bunfig.toml', `[install.scopes]\nacme = { token = "${PLAIN_TOKEN}" }\n`],
+  ['.config/pnpm/rc', `//npm.acme.io/:_password=${PLAIN_TOKEN}\n`],
+  ['.config/pip/pip.conf', `[global]\nextra-index-url =\n  https://${PLAIN_TOKEN}@pypi.acme.io/simple\n`],
+  ['.config/pypoetry/auth.toml', `[pypi-token]\nacme = "${PLAIN_TOKEN}"\n`],
+  ['.condarc', `channels:\n  - https://conda.acme.io/t/${PLAIN_TOKEN}/main\n`],
+  ['.netrc', `machine acme.io\n  password "${PLAIN_TOKEN}"\n  login shop\n`],
+  ['logins', `machine acme.io login shop password ${PLAIN_TOKEN}\n`],
+  ['.cargo/credentials', `[registry]\ntoken = "${PLAIN_TOKEN}"\n`],
+  ['.m2/settings.xml', `<server><password>${PLAIN_TOKEN}</password></server>`],
+  ['.m2/settings.xml', `<name>Private-Token</name>\n<value>${PLAIN_TOKEN}</value>`],
+  ['.gradle/gradle.properties', `acmePassword=${PLAIN_TOKEN}\n`],
+  ['.bundle/config', `---\nBUNDLE_GEMS__ACME__IO: "shop:${PLAIN_TOKEN}"\n`],
+  ['.composer/auth.json', JSON.stringify({ 'github-oauth': { 'git.acme.io': PLAIN_TOKEN } })],
+  ['.nuget/NuGet/NuGet.Config', `<add key="ClearTextPassword" value="${PLAIN_TOKEN}" />`],
+])("a credential in a package manager's ~/%s is hidden and found (%#)", async (path, content) => {
+  const { redact, findIn } = project({ inHome: { [path]: content } });
+  expect(await redact(`saw ${PLAIN_TOKEN}.`)).toBe('saw [redacted].');
+  expect(await findIn(content)).toContainEqual({ kind: expect.stringContaining('package'), value: PLAIN_TOKEN });
+});
+
+test.each([
+  ['.npmrc', 'registry=https://npm.acme.io:8443/v2/\n//npm.acme.io/:_authToken=${NPM_TOKEN}\n:username=deploy-2024'],
+  ['.bunfig.toml', 'a = { token = "$npm_token" }\nb = { username = "deploy-2024", password = "$NPM_PASS2" }'],
+  ['.yarnrc.yml', 'npmAuthIdent: "${NPM_LOGIN:-nobody-at-all}"'],
+  ['.config/uv/uv.toml', 'index-url = "https://oauth2accesstoken@pypi.acme.io/simple"'],
+  [
+    '.netrc',
+    'machine a password x-oauth-basic\nmachine b password "internal"\ndefault login anonymous password me@acme.io',
+  ],
+  ['.m2/settings.xml', '<privateKey>${user.home}/.ssh/id_rsa</privateKey><password>${env.PASS}</password>'],
+  ['.m2/repository/a/settings.xml', `<password>${PLAIN_TOKEN}</password>`],
+  ['.gradle/gradle.properties', 'RELEASE_KEY_ALIAS=upload-key-2024\nprivateRepoLogin=deploy-user-01'],
+  ['.bundle/config', 'BUNDLE_WITHOUT: "test:integration-2"\nBUNDLE_MIRROR__ALL: "https://gems.acme.io"'],
+  ['.nuget/NuGet/NuGet.Config', '<add key="ClearTextPassword" value="%FEED_TOKEN%" />'],
+])('the ordinary values in ~/%s are no secrets', async (path, content) => {
+  const { redact, findIn } = project({ inHome: { [path]: content } });
+  expect([await redact(content), await findIn(content)]).toEqual([content, []]);
+});
+
+test("a package manager's odd files are passed over, and an edit or a new file counts", async () => {
+  const inHome = {
+    '.yarnrc.yml': 'a: &a [*a',
+    '.bunfig.toml': '= [',
+    '.condarc': Buffer.from([0, 255, 0]),
+    '.m2/a': '',
+  };
+  const { settings, home, redact } = project({ inHome, env: { PIP_CONFIG_FILE: '/dev/zero' } });
+  mkdirSync(`${home}/.yarnrc`);
+  symlinkSync('.netrc', `${home}/.netrc`);
+  expect(await secretsOf(settings)).toBe(await secretsOf(settings));
+  for (const path of ['.npmrc', '.bunfig.toml', '.m2/settings.xml', '.config/pip/pip.conf']) {
+    writeFiles(home, { [path]: `password = "${random(12, path)}"` });
     expect(await redact(random(12, path))).toBe('[redacted]');
   }
 });

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { APPROVE, logFiles, NOBODY, sh, spawnWorker } from '../failures/support.ts';
 import { makeRepository, scratch, writeFiles } from '../support/repository.ts';
 import { world } from '../support/world.ts';
-import { check, greeter, PLANTED, plainFolder, plantAround, setVariables, USERS } from './support.ts';
+import { check, checkByCommand, greeter, PLANTED, plainFolder, plantAround, setVariables, USERS } from './support.ts';
 
 /** One task in which every kind of run takes the planted script. Returns what each printed. */
 async function everyKindTries({ wrapper = [], folder = plainFolder(), sandbox = () => ({}) }) {
@@ -87,13 +87,17 @@ test('a credential store opens to a path that names it', async () => {
   expect((await check(config, { files: { '.aws/credentials': PLANTED } })).output).toContain(PLANTED);
 });
 
-test("setup reads its package manager's settings, and a check does not", async () => {
-  const config = () => ({ setup: 'npm config get init-license', checks: ['npm config get init-license'] });
-  const { output } = await check(config, {
-    files: { '.npmrc': 'init-license=MINE\n' },
+test("setup reads its package manager's settings but shows no token, and a check reads none", async () => {
+  const config = () => ({
+    setup: 'npm config get init-license; tail -1 ~/.npmrc',
+    checks: ['npm config get init-license'],
+  });
+  const { output } = await checkByCommand(config, {
+    files: { '.npmrc': `init-license=MINE\n//npm.example.com/:_authToken=${PLANTED}\n` },
     variables: (home) => ({ npm_config_userconfig: join(home, '.npmrc') }),
   });
   expect(output.match(/MINE|ISC/g)).toEqual(['MINE', 'ISC']);
+  expect(output).toContain('//npm.example.com/:_authToken=[redacted]');
 });
 
 test('setup and checks get no variable that holds a secret, but those that sandbox.env names', async () => {
