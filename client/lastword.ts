@@ -1,7 +1,7 @@
 import type { Client } from '@temporalio/client';
 import { userIdSchema } from '../contract/index.js';
 import { validate } from './errors.js';
-import { inboxPage } from './inbox.js';
+import { Inbox } from './inbox.js';
 import { listAll, listPage } from './lists.js';
 import { type ClientOptions, DEFAULT_TIMEOUT_MS, openClient } from './open-client.js';
 import { type Page, type Paging, pagingSchema } from './paging.js';
@@ -24,11 +24,15 @@ export async function connect(options: ConnectOptions = {}): Promise<Lastword> {
 }
 
 export class Lastword {
+  private readonly holds: Inbox;
+
   constructor(
     private readonly client: Client,
     private readonly options: ConnectOptions,
     readonly close: () => Promise<void>,
-  ) {}
+  ) {
+    this.holds = new Inbox(client);
+  }
 
   /** Safe to repeat: the same id and input give the same task, finished or not. */
   async start(options: StartOptions): Promise<TaskHandle> {
@@ -47,7 +51,7 @@ export class Lastword {
   /** What waits for a person, oldest first. */
   async inbox(user: string, paging: Paging = {}): Promise<Page> {
     const assignee = validate(userIdSchema, user, 'user');
-    return await inboxPage(this.client, this.query({ assignee }), validate(pagingSchema, paging));
+    return await this.holds.page(this.query({ assignee }), validate(pagingSchema, paging));
   }
 
   async stats(filter: Filter = {}): Promise<Stats> {

@@ -65,6 +65,8 @@ async function copiedRows(shop, id) {
     await copyHold(shop, total);
     return await medians(TIMES, {
       'inbox()': () => lastword.inbox('lead'),
+      // A client remembers where a page of each size ends.
+      'a first inbox()': (index) => lastword.inbox('lead', { limit: 51 + index + (total === FEW ? 0 : TIMES) }),
       'stats()': () => lastword.stats(),
       'lastword inbox': () => cli('inbox'),
       'lastword list': () => cli('list'),
@@ -73,7 +75,7 @@ async function copiedRows(shop, id) {
   };
   const [few, many] = [await among(FEW), await among(MANY)];
   await pageTimes(lastword);
-  const goals = { 'inbox()': 1.5, 'lastword inbox': 1.5, 'stats()': MANY / FEW };
+  const goals = { 'inbox()': 1.5, 'a first inbox()': 1.5, 'lastword inbox': 1.5, 'stats()': MANY / FEW };
   for (const [name, time] of Object.entries(many))
     compare(`\`${name}\` among ${MANY} holds, as copied rows`, time, few[name], {
       most: goals[name],

@@ -11,6 +11,22 @@ async function pagesOf(read) {
   return pages.map(({ tasks }) => ids(tasks));
 }
 
+/** Only what a hold leaves in the visibility store, since a real one cannot choose its time. */
+async function rowsOfHolds() {
+  const { temporal, taskQueue, lastword } = await world({ worker: false });
+  const hold = async (number, ms) => {
+    const [id, since] = [`${taskQueue}-${number}`, new Date(Date.UTC(2026, 0) + ms)];
+    await temporal.workflow.start('reviewLoop', {
+      workflowId: id,
+      taskQueue,
+      memo: { summary: { id, hold: { since } } },
+      searchAttributes: { LastwordAssignees: ['lead'], LastwordHeldSince: [since] },
+    });
+    return { id };
+  };
+  return { hold, lastword, temporal };
+}
+
 test('lists, the inbox, stats and a finished task need no worker', async () => {
   const paid = (agent) => (run) => {
     run.reportUsage({ usd: 0.25 });
@@ -117,22 +133,35 @@ test.each([
   ['times that end in zeros', [0, 10, 100, 110, 200, 500, 1000, 1010, 2000, 2100, 3000, 3001]],
   ['times that are equal', [1, 1, 1, 1, 1, 1, 2, 3, 4, 5, 6, 7]],
 ])('the inbox loses no hold between pages, with %s', async (_, offsets) => {
-  const { temporal, taskQueue, lastword } = await world({ worker: false });
-  const tasks = offsets.map((ms, index) => ({
-    id: `${taskQueue}-${10 + index}`,
-    since: new Date(Date.UTC(2026, 0) + ms),
-  }));
-  // Only what a hold leaves in the visibility store, since a real one cannot choose its time.
-  for (const { id, since } of tasks.toReversed()) {
-    await temporal.workflow.start('reviewLoop', {
-      workflowId: id,
-      taskQueue,
-      memo: { summary: { id, hold: { since } } },
-      searchAttributes: { LastwordAssignees: ['lead'], LastwordHeldSince: [since] },
-    });
-  }
+  const { hold, lastword } = await rowsOfHolds();
+  const tasks = [];
+  for (const [index, ms] of [...offsets.entries()].toReversed()) tasks.unshift(await hold(10 + index, ms));
   await expect.poll(async () => (await lastword.inbox('lead')).tasks.length).toBe(tasks.length);
-  expect((await pagesOf((cursor) => lastword.inbox('lead', { limit: 1, cursor }))).flat()).toEqual(ids(tasks));
+  for (const _ of ['first', 'again'])
+    expect((await pagesOf((cursor) => lastword.inbox('lead', { limit: 1, cursor }))).flat()).toEqual(ids(tasks));
+});
+
+test('an inbox that is asked for again has what has changed, also before its first page', async () => {
+  const { hold, lastword, temporal } = await rowsOfHolds();
+  const holds = (from, count) =>
+    Promise.all(Array.from({ length: count }, (_, index) => hold(from + index, (from + index) * 1000)));
+  const opensWith = (tasks) =>
+    expect.poll(async () => ids((await lastword.inbox('lead', { limit: 2 })).tasks)).toEqual(ids(tasks.slice(0, 2)));
+  const listed = (count) => expect.poll(async () => (await lastword.list()).tasks).toHaveLength(count);
+  const tasks = await holds(50, 20);
+  await listed(20);
+  await opensWith(tasks);
+
+  // One, and then more than are read at once. The oldest has the row that Temporal lists last.
+  const older = await hold(40, 40_000);
+  await opensWith([older, ...tasks]);
+  const oldest = [await hold(10, 0), await hold(11, 1), ...(await holds(20, 9))];
+  await listed(32);
+  await opensWith(oldest);
+
+  const decided = [...oldest, older, ...tasks.splice(0, 9)];
+  await Promise.all(decided.map(({ id }) => temporal.workflow.getHandle(id).terminate()));
+  await opensWith(tasks);
 });
 
 test.each([

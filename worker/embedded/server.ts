@@ -13,8 +13,8 @@ const DYNAMIC_CONFIG = {
   'history.transferProcessorMaxPollRPS': 1000,
   'history.visibilityProcessorMaxPollRPS': 1000,
   'system.enableActivityEagerExecution': true,
-  // A long list passes the usual 2,000 reads a second, and a client that is refused waits up to two seconds.
-  'frontend.persistenceMaxQPS': 100_000,
+  // The dev server would read its attributes again for each row of a list, and refuse its own reads past 2,000 a second.
+  'system.forceSearchAttributesCacheRefreshOnRead': false,
   // The HTTP API cannot be turned off, and would take a request from any web page.
   'frontend.httpAllowedHosts': ['none.invalid'],
 };

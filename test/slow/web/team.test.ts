@@ -1,11 +1,11 @@
 import { once } from 'node:events';
 import { createServer, request } from 'node:http';
 import { setTimeout as delay } from 'node:timers/promises';
-import getPort from 'get-port';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { choose, goTo, inspect, press, sees, useBrowser } from '../../support/browser.ts';
 import { runCli, spawnCli } from '../../support/cli.ts';
 import { startGitea } from '../../support/gitea.ts';
+import { freePort } from '../../support/ports.ts';
 import { scratch, writeFiles } from '../../support/repository.ts';
 import { eventsOf, held, world } from '../../support/world.ts';
 
@@ -27,7 +27,7 @@ async function listen(handler) {
 
 /** A held task, and `lastword serve` for it on a host with no checkout, under a path of a reverse proxy. */
 async function team(webOf) {
-  const port = await getPort({ host: '127.0.0.1' });
+  const port = await freePort();
   const proxy = await listen((incoming, response) => {
     const { host: _, ...headers } = incoming.headers;
     const outgoing = request(
@@ -199,8 +199,8 @@ test('an address that nobody confirmed lets nobody in; nor does a trusted one th
   await stranger.goto(`${url}/auth/callback?code=made-up&state=made-up`);
   await sees(stranger, 'did not begin in this browser');
 
-  await configure({ allow: ['lead@example.com'], trustEmail: true });
   await goTo(ana, 'Inbox');
+  await configure({ allow: ['lead@example.com'], trustEmail: true });
   await sees(ana, 'Sign in to lastword');
 });
 
