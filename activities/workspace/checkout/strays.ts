@@ -1,5 +1,5 @@
-import type { Dirent } from 'node:fs';
-import { chmod, lstat, readdir } from 'node:fs/promises';
+import { type Dirent, lstatSync } from 'node:fs';
+import { chmod, readdir } from 'node:fs/promises';
 import { entriesOf } from '../../../host/git/git.js';
 import { capture } from '../../../host/process/capture.js';
 import type { PathSet, RawPath } from '../paths.js';
@@ -32,7 +32,8 @@ function isOfKind(entry: Dirent, kind: EntryKind | undefined): boolean {
  * the permissions that a clone would. It does not look into submodules, or the checkout's own `.git`.
  */
 export async function findStrays(dir: string, listing: Listing, spared: PathSet, folder = ''): Promise<Stray[]> {
-  const { mode } = await lstat(fileAt(dir, folder));
+  // Awaiting this would more than double the time of a walk.
+  const { mode } = lstatSync(fileAt(dir, folder));
   if ((mode & 0o777) !== FOLDER_MODE) await chmod(fileAt(dir, folder), FOLDER_MODE);
   const tracked = listing.folders.get(folder);
   const strays: Stray[] = [];
