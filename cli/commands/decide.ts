@@ -36,13 +36,16 @@ export function decide(signal: DecisionName): Action<DecideOptions> {
     if (NEEDS_MESSAGE[signal] && !message?.trim())
       throw new Error(`${command} needs -m, with ${NEEDS_MESSAGE[signal]}`);
 
+    // Git answers while the connection is made.
+    const by = whoAmI(options);
+    by.catch(() => {});
     await withLastword({ ...options, causesWork: true }, async (lastword) => {
       const task = lastword.task(id);
       const hold = namesHold(signal) ? (options.hold ?? (await holdToDecide(task, signal))) : undefined;
       // A person at a terminal wants to see it through.
       const before = isReopening(signal) && onTerminal() && !options.json ? await task.state() : undefined;
       const fields = {
-        by: await whoAmI(options),
+        by: await by,
         hold,
         commit,
         to,

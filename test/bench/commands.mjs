@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { heldTasks, here, nextId, node, project, settled } from './fixtures.mjs';
 import { compare, median, medians, ms, report, row } from './measure.mjs';
 
-const TIMES = 11;
+const TIMES = 25;
 
 export async function commands() {
   const shop = await project();
