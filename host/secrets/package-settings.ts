@@ -10,8 +10,10 @@ const OWN_SYNTAX = [
   // A .netrc under another name.
   /\b(?:machine|login)\s+\S+\s+password\s+(?:"([^"\n]+)"|(\S+))/g,
   // Bundler and Composer name a credential after its host.
-  /^BUNDLE_(?!BUILD|LOCAL|MIRROR)(?=\S*__)\S+: "?(?:[^\s":]+:([^\s"]+)|([\w-]{16,}))/gm,
+  /^BUNDLE_(?!BUILD|LOCAL|MIRROR|GEM__GITHUB_USERNAME)(?=\S*__)\S+: "?(?:[^\s":]+:([^\s"]+)|([\w-]{16,}))/gm,
   /"[\w-]+\.[\w.-]+"\s*:\s*"([\w-]{20,})"/g,
+  // A token in the place of a user's name.
+  /(?<![\w-])([\w-]{20,})(?::|\s+password\s+)x-oauth-basic/g,
   // Maven's headers, and conda's channels.
   /(?:Token|Authorization)<\/name>\s*<value>(?:\w+ )?([^\s<]+)/g,
   /\/t\/([\w-]{20,})/g,
@@ -21,9 +23,10 @@ const OWN_SYNTAX = [
 const NO_CREDENTIAL = [
   /\$\{|^\$([A-Z_][A-Z\d_]*|[a-z_]+)$|^%\w+%$/,
   /^[A-Za-z][a-z]{0,10}$/,
-  // What stands for a password beside GitHub's tokens, and in Maven's sample.
-  /^(x-oauth-basic$|optional; )/,
+  // What stands for a password beside GitHub's tokens, in Maven's sample, and in a new Nexus.
+  /^(x-oauth-basic$|optional; |(admin|deployment|password)123$)/,
 ];
+const ANY_KIND_OF_KEY = /(?<!(api|access|secret|private|auth|master)[._-]?)key$/i;
 const ANONYMOUS_LOGIN = /\blogin\s+anonymous\s+password\s+\S+/g;
 const LONE_USER_IN_URL = /(?<=:\/\/)[^\s/@:]+:?@/g;
 
@@ -32,9 +35,9 @@ export async function secretsInPackageSettings(path: string, content: string): P
   const text = content
     .replace(ANONYMOUS_LOGIN, '')
     .replace(LONE_USER_IN_URL, (user) => (looksRandom(user) ? user : ''));
-  // A name that only hints, such as `RELEASE_KEY_ALIAS`, is not enough.
+  // A name that only hints, such as `RELEASE_KEY_ALIAS` or `repoKey`, is not enough.
   const named = (await secretsInFile(path, text)).filter(
-    ([name, value]) => meaningOf(name) !== 'possible' || looksRandom(value),
+    ([name, value]) => (meaningOf(name) !== 'possible' && !ANY_KIND_OF_KEY.test(name)) || looksRandom(value),
   );
   const urls = text.split(/[\s"'<>]+/).filter((word) => word.includes('://'));
   const unnamed = [

@@ -155,6 +155,8 @@ test.each([
   ['.config/pypoetry/auth.toml', `[pypi-token]\nacme = "${PLAIN_TOKEN}"\n`],
   ['.condarc', `channels:\n  - https://conda.acme.io/t/${PLAIN_TOKEN}/main\n`],
   ['.netrc', `machine acme.io\n  password "${PLAIN_TOKEN}"\n  login shop\n`],
+  ['.netrc', `machine acme.io login ${PLAIN_TOKEN} password x-oauth-basic\n`],
+  ['.gradle/gradle.properties', `acmeKey=${PLAIN_TOKEN}\n`],
   ['logins', `machine acme.io login shop password ${PLAIN_TOKEN}\n`],
   ['.cargo/credentials', `[registry]\ntoken = "${PLAIN_TOKEN}"\n`],
   ['.m2/settings.xml', `<server><password>${PLAIN_TOKEN}</password></server>`],
@@ -181,6 +183,8 @@ test.each([
   ['.m2/settings.xml', '<privateKey>${user.home}/.ssh/id_rsa</privateKey><password>${env.PASS}</password>'],
   ['.m2/repository/a/settings.xml', `<password>${PLAIN_TOKEN}</password>`],
   ['.gradle/gradle.properties', 'RELEASE_KEY_ALIAS=upload-key-2024\nprivateRepoLogin=deploy-user-01'],
+  ['.gradle/gradle.properties', 'artifactory_repoKey=libs-release-local\nnexusPassword=admin123'],
+  ['.bundle/config', 'BUNDLE_GEM__GITHUB_USERNAME: "acme-engineering"'],
   ['.bundle/config', 'BUNDLE_WITHOUT: "test:integration-2"\nBUNDLE_MIRROR__ALL: "https://gems.acme.io"'],
   ['.nuget/NuGet/NuGet.Config', '<add key="ClearTextPassword" value="%FEED_TOKEN%" />'],
 ])('the ordinary values in ~/%s are no secrets', async (path, content) => {
