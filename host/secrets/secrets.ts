@@ -8,7 +8,7 @@ export const MIN_SECRET_LENGTH = 8;
 export const REDACTED = '[redacted]';
 const SCAN_BYTES = 256 * 1024;
 /** More than the longest private key, so that none is cut in two. */
-const OVERLAP_BYTES = 16 * 1024;
+export const OVERLAP_BYTES = 16 * 1024;
 const SAMPLE_HOST = /@([^./]*([:/]|$)|127\.|[^/]*(example|\.(test|local|invalid)\b))/i;
 
 export interface KnownSecret extends Secret {

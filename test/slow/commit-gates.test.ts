@@ -121,6 +121,20 @@ test.for(['a path', 'a URL'])('Git LFS works both ways with %s as `repo`', async
   expect(clone.git('grep', '--count', '--text', '--no-index', '', 'new.bin')).toBe('new.bin:1000');
 });
 
+test('a file in Git LFS is searched for secrets whatever its size, also where two pieces of it meet', async () => {
+  const repo = makeRepository({ '.gitattributes': '*.bin filter=lfs diff=lfs merge=lfs -text\n' });
+  repo.git('lfs', 'install', '--local');
+  writeFiles(repo.dir, { '.env': `PGPASSWORD=${SECRET}\n` });
+  const dump = `{ head -c ${2 * 1024 * 1024 - 20} /dev/urandom; cat .env; seq 1000; } >dump.bin`;
+  const { start, prompts } = await world({
+    repo,
+    config: { copy: ['.env'], maxFileSize: '1KB' },
+    agents: { coder: inTurn(runs(`${dump}; seq 500000 >clean.bin`), writes({})) },
+  });
+  expect(changesOf(repo, await approved(await start()))).toEqual(['A clean.bin']);
+  expect(prompts('worker')[1]).toContain('dump.bin: it holds a secret (PGPASSWORD in .env)');
+});
+
 const PROTECTED = { files: { '.github/ci.yml': 'safe\n' }, config: { protect: ['.github/**'] } };
 const editsWorkflow = writes({ '.github/ci.yml': 'unsafe\n', work: '' });
 

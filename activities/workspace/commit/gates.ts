@@ -1,8 +1,10 @@
+import { createReadStream } from 'node:fs';
 import { lstat, readFile, readlink } from 'node:fs/promises';
 import bytes from 'bytes';
 import pLimit from 'p-limit';
 import { LIMITS } from '../../../contract/index.js';
 import { unlessMissing } from '../../../host/files.js';
+import { OVERLAP_BYTES } from '../../../host/secrets/secrets.js';
 import type { Job } from '../../../project/settings.js';
 import { oneLine } from '../../../text/index.js';
 import type { Checkout } from '../checkout/checkout.js';
@@ -14,6 +16,8 @@ import { filteredContent, filtersOf } from './filters.js';
 import { findFlood } from './flood.js';
 
 // What is never published. A file that a gate stops is left out of the commit, and so out of git altogether.
+
+const PIECE_BYTES = 1024 * 1024;
 
 export interface Stopped {
   /** A file, or a folder that ends in a slash. */
@@ -74,10 +78,28 @@ async function objectionTo(screening: Screening, path: RawPath, filters: Filters
   const { maxFileBytes } = job.settings;
   if (stats.size > maxFileBytes) {
     // Of a file in Git LFS, the commit holds only a pointer.
-    const addsNothing = filter === 'lfs' || (await isCommittedAlready(screening, path));
-    return addsNothing ? undefined : `it is ${bytes(stats.size)}, and maxFileSize is ${bytes(maxFileBytes)}`;
+    if (filter === 'lfs') return objectionToPieces(screening, path);
+    if (await isCommittedAlready(screening, path)) return undefined;
+    return `it is ${bytes(stats.size)}, and maxFileSize is ${bytes(maxFileBytes)}`;
   }
   const content = filter && filter !== 'lfs' ? await filteredContent(checkout, path, filter) : await readFile(file);
+  return objectionToContent(screening, path, content);
+}
+
+/** For a file that may not fit in memory. */
+async function objectionToPieces(screening: Screening, path: RawPath): Promise<string | undefined> {
+  const { job, checkout } = screening;
+  let overlap: Buffer = Buffer.alloc(0);
+  for await (const piece of createReadStream(fileAt(checkout.dir, path), { highWaterMark: PIECE_BYTES })) {
+    job.signal.throwIfAborted();
+    const objection = await objectionToContent(screening, path, Buffer.concat([overlap, piece]));
+    if (objection) return objection;
+    overlap = piece.subarray(-OVERLAP_BYTES);
+  }
+  return undefined;
+}
+
+async function objectionToContent(screening: Screening, path: RawPath, content: Buffer): Promise<string | undefined> {
   const secret = await newSecretIn(screening, path, content);
   screening.onContent(content);
   return secret && `it holds a secret (${secret})`;
