@@ -1,6 +1,7 @@
 import { basename, join } from 'node:path';
 import { workerEnvironment } from '../host/environment.js';
-import { placesFor } from '../host/sandbox/places.js';
+import { ALL_PACKAGE_MANAGERS } from '../host/sandbox/package-managers.js';
+import { packageSettingsOf } from '../host/sandbox/places.js';
 import { secretsInPackageSettings } from '../host/secrets/package-settings.js';
 import { type KnownSecret, Secrets } from '../host/secrets/secrets.js';
 import { secretsInFile } from '../host/secrets/settings-file.js';
@@ -23,7 +24,7 @@ export function copySource({ repo, dir }: Settings, path: string): string {
 
 /**
  * The secrets in the environment, the configuration, the copied files and the package managers' settings, which
- * `setup` can read. They are gathered again only for another `settings` object, or when one of those files has changed.
+ * `setup` may read. They are gathered again only for another `settings` object, or when one of those files has changed.
  */
 export async function secretsOf(settings: Settings): Promise<Secrets> {
   const root = copySource(settings, '.');
@@ -31,8 +32,9 @@ export async function secretsOf(settings: Settings): Promise<Secrets> {
   if (last && last.version === (await versionOf(root, last.watched))) return last.secrets;
 
   const copied = await findCopiedSettings(root, settings.copy);
+  const packageSettings = packageSettingsOf(ALL_PACKAGE_MANAGERS, workerEnvironment());
   // Below ~/.m2 lie all of Maven's downloads.
-  const packages = await findCopiedSettings('/', placesFor(workerEnvironment()).packageSettings, { deep: false });
+  const packages = await findCopiedSettings('/', packageSettings, { deep: false });
   const watched = [...new Set([...copied.watched, ...packages.watched])];
   // Taken before the files are read, so that an edit in between is noticed next time.
   const version = await versionOf(root, watched);

@@ -5,9 +5,10 @@ import { entriesOf } from '../../host/git/git.js';
 import type { Store } from '../../host/git/store.js';
 import { withLock } from '../../host/lock.js';
 import type { Confinement } from '../../host/sandbox/confinement.js';
+import { packageManagersOf } from '../../host/sandbox/package-managers.js';
 import type { Job } from '../../project/settings.js';
 import { type LineRole, shellEnvironment } from '../environment.js';
-import { listingOf } from '../workspace/checkout/listing.js';
+import { fileNames, listingOf } from '../workspace/checkout/listing.js';
 import type { Workspace } from '../workspace/checkout/provision.js';
 import { scriptsOf } from './scripts.js';
 import { workingSurroundings } from './surroundings.js';
@@ -49,7 +50,10 @@ export async function surroundingsOfLine(
       ...confinement,
       scripts: scriptsOf(command),
       nearby: isSetup ? await localSubmodules(checkout.store, base.commit) : [],
-      packageSettings: isSetup,
+      // By the base's files, so that a worker opens nothing by adding a manifest.
+      packageManagers: isSetup
+        ? packageManagersOf(line.run, fileNames(await listingOf(checkout.store, base.commit)))
+        : [],
       network: isSetup || line.network ? 'host' : 'private',
     },
   };

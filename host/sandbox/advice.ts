@@ -48,7 +48,7 @@ export async function adviceFor({ confinement, env, text, withheld = [], key = '
       .map((name) => `${name} holds a secret, so it was withheld. To pass it on, add it to ${key}.env.`),
     NO_SSH_LOGIN.test(text) && `The sandbox hides your SSH keys. To use them, add ~/.ssh to ${key}.read.`,
     NO_GIT_LOGIN.test(text) &&
-      `The sandbox hides git's logins. Add the file that has yours, such as ~/.gitconfig or ~/.git-credentials, to ${key}.read.`,
+      `The sandbox hides git's logins. Add the file that has yours, such as ~/.gitconfig, ~/.git-credentials or ~/.netrc, to ${key}.read.`,
     START_UP.test(text) &&
       `The sandbox hides your shell's start-up files. To use one, such as ~/.profile, add it to ${key}.read.`,
     confinement.network === 'private' &&

@@ -1,3 +1,5 @@
+import type { PackageManagerName } from './package-managers.js';
+
 /** What one run may reach. All else on the machine it can read and cannot write. Paths are absolute. */
 export interface Confinement {
   /** What lastword gives it: its checkout and package cache, and git's objects. */
@@ -16,8 +18,8 @@ export interface Confinement {
   stateDirs: string[];
   /** Files of settings that were found to hold a secret. */
   secretSettings: string[];
-  /** Whether it can read the package managers' settings, which hold the registries' tokens. */
-  packageSettings: boolean;
+  /** Those whose settings it can read, with the registries' tokens in them. */
+  packageManagers: PackageManagerName[];
   /** `private` is a loopback of its own, and nothing else. */
   network: 'host' | 'private';
 }
@@ -30,7 +32,7 @@ export const NOTHING_ADDED: Omit<Confinement, 'own' | 'network'> = {
   repositories: [],
   stateDirs: [],
   secretSettings: [],
-  packageSettings: false,
+  packageManagers: [],
 };
 
 export function alsoWriting(confinement: Confinement, dir: string): Confinement {

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
 import type { Environment } from '../environment.js';
+import { PACKAGE_MANAGERS, type PackageManagerName } from './package-managers.js';
 
 // Where machines keep what a sandbox hides. `~` is the home folder, and `$NAME` a variable, if it is set.
 
@@ -50,33 +51,33 @@ const START_UP = [
   ...words('.zshenv .zprofile .zshrc .zlogin').flatMap((name) => [`~/${name}`, `$ZDOTDIR/${name}`]),
 ];
 
-const PACKAGE_SETTINGS = words(`
-  ~/.npmrc $NPM_CONFIG_USERCONFIG $npm_config_userconfig ~/.yarnrc ~/.yarnrc.yml ~/.bunfig.toml ~/.config/pnpm
-  ~/.config/pip ~/.pip $PIP_CONFIG_FILE ~/.config/uv/uv.toml ~/.config/pypoetry/auth.toml ~/.condarc
-  ~/.netrc $NETRC ~/.cargo/credentials ~/.cargo/credentials.toml $CARGO_HOME/credentials.toml
-  ~/.m2 ~/.gradle/gradle.properties $GRADLE_USER_HOME/gradle.properties
-  ~/.bundle/config ~/.config/composer/auth.json ~/.composer/auth.json ~/.nuget/NuGet
-`);
-
 /** Each is of use wherever it lies. On many systems the first is a link into /run. */
 const TOOLS = words(`
   /etc/resolv.conf ~ $SSL_CERT_FILE $SSL_CERT_DIR $NODE_EXTRA_CA_CERTS $GIT_CONFIG_GLOBAL $JAVA_HOME $RUSTUP_HOME
 `);
 
-type Places = Record<'temporary' | 'credentials' | 'startUp' | 'packageSettings' | 'tools', string[]>;
+type Places = Record<'temporary' | 'credentials' | 'startUp' | 'tools', string[]>;
 
-/** For a run with `env`. An agent may be given another home, and then the worker's own is hidden as well. */
+/** For a run with `env`. */
 export function placesFor(env: Environment): Places {
-  const both = (templates: string[]): string[] => [...expand(templates, process.env), ...expand(templates, env)];
   // A toolchain keeps its libraries beside its `bin`.
   const onPath = (env.PATH ?? '').split(delimiter).flatMap((dir) => [dir, ...(isBin(dir) ? [dirname(dir)] : [])]);
   return {
-    temporary: [...both(TEMPORARY), tmpdir()],
-    credentials: both([...CREDENTIALS, ...HISTORIES]),
-    startUp: both(START_UP),
-    packageSettings: both(PACKAGE_SETTINGS),
+    temporary: [...inBothHomes(TEMPORARY, env), tmpdir()],
+    credentials: inBothHomes([...CREDENTIALS, ...HISTORIES], env),
+    startUp: inBothHomes(START_UP, env),
     tools: [...expand(TOOLS, env), ...onPath.filter(isAbsolute)],
   };
+}
+
+export function packageSettingsOf(managers: PackageManagerName[], env: Environment): string[] {
+  const templates = managers.flatMap((name) => words(PACKAGE_MANAGERS[name].settings));
+  return inBothHomes(templates, env);
+}
+
+/** An agent may be given another home, and then the worker's own is hidden as well. */
+function inBothHomes(templates: string[], env: Environment): string[] {
+  return [...expand(templates, process.env), ...expand(templates, env)];
 }
 
 const isBin = (dir: string): boolean => ['bin', '.bin'].includes(basename(dir));

@@ -6,18 +6,21 @@ import { linkedWorktrees, mainWorktree, worktreeAround } from '../git/layout.js'
 import { isInside } from '../paths.js';
 import { type Access, isVisible, type Rule, ruleFor, type View } from './access.js';
 import type { Confinement } from './confinement.js';
-import { hostSockets, placesFor } from './places.js';
+import { ALL_PACKAGE_MANAGERS } from './package-managers.js';
+import { hostSockets, packageSettingsOf, placesFor } from './places.js';
 
 /** It takes some hundred looks at the disk, so a worker has the spawner work it out. */
 export function viewOf({ confinement, env }: { confinement: Confinement; env: Environment }): View {
   const { own, added } = confinement;
   const scripts = confinement.scripts.flatMap(withPackages);
   const places = placesFor(env);
+  const packageSettings = packageSettingsOf(ALL_PACKAGE_MANAGERS, env);
   const temporary = existing(places.temporary, 'temporary');
   const secrets = [
     ...existing(places.credentials, 'credential').filter(needsHiding),
     ...existing(hostSockets(), 'socket'),
-    ...existing(places.packageSettings, confinement.packageSettings ? 'read' : 'settings'),
+    ...existing(packageSettings, 'settings'),
+    ...existing(packageSettingsOf(confinement.packageManagers, env), 'read'),
     ...existing([...places.startUp, ...confinement.secretSettings], 'settings'),
   ];
   const state = existing(confinement.stateDirs, 'state');
@@ -40,7 +43,7 @@ export function viewOf({ confinement, env }: { confinement: Confinement; env: En
     ...existing(own.read, 'read'),
     ...existing(own.write, 'write'),
   ]);
-  const wanted = [...tools, ...readable, ...added.write, ...own.read, ...own.write, ...places.packageSettings];
+  const wanted = [...tools, ...readable, ...added.write, ...own.read, ...own.write, ...packageSettings];
   const links = new Map(wanted.flatMap(linksOnTheWayTo).map((link) => [link.path, link]));
   return { rules, links: [...links.values()].filter(({ path }) => !isVisible(ruleFor(rules, path).access)) };
 }

@@ -100,6 +100,50 @@ test("setup reads its package manager's settings but shows no token, and a check
   expect(output).toContain('//npm.example.com/:_authToken=[redacted]');
 });
 
+describe("of the package managers' settings, setup reads", () => {
+  const files = {
+    '.npmrc': '# OPEN-npm\n',
+    '.netrc': '# OPEN-netrc\n',
+    '.cargo/credentials.toml': '# OPEN-cargo\n',
+    '.m2/settings.xml': '<!-- OPEN-maven -->\n',
+  };
+  const READ_ALL = 'cat ~/.npmrc ~/.netrc ~/.c*/credentials.toml ~/.m2/* 2>/dev/null; true';
+  const opened = (output) => output.match(/(?<=OPEN-)\w+/g) ?? [];
+
+  test.for([
+    ['none in a repository that uses none', {}, READ_ALL, []],
+    ['those of one that its line names', {}, `: ./mvnw test; ${READ_ALL}`, ['maven']],
+    ['those of a manifest', { 'package.json': '{}' }, READ_ALL, ['npm']],
+    ['those of manifests in folders', { 'api/go.mod': '', 'a/b/Cargo.toml': '' }, READ_ALL, ['netrc', 'cargo']],
+  ])('%s', async ([, tracked, setup, expected]) => {
+    const repo = makeRepository({ 'README.md': '', ...tracked });
+    const { output } = await check(() => ({ setup, checks: ['true'] }), { files, repo });
+    expect(opened(output)).toEqual(expected);
+  });
+
+  test('any that sandbox.read names', async () => {
+    const config = () => ({ setup: READ_ALL, checks: ['true'], sandbox: { read: ['~/.netrc'] } });
+    expect(opened((await check(config, { files })).output)).toEqual(['netrc']);
+  });
+
+  test('no more for a manifest that the worker adds', async () => {
+    const home = plainFolder();
+    writeFiles(home, files);
+    setVariables({ HOME: home });
+    const { start, stateDir } = await world({
+      files: { 'package.json': '{}' },
+      config: {
+        setup: READ_ALL,
+        checks: ['test -e go.mod'],
+        agents: { coder: sh('touch go.mod'), critic: sh(APPROVE) },
+      },
+    });
+    const task = await start(NOBODY);
+    expect((await task.result()).outcome).toMatch(/^Approved/);
+    expect(opened(logFiles(stateDir, task, '.log').join(''))).toEqual(['npm', 'npm']);
+  });
+});
+
 test('setup and checks get no variable that holds a secret, but those that sandbox.env names', async () => {
   const line = 'echo "[${PGPASSWORD:+1}|${DATABASE_URL:+2}|${NPM_TOKEN:+3}|$SHOP_REGION]"';
   const variables = () => ({

@@ -40,6 +40,10 @@ async function readListing(store: Store, commit: string): Promise<Listing> {
   return listing;
 }
 
+export function fileNames({ folders }: Listing): RawPath[] {
+  return [...folders.values()].flatMap((entries) => [...entries.keys()].filter((name) => entries.get(name) === 'file'));
+}
+
 export function isTracked({ folders }: Listing, path: RawPath): boolean {
   const slash = path.lastIndexOf('/');
   return folders.get(path.slice(0, Math.max(slash, 0)))?.has(path.slice(slash + 1)) ?? false;
