@@ -1,3 +1,4 @@
+import { createReadStream, type PathLike } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { findTokens, type Secret } from './tokens.js';
 import { isMadeUp, isStock, looksRandom, mixesLettersAndDigits, passwordsIn } from './values.js';
@@ -7,8 +8,9 @@ export const MIN_SECRET_LENGTH = 8;
 
 export const REDACTED = '[redacted]';
 const SCAN_BYTES = 256 * 1024;
+const PIECE_BYTES = 4 * SCAN_BYTES;
 /** More than the longest private key, so that none is cut in two. */
-export const OVERLAP_BYTES = 16 * 1024;
+const OVERLAP_BYTES = 16 * 1024;
 const SAMPLE_HOST = /@([^./]*([:/]|$)|127\.|[^/]*(example|\.(test|local|invalid)\b))/i;
 
 export interface KnownSecret extends Secret {
@@ -55,9 +57,18 @@ export class Secrets {
   }
 }
 
+/** A file that may not fit in memory, in pieces that overlap, so that each secret is whole in one of them. */
+export async function* piecesOf(file: PathLike): AsyncGenerator<Buffer> {
+  let overlap: Buffer = Buffer.alloc(0);
+  for await (const piece of createReadStream(file, { highWaterMark: PIECE_BYTES })) {
+    yield Buffer.concat([overlap, piece]);
+    overlap = piece.subarray(-OVERLAP_BYTES);
+  }
+}
+
 /** Without its NULs, ASCII in UTF-16 reads as it does in UTF-8. */
 function textOf(bytes: Buffer): string {
-  return bytes.toString().replaceAll('\0', '');
+  return bytes.toString().replace(/\0+/g, '');
 }
 
 /** Output is redacted a block of lines at a time, so each line of a secret is one too. */

@@ -158,13 +158,13 @@ test('a file that was committed with line endings that its attributes forbid is 
   expect(changesOf(made.repo, await approved(await made.start()))).toEqual(['A work.txt']);
 });
 
-test('large files that a commit lacks reach the next worker, and are kept once', async () => {
+test('large files that a commit lacks reach the next worker, and are kept once, up to 1 GB each', async () => {
   const { start, stateDir } = await world({
     files: { '.gitignore': '*.bin\n' },
     config: { maxFileSize: '1MB', checks: ['true'] },
     agents: {
       coder: inTurn(
-        runs('seq 100000 >table.bin; truncate -s 65M model.bin; seq 300000 >dump.sql'),
+        runs('seq 100000 >table.bin; truncate -s 65M model.bin; truncate -s 1025M huge.bin; seq 300000 >dump.sql'),
         runs('cd .git/lastword/kept; wc -c dump.sql model.bin table.bin >../../../sizes; cp table.bin ../../..'),
       ),
     },
@@ -180,11 +180,11 @@ test('large files that a commit lacks reach the next worker, and are kept once',
   ]);
 });
 
-test('a large ignored file that holds a secret is named, and not kept', async () => {
+test.for(['600K', '70M'])('an ignored file of %s that holds a secret is named, and not kept', async (size) => {
   const token = `ghp_${randomBytes(18).toString('hex')}`;
   const { start, stateDir } = await world({
     files: { '.gitignore': '*.log\n' },
-    agents: { coder: runs(`touch work; echo ${token} | tee small.log >large.log; seq 100000 >>large.log`) },
+    agents: { coder: runs(`touch work; truncate -s ${size} large.log; echo ${token} | tee small.log >>large.log`) },
   });
   const { id, ignoredFiles } = await approved(await start());
   const kept = readdirSync(join(stateDir, 'logs', id), { recursive: true }).filter((path) => path.includes('.kept/'));

@@ -1,10 +1,9 @@
-import { createReadStream } from 'node:fs';
 import { lstat, readFile, readlink } from 'node:fs/promises';
 import bytes from 'bytes';
 import pLimit from 'p-limit';
 import { LIMITS } from '../../../contract/index.js';
 import { unlessMissing } from '../../../host/files.js';
-import { OVERLAP_BYTES } from '../../../host/secrets/secrets.js';
+import { piecesOf } from '../../../host/secrets/secrets.js';
 import type { Job } from '../../../project/settings.js';
 import { oneLine } from '../../../text/index.js';
 import type { Checkout } from '../checkout/checkout.js';
@@ -16,8 +15,6 @@ import { filteredContent, filtersOf } from './filters.js';
 import { findFlood } from './flood.js';
 
 // What is never published. A file that a gate stops is left out of the commit, and so out of git altogether.
-
-const PIECE_BYTES = 1024 * 1024;
 
 export interface Stopped {
   /** A file, or a folder that ends in a slash. */
@@ -86,15 +83,11 @@ async function objectionTo(screening: Screening, path: RawPath, filters: Filters
   return objectionToContent(screening, path, content);
 }
 
-/** For a file that may not fit in memory. */
 async function objectionToPieces(screening: Screening, path: RawPath): Promise<string | undefined> {
-  const { job, checkout } = screening;
-  let overlap: Buffer = Buffer.alloc(0);
-  for await (const piece of createReadStream(fileAt(checkout.dir, path), { highWaterMark: PIECE_BYTES })) {
-    job.signal.throwIfAborted();
-    const objection = await objectionToContent(screening, path, Buffer.concat([overlap, piece]));
+  for await (const piece of piecesOf(fileAt(screening.checkout.dir, path))) {
+    screening.job.signal.throwIfAborted();
+    const objection = await objectionToContent(screening, path, piece);
     if (objection) return objection;
-    overlap = piece.subarray(-OVERLAP_BYTES);
   }
   return undefined;
 }

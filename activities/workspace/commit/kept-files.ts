@@ -2,6 +2,7 @@ import { copyFile, link, lstat, mkdir, readFile, rm, writeFile } from 'node:fs/p
 import { dirname, join } from 'node:path';
 import { copyTree } from '../../../host/copy.js';
 import { unlessMissing } from '../../../host/files.js';
+import { piecesOf, type Secrets } from '../../../host/secrets/secrets.js';
 import type { Job } from '../../../project/settings.js';
 import { scratchDirOf } from '../checkout/agent-repository.js';
 import type { Checkout } from '../checkout/checkout.js';
@@ -15,8 +16,8 @@ import { fileAt, PathSet, readable } from '../paths.js';
 const MOST_FILES_IN_FOLDER = 200;
 const MOST_NAMED_IN_FOLDER = 10;
 const LARGE_BYTES = 256 * 1024;
-/** So much of one run's files is searched for secrets. A build can leave gigabytes. */
-const SEARCHED_BYTES = 64 * 1024 * 1024;
+/** A larger file would take too long to search for secrets. */
+const MOST_BYTES = 1024 ** 3;
 
 export interface IgnoredFiles {
   /** For people and prompts. */
@@ -49,32 +50,36 @@ export async function keepFiles(
   folder: string,
   earlier?: string,
 ): Promise<boolean> {
-  let [room, isAnyKept] = [SEARCHED_BYTES, false];
+  let isAnyKept = false;
   for (const path of paths) {
     const [source, target] = [fileAt(dir, path), fileAt(folder, path)];
     const stats = await unlessMissing(lstat(source));
-    if (!stats?.isFile()) continue;
-    const isSearched = stats.size <= room;
-    const content = isSearched ? await readFile(source).catch(() => undefined) : undefined;
-    if (isSearched && !content) continue;
-    const hasSecret = !!content && (await secrets.findIn({ path: readable(path), content })).length > 0;
+    if (!stats?.isFile() || stats.size > MOST_BYTES) continue;
+    const isLarge = stats.size > LARGE_BYTES;
+    const hasSecret = await holdsSecret(secrets, dir, path).catch(() => 'unreadable' as const);
     // Hiding them in a large file would hold up every other step of this process.
-    if (hasSecret && stats.size > LARGE_BYTES) continue;
+    if (hasSecret === 'unreadable' || (hasSecret && isLarge)) continue;
     await mkdir(fileAt(folder, dirname(path)), { recursive: true, mode: 0o700 });
     // An earlier try at this may have left a link to the source.
     await rm(target, { force: true });
-    if (content) {
-      const safe = hasSecret ? secrets.redact(content.toString().replaceAll('\0', '')) : content;
-      await writeFile(target, safe, { mode: stats.mode & 0o700 });
-      room -= content.length;
-    } else {
+    if (isLarge) {
       // A link takes no time or room, but the checkouts may be on another disk.
       await link(source, target).catch(() => copyFile(source, target));
+      if (earlier) await rm(fileAt(earlier, path)).catch(() => {});
+    } else {
+      const content = await readFile(source);
+      const safe = hasSecret ? secrets.redact(content.toString().replaceAll('\0', '')) : content;
+      await writeFile(target, safe, { mode: stats.mode & 0o700 });
     }
-    if (earlier && stats.size > LARGE_BYTES) await rm(fileAt(earlier, path)).catch(() => {});
     isAnyKept = true;
   }
   return isAnyKept;
+}
+
+async function holdsSecret(secrets: Secrets, dir: string, path: RawPath): Promise<boolean> {
+  for await (const content of piecesOf(fileAt(dir, path)))
+    if ((await secrets.findIn({ path: readable(path), content })).length > 0) return true;
+  return false;
 }
 
 /** Puts what was kept of the run that made `commit` where the next worker can read it, and returns that folder. */
