@@ -4,8 +4,10 @@ import { dirname } from 'node:path';
 import type { Environment } from '../environment.js';
 import { isInside } from '../paths.js';
 import { runErrand } from '../process/errands.js';
-import { isEmptied, type Rule, ruleFor } from './access.js';
+import { isEmptied, isVisible, type Rule, ruleFor } from './access.js';
 import type { Confinement } from './confinement.js';
+import { ALL_PACKAGE_MANAGERS } from './package-managers.js';
+import { packageSettingsOf } from './places.js';
 
 // A sandbox does not report what it refused. These guess it from what the program then said.
 
@@ -16,6 +18,7 @@ const OFFLINE =
   /ENOTFOUND|EAI_AGAIN|ENETUNREACH|ECONNREFUSED|connection refused|(could not|couldn't|failed to) (resolve|connect)|name resolution|network is unreachable|UnknownHost|dial tcp/i;
 const NO_SSH_LOGIN = /Permission denied \(publickey|Host key verification failed/;
 const NO_GIT_LOGIN = /could not read (Username|Password) for /;
+const REFUSED_LOGIN = /\bE401\b|(error|code):? 401\b|\b401:? (Unauthorized|Client Error)|Authentication Failed/i;
 const START_UP = /\b(ba|z)?sh +(-[a-z]*[li][a-z]*|--login)\b|\/\.(bashrc|bash_profile|z?profile|zshrc|zshenv)\b/;
 const MOST_PATHS = 200;
 const MOST_ADVICE = 3;
@@ -49,6 +52,10 @@ export async function adviceFor({ confinement, env, text, withheld = [], key = '
     NO_SSH_LOGIN.test(text) && `The sandbox hides your SSH keys. To use them, add ~/.ssh to ${key}.read.`,
     NO_GIT_LOGIN.test(text) &&
       `The sandbox hides git's logins. Add the file that has yours, such as ~/.gitconfig, ~/.git-credentials or ~/.netrc, to ${key}.read.`,
+    // What refuses an agent is most likely its model's provider.
+    ...(REFUSED_LOGIN.test(text) && confinement.network === 'host' && key === 'sandbox'
+      ? await adviceOnLogin(rules, env, withheld)
+      : []),
     START_UP.test(text) &&
       `The sandbox hides your shell's start-up files. To use one, such as ~/.profile, add it to ${key}.read.`,
     confinement.network === 'private' &&
@@ -58,11 +65,28 @@ export async function adviceFor({ confinement, env, text, withheld = [], key = '
   return [...new Set(advice.filter((line) => typeof line === 'string'))].slice(0, MOST_ADVICE);
 }
 
+/** A hidden file reads as empty, and a withheld variable too, so the login merely looks wrong. */
+async function adviceOnLogin(rules: Rule[], env: Environment, withheld: string[]): Promise<string[]> {
+  const isHidden = async (path: string): Promise<boolean> => {
+    const real = await realpath(path).catch(() => undefined);
+    return !!real && !isVisible(ruleFor(rules, real).access);
+  };
+  const hidden: string[] = [];
+  for (const path of new Set(packageSettingsOf(ALL_PACKAGE_MANAGERS, env)))
+    if (await isHidden(path)) hidden.push(shown(path));
+  return [
+    hidden.length > 0 &&
+      `The sandbox hides ${hidden.join(', ')}. If the login is in such a file, add it to sandbox.read.`,
+    withheld.length > 0 && 'Variables that hold secrets are withheld. If the login is in one, add it to sandbox.env.',
+  ].filter((line) => typeof line === 'string');
+}
+
+const shown = (path: string): string => (isInside(path, homedir()) ? path.replace(homedir(), '~') : path);
+
 async function adviceOnPath(rules: Rule[], path: string, line: string, key: string): Promise<string | undefined> {
   const real = await realpath(path).catch(() => undefined);
   const stats = real ? await stat(real).catch(() => undefined) : undefined;
   const rule = ruleFor(rules, real ?? path);
-  const shown = (name: string): string => (isInside(name, homedir()) ? name.replace(homedir(), '~') : name);
   if (rule.access === 'write' || rule.access === 'state') return undefined;
   // All that an empty folder can deny is a write.
   if (READ_ONLY.test(line) || (DENIED.test(line) && isEmptied(rule))) {

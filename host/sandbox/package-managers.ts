@@ -35,9 +35,10 @@ export const PACKAGE_MANAGERS = {
   bundler: { signs: /^(bundler?|Gemfile|gems\.rb)$/, settings: '~/.bundle/config' },
   composer: { signs: /^composer(\.json|\.phar)?$/, settings: '~/.config/composer/auth.json ~/.composer/auth.json' },
   nuget: { signs: /^(dotnet|nuget|.*\.(cs|fs|vb)proj)$/, settings: '~/.nuget/NuGet' },
-  /** Go, Bazel, Swift and CocoaPods keep their logins in no file of their own. */
+  /** Go, Bazel, Swift, CocoaPods, curl and wget keep their logins in no file of their own. */
   netrc: {
-    signs: /^(go|bazel(isk)?|swift|pod|go\.mod|MODULE\.bazel|WORKSPACE(\.bazel)?|Package\.swift|Podfile)$/,
+    signs:
+      /^(go|bazel(isk)?|swift|pod|--netrc(-optional)?|wget|go\.mod|MODULE\.bazel|WORKSPACE(\.bazel)?|Package\.swift|Podfile)$/,
     settings: NETRC,
   },
 } satisfies Record<string, PackageManager>;

@@ -46,6 +46,18 @@ test("lastword check names the host's temporary folder that a check tried to wri
   );
 });
 
+test('a login that is refused is told where the sandbox may have withheld it', async () => {
+  const refused = 'echo "curl: (22) The requested URL returned error: 401"; false';
+  const { results } = await check(() => ({ checks: [{ run: refused, network: true }, refused] }), {
+    files: { '.netrc': '' },
+    variables: () => ({ SHOP_TOKEN: 'token-0123456789' }),
+  });
+  expect(results.map(({ advice }) => advice)).toEqual([
+    expect.stringMatching(/hides .*~\/\.netrc.* sandbox\.read\.\n.* sandbox\.env\.$/),
+    undefined,
+  ]);
+});
+
 test('an ordinary failure gets no advice', async () => {
   const { results } = await check(() => ({
     checks: ['cat /no/such/file $PWD/missing /tmp/missing; ls /etc/passwd; false'],

@@ -113,6 +113,7 @@ describe("of the package managers' settings, setup reads", () => {
   test.for([
     ['none in a repository that uses none', {}, READ_ALL, []],
     ['those of one that its line names', {}, `: ./mvnw test; ${READ_ALL}`, ['maven']],
+    ['the logins that its line asks for', {}, `: curl --netrc; ${READ_ALL}`, ['netrc']],
     ['those of a manifest', { 'package.json': '{}' }, READ_ALL, ['npm']],
     ['those of manifests in folders', { 'api/go.mod': '', 'a/b/Cargo.toml': '' }, READ_ALL, ['netrc', 'cargo']],
   ])('%s', async ([, tracked, setup, expected]) => {
