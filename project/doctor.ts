@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { outsideAddress } from '../client/connection.js';
 import { openClient } from '../client/open-client.js';
 import { linesOf, sandboxOfAgent } from '../contract/index.js';
@@ -18,8 +19,8 @@ import { workerSettings } from './config/source.js';
 import { runningServer } from './embedded-record.js';
 import { type MissingProgram, missingPrograms } from './needed-programs.js';
 import { findProject, type Project } from './project.js';
-import { hasShellLines, requireSandboxOf } from './sandboxes.js';
-import { secretsOf } from './secrets.js';
+import { hasShellLines, requireSandboxOf, sandboxPath } from './sandboxes.js';
+import { copySource, secretsOf } from './secrets.js';
 import type { Agent, Settings } from './settings.js';
 
 export interface Diagnosis {
@@ -76,7 +77,7 @@ export async function diagnose(
   });
   const rest = await Promise.all([
     examine('git', 'Install git 2.38 or later.', examineGit),
-    ...(settings ? [examineRepository(settings), examinePrograms(settings)] : []),
+    ...(settings ? [examineRepository(settings), examinePrograms(settings), ...examinePaths(settings)] : []),
     ...(settings?.forge ? [examine('forge', FORGE_MEND, () => examineForge(settings as Settings))] : []),
     examineTemporal(project),
     ...(settings ? [...examineOwnSandbox(settings), ...examineAgents(settings)] : []),
@@ -136,6 +137,20 @@ function examinePrograms(settings: Settings): Promise<Diagnosis> {
       mend: 'Install what is missing, or correct the line. Then try it with: lastword check',
     };
   });
+}
+
+/** A task cannot do without what `copy` names. A path to read may be meant for another host. */
+function examinePaths(settings: Settings): Diagnosis[] {
+  const sandboxes = [settings.sandbox, ...Object.values(settings.agentSandboxes)];
+  const toRead = sandboxes.flatMap((lists) => (lists ? lists.read : [])).map((path) => sandboxPath(settings, path));
+  const toCopy = settings.copy.map((path) => copySource(settings, path));
+  return [...missingPaths('copy', 'error', toCopy), ...missingPaths('sandbox.read', 'warning', toRead)];
+}
+
+function missingPaths(subject: string, status: Diagnosis['status'], paths: string[]): Diagnosis[] {
+  return [...new Set(paths)]
+    .filter((path) => !existsSync(path))
+    .map((path) => ({ subject, status, found: `${path} does not exist`, mend: `Make it, or correct "${subject}".` }));
 }
 
 function examineTemporal(project: Project | undefined): Promise<Diagnosis> {

@@ -1,3 +1,5 @@
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
 import { type Policy, sandboxOfAgent } from '../contract/index.js';
 import { workerEnvironment } from '../host/environment.js';
 import { findProgram } from '../host/programs.js';
@@ -14,6 +16,11 @@ export async function requireSandboxes(settings: Settings, policy: Policy): Prom
     const works = [policy.worker, policy.deepWorker].includes(name);
     if (agent && sandboxOfAgent(settings, name)) await requireSandboxOf(agent, works);
   }
+}
+
+/** Where a path of `sandbox.read` or `sandbox.write` is. */
+export function sandboxPath({ dir }: Settings, path: string): string {
+  return resolve(dir, path.replace(/^~(?=\/|$)/, homedir));
 }
 
 export function hasShellLines({ setup, format, checks }: Settings): boolean {

@@ -1,6 +1,6 @@
 import { mkdir, readdir } from 'node:fs/promises';
 import { homedir, tmpdir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join } from 'node:path';
 import { serverLink } from '../../client/embedded.js';
 import { stateRoot } from '../../client/state-root.js';
 import type { SandboxSettings } from '../../contract/index.js';
@@ -11,6 +11,7 @@ import { type Confinement, NOTHING_ADDED } from '../../host/sandbox/confinement.
 import { cacheVariables } from '../../host/sandbox/package-caches.js';
 import { userDirs } from '../../host/user-dirs.js';
 import { makePackageCache, packageCacheOf } from '../../project/package-cache.js';
+import { sandboxPath } from '../../project/sandboxes.js';
 import { copySource } from '../../project/secrets.js';
 import type { Job, Settings } from '../../project/settings.js';
 import { checkoutsDir } from '../../project/state-directory.js';
@@ -30,7 +31,7 @@ export async function projectSurroundings(
   env: Environment,
 ): Promise<Surroundings> {
   const { configPath, dir, repo, stateDir } = job.settings;
-  const absolute = (path: string): string => resolve(dir, path.replace(/^~(?=\/|$)/, homedir));
+  const absolute = (path: string): string => sandboxPath(job.settings, path);
   const added = { read: sandbox.read.map(absolute), write: sandbox.write.map(absolute) };
   const [{ commonDir }, stateDirs, git] = await Promise.all([
     openStore(job.settings, job),

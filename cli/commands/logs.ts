@@ -22,16 +22,17 @@ const POLL_MS = 200;
 
 export const logs: Action<LogOptions> = async (options, id) => {
   const { stateDir } = findProject(options.config);
-  const runs = (): RunFiles[] =>
-    taskIdSchema.safeParse(id).success
-      ? listRuns(stateDir, id).filter(({ run }) => options.run === undefined || run === options.run)
-      : [];
+  const allRuns = (): RunFiles[] => (taskIdSchema.safeParse(id).success ? listRuns(stateDir, id) : []);
+  const runs = (): RunFiles[] => allRuns().filter(({ run }) => options.run === undefined || run === options.run);
   const printer = new Printer(options.prompts);
   const printNew = async (): Promise<void> => (options.json ? undefined : printer.printNew(runs()));
 
   if (options.follow) await withLastword(options, (lastword) => whileRunning(lastword.task(id), printNew));
   if (runs().length === 0) {
     await withLastword(options, (lastword) => lastword.task(id).progress());
+    const last = allRuns().findLast(({ run }) => run)?.run;
+    if (last)
+      throw new Error(`--run: this host has no run ${options.run} of ${id}. The last that it has is run ${last}`);
     notice('There are no such logs here. They stay on the host that ran the step, and are removed after "keepLogs".');
   }
   await printNew();

@@ -21,7 +21,10 @@ const line = scalar.pipe(z.string().trim().min(1, 'must not be empty'));
 const words = z.array(scalar, 'must be a list of words, such as [node, review.js]');
 const command = words.refine(([program]) => !!program?.trim(), 'must name a program');
 
-const timedLineSchema = z.strictObject({ run: line, timeout: durationSchema.default('30m') });
+const timedLineSchema = z.strictObject(
+  { run: line, timeout: durationSchema.default('30m') },
+  { error: (issue) => (issue.code === 'invalid_type' ? 'must be one shell line. Join several with &&' : undefined) },
+);
 const checkLineSchema = timedLineSchema.extend({ network: z.boolean().optional() });
 const orJustRun = <Schema extends z.ZodType>(schema: Schema) =>
   z.preprocess((value: string | z.input<Schema>) => (typeof value === 'object' ? value : { run: value }), schema);

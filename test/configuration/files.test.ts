@@ -42,6 +42,7 @@ test('words that look like numbers stay as written, and anchors work', () => {
 test.for([
   ['chekcs: []', 'chekcs: unknown key'],
   ['checks: npm test', 'checks: must be a list'],
+  ['setup: [npm ci, npm run build]', 'setup: must be one shell line. Join several with &&'],
   ['checks: [""]', 'checks[0].run: must not be empty'],
   ['checks: [{ run: x, timeout: 5 }]', 'checks[0].timeout: must be a duration with a unit'],
   ['checks:\n  - ! grep TODO x', 'a value that starts with "!" must be in quotes, at line 2'],

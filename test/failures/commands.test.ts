@@ -33,6 +33,7 @@ test('logs --follow and watch show a running agent; logs then has each prompt an
   expect((await cli('logs', id, '--run', '2', '--json')).json()).toMatchObject([
     { run: 2, prompt: expect.stringContaining('Add a date filter'), transcript: expect.stringContaining('approved') },
   ]);
+  expect(await cli('logs', id, '--run', '99')).toMatchObject({ code: 1, stderr: expect.stringContaining('is run 2') });
   expect(await cli('logs', 'no-such-task')).toMatchObject({ code: 1, stderr: expect.stringContaining('no-such-task') });
 });
 
@@ -65,6 +66,13 @@ test.each([
   expect((await doctor({ npm: '' }, { ...both, ...config })).programs).toMatchObject({
     status,
     found: expect.stringMatching(found),
+  });
+});
+
+test('doctor names a mistyped path', async () => {
+  expect(await doctor({}, { ...both, copy: ['.evn'], sandbox: { read: ['~/.npmcr', '~/bin'] } })).toMatchObject({
+    copy: { status: 'error', found: expect.stringMatching(/\/\.evn does not exist$/) },
+    'sandbox.read': { status: 'warning', found: expect.stringMatching(/\/\.npmcr does not exist$/) },
   });
 });
 
