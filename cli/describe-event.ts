@@ -4,6 +4,7 @@ import {
   describeChange,
   describeCheck,
   describeDuration,
+  describeJudge,
   describeRemark,
   describeRound,
   describeRunUsage,
@@ -18,7 +19,7 @@ import {
 const brief = (text: string): string => oneLine(text, 300);
 
 function describeReview(review: Review & { changesRequestedCount: number }): string {
-  const judge = review.source === 'reviewers' ? brief(review.stage) : review.source.replace('_', ' ');
+  const judge = review.source === 'reviewers' ? brief(review.stage) : describeJudge(review.source);
   const verdict =
     review.verdict === 'approved'
       ? colors.green('approved')

@@ -5,6 +5,7 @@ import { printable } from './escaping.js';
 import {
   describeChange,
   describeCheck,
+  describeJudge,
   describeLeftOut,
   describeOpenFinding,
   describeRemark,
@@ -104,7 +105,7 @@ function describeRoundLine({ author, commit, verdict, judge, summary, ...round }
   // A person's request starts the count again.
   const again = round.round === 0 && round.phase === 'standard' ? ', as a person asked' : '';
   const what = author === 'person' ? "a person's commit" : `${describeRound(round)}${again}`;
-  const how = verdict && `${verdict === 'approved' ? 'approved' : 'sent back'} by ${judge?.replace('_', ' ')}`;
+  const how = verdict && `${verdict === 'approved' ? 'approved' : 'sent back'} by ${describeJudge(judge ?? '')}`;
   return [`${what} (${shortCommit(commit)})`, how, summary].filter(Boolean).join(': ');
 }
 

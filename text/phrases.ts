@@ -100,3 +100,8 @@ export function describeStillOpen(signal: Reopening['signal']): string {
     ? 'only approved work lands, and the task is still open'
     : 'the task is open; send it a comment, or decide its hold';
 }
+
+/** A stage's name, or the `source` of a review that no agent gave. */
+export function describeJudge(judge: string): string {
+  return judge === 'left_out' ? 'commit rules' : judge;
+}

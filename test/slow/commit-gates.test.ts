@@ -52,9 +52,10 @@ test('a value that the repository holds already is no secret', async () => {
 });
 
 test('a file over maxFileSize goes back to the worker, and never enters git', async () => {
-  const { start, repo } = await world({ agents: { coder: runs('touch work; truncate -s 300M big.bin') } });
+  const { start, repo, cli } = await world({ agents: { coder: runs('touch work; truncate -s 300M big.bin') } });
   const state = await held(await start(ONE_ROUND));
   expect(state.leftOut).toEqual([{ path: 'big.bin', why: 'it is 300MB, and maxFileSize is 50MB' }]);
+  expect((await cli('show', state.id)).stdout).toContain('sent back by commit rules');
   expect(changesOf(repo, state)).toEqual(['A work']);
   expect(repo.git('cat-file', '--batch-all-objects', '--batch-check')).not.toContain(String(300 * 1024 * 1024));
 });
