@@ -19,7 +19,7 @@ export function keepEmbeddedUp(project: Project, embedded: Embedded, done: Abort
 }
 
 async function watch(project: Project, { address }: Embedded, signal: AbortSignal): Promise<never> {
-  for (let restarts = 0; ; ) {
+  for (let restarts = 0; ;) {
     await delay(LOOK_EVERY_MS, undefined, { signal });
     let now = runningEmbedded(project)?.embedded;
     if (!now) {

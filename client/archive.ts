@@ -35,7 +35,7 @@ export async function readArchive(client: Client, workflowId: string, wanted?: s
   let pageSize = historySize > MESSAGE_BYTES ? Math.ceil((historyLength * MESSAGE_BYTES) / historySize / 16) : 256;
   const archive: Archive = { events: [] };
 
-  for (let nextPageToken: Uint8Array | undefined; nextPageToken?.length !== 0; ) {
+  for (let nextPageToken: Uint8Array | undefined; nextPageToken?.length !== 0;) {
     const fetchPage = () =>
       client.workflowService.getWorkflowExecutionHistory({ ...request, nextPageToken, maximumPageSize: pageSize });
     try {

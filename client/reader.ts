@@ -84,7 +84,7 @@ export class TaskReader {
   /** `recent`, and before them whatever else follows `afterSeq`, from the pages archived in this run's history and earlier ones. */
   async withArchived(afterSeq: number, recent: TaskEvent[]): Promise<TaskEvent[]> {
     let events = recent;
-    for (let runId: string | undefined; (events[0]?.seq ?? 0) > afterSeq + 1; ) {
+    for (let runId: string | undefined; (events[0]?.seq ?? 0) > afterSeq + 1;) {
       const archive = await this.archiveOf(runId);
       const firstSeq = events[0]?.seq ?? 0;
       events = [...archive.events.filter(({ seq }) => seq < firstSeq), ...events];

@@ -2,8 +2,6 @@
 import { createHash } from 'node:crypto';
 import { mkdir, mkdtemp, rename } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { Readable } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
 import which from 'which';
 import { removeFolder } from './files.js';
 import { fetchOutward } from './http.js';
@@ -47,9 +45,9 @@ export async function fromArchive({ url, sha256, file }: ReleaseArchive, scratch
   const signal = AbortSignal.timeout(TIMEOUT_MS);
   const [response, { extract }] = await Promise.all([fetchOutward(url, { signal }), import('tar')]);
   if (!response.ok) throw new Error(`HTTP ${response.status}`);
-  const bytes = Buffer.from(await response.arrayBuffer());
+  const bytes = new Uint8Array(await response.arrayBuffer());
   const found = createHash('sha256').update(bytes).digest('hex');
   if (found !== sha256) throw new Error(`its SHA-256 is ${found}, and should be ${sha256}`);
-  await pipeline(Readable.from(bytes), extract({ cwd: scratch, strict: true }, [file]));
+  await extract({ input: bytes, cwd: scratch, strict: true }, [file]);
   return join(scratch, file);
 }

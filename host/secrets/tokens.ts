@@ -8,10 +8,9 @@ export interface Secret {
   value: string;
 }
 
-/** Formats that secretlint's last release for Node 20 lacks, or leaves off. */
+/** Formats that secretlint lacks, or leaves off. */
 const MORE_FORMATS = {
   aws: /\b(?:AKIA|ASIA)(?=[A-Z]*\d)[A-Z0-9]{16}\b/g,
-  stripe: /\b[sr]k_live_[A-Za-z0-9]{24,}/g,
   anthropic: /\bsk-ant-(?:oat|ort|admin)\d\d-[\w-]{80,}/g,
 };
 
@@ -43,11 +42,11 @@ function wordsToScan(text: string): string {
 /** It looks where a long word would end, and so skips most characters, as a pattern cannot. */
 function longWords(text: string): string[] {
   const words: string[] = [];
-  for (let start = 0; start + MIN_TOKEN_LENGTH <= text.length; ) {
+  for (let start = 0; start + MIN_TOKEN_LENGTH <= text.length;) {
     let at = start + MIN_TOKEN_LENGTH - 1;
     while (at >= start && text.charCodeAt(at) > SPACE) at--;
     if (at < start) {
-      for (at = start + MIN_TOKEN_LENGTH; at < text.length && text.charCodeAt(at) > SPACE; ) at++;
+      for (at = start + MIN_TOKEN_LENGTH; at < text.length && text.charCodeAt(at) > SPACE;) at++;
       words.push(text.slice(start, at));
     }
     start = at + 1;

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { makeRepository, writeFiles } from '../support/repository.ts';
 import { eventsOf, world } from '../support/world.ts';
 import { passesOnClone } from './support.ts';
@@ -121,7 +121,7 @@ async function runCase({ attributes, settings, rounds }) {
 /** Throws at the first disagreement. Returns how many reports of each kind were compared. */
 export async function compareWithClones({ seed, numRuns }) {
   const counts = { passed: 0, failed: 0 };
-  const agrees = fc.asyncProperty(cases, async (each) => {
+  const agrees = fc.property(cases, async (each) => {
     const reports = await runCase(each);
     for (const { passed } of reports) counts[passed ? 'passed' : 'failed']++;
     return reports.every(({ passed, onClone }) => passed === onClone);

@@ -49,7 +49,7 @@ async function measure(github) {
 
   const polls = () => github.calls.filter((call) => /pulls\?state=all.*&page=1$/.test(call)).length;
   const afterPolls = async (count) => {
-    for (const last = polls() + count; polls() < last; ) await delay(10);
+    for (const last = polls() + count; polls() < last;) await delay(10);
     await delay(POLL_MS / 2);
     return { ...github.usage.bot };
   };

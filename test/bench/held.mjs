@@ -51,7 +51,7 @@ async function realHolds(shop) {
 /** A stall shows as one page that is far slower than the others. */
 async function pageTimes(lastword) {
   const times = [];
-  for (let cursor; times.length < 50; ) {
+  for (let cursor; times.length < 50;) {
     const started = performance.now();
     cursor = (await lastword.list({ limit: 1000, cursor })).next ?? undefined;
     times.push(performance.now() - started);

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 
 /** After this a kill no longer waits for its moment. */
 const PATIENCE_MS = 25_000;
@@ -66,7 +66,7 @@ export class Killer {
   /** One SIGKILL, at the first of these moments to come that has not had its turn. It returns once the victim is back. */
   async kill(moments) {
     if (moments !== this.moments || this.due.length === 0) [this.moments, this.due] = [moments, [...moments]];
-    const [share, die] = this.dice[this.kills.length];
+    const [share, die] = (await this.dice)[this.kills.length];
     const { moment, victim, isMet } = await this.awaitMoment(die);
     this.due.splice(this.due.indexOf(moment), 1);
     await delay((moment.mostDelayMs * share) / 1000);

@@ -213,6 +213,8 @@ const TOKENS = [
   githubToken,
   `sk-ant-api03-${random(93)}AA`,
   `sk_live_${random(24)}`,
+  `glpat-${random(24)}`,
+  `tskey-auth-${random(12)}-${random(32)}`,
   `npm_${random(36)}`,
   `xoxb-2718281828-3141592653-${random(24)}`,
   `AKIA${random(15).toUpperCase()}7`,

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ClaudeStream } from '../../dist/activities/agents/claude-stream.js';
 import { CodexStream } from '../../dist/activities/agents/codex-stream.js';
@@ -26,8 +26,8 @@ function unlessRefused(read) {
   }
 }
 
-test('a tail is the end of its pieces, in whole characters, and says when it lost any', () => {
-  check(fc.array(awkward), fc.integer({ min: 1, max: 60 }), (pieces, maxBytes) => {
+test('a tail is the end of its pieces, in whole characters, and says when it lost any', async () => {
+  await check(fc.array(awkward), fc.integer({ min: 1, max: 60 }), (pieces, maxBytes) => {
     const tail = new Tail(maxBytes);
     for (const piece of pieces) tail.add(piece);
     const characters = [...pieces.join('')];
@@ -37,16 +37,16 @@ test('a tail is the end of its pieces, in whole characters, and says when it los
   });
 });
 
-test('the object that ends an output is found, whatever comes before it', () => {
-  check(awkward, object, fc.constantFrom(0, 2), fc.boolean(), (noise, value, indent, fenced) => {
+test('the object that ends an output is found, whatever comes before it', async () => {
+  await check(awkward, object, fc.constantFrom(0, 2), fc.boolean(), (noise, value, indent, fenced) => {
     const json = JSON.stringify(value, null, indent);
     expect(trailingJson(`${noise} done.\n${fenced ? `\`\`\`json\n${json}\n\`\`\`` : json}\n`)).toEqual(value);
   });
 });
 
-test('an object that is followed by prose, or is part of a reply that was cut short, is not taken', () => {
+test('an object that is followed by prose, or is part of a reply that was cut short, is not taken', async () => {
   const approval = { verdict: 'approved', summary: '' };
-  check(fc.array(anything), fc.constantFrom(0, 2), (before, indent) => {
+  await check(fc.array(anything), fc.constantFrom(0, 2), (before, indent) => {
     const json = JSON.stringify({ verdict: 'needs_work', one: approval, more: [...before, approval] }, null, indent);
     for (const { index } of json.slice(0, -1).matchAll(/\}/g))
       expect(trailingJson(json.slice(0, index + 1))?.verdict).toBeUndefined();
@@ -54,7 +54,7 @@ test('an object that is followed by prose, or is part of a reply that was cut sh
   });
 });
 
-test('the reply readers take anything, and read an approval only where one was plainly given', () => {
+test('the reply readers take anything, and read an approval only where one was plainly given', async () => {
   const finding = fc.record({ severity: among('blocker', 'note', 'Blocker'), message: mostly(awkward) });
   const reply = fc.record({
     verdict: among('approved', 'needs_work', 'blocked', 'APPROVED', true),
@@ -64,7 +64,7 @@ test('the reply readers take anything, and read an approval only where one was p
     disputes: mostly(fc.constant([])),
   });
   let approvals = 0;
-  check(mostly(reply), (given) => {
+  await check(mostly(reply), (given) => {
     expect(readWorkerReply(given).summary).toBeTypeOf('string');
     expect(unlessRefused(() => readArchitectReply(given))?.spec).not.toBe('');
     if (unlessRefused(() => readReviewerReply(given, 1))?.verdict !== 'approved') return;
@@ -106,23 +106,28 @@ const STREAMS = {
   },
 };
 
-test.each(Object.keys(STREAMS))('%s: a reply or a rate limit comes only from the event that gives it', (name) => {
+test.each(Object.keys(STREAMS))('%s: a reply or a rate limit comes only from the event that gives it', async (name) => {
   const { Stream, event, success, failure } = STREAMS[name];
   const seen = new Set();
-  check(fc.array(mostly(event), { maxLength: 8 }), awkward, fc.constantFrom(0, 0, 1, null), (events, noise, code) => {
-    const stream = new Stream(listener);
-    for (const each of events) stream.read(`${noise}\n${JSON.stringify(each)}\n`);
-    try {
-      if (stream.reply({ code, signal: null, description: 'ended' }) === undefined) return;
-    } catch (error) {
-      if (!(error instanceof AgentError)) throw error;
-      if (error.kind === 'rate_limit') expect(events.some(failure)).toBe(true);
-      seen.add(error.kind);
-      return;
-    }
-    seen.add('reply');
-    expect([code, events.some(success)]).toEqual([0, true]);
-  });
+  await check(
+    fc.array(mostly(event), { maxLength: 8 }),
+    awkward,
+    fc.constantFrom(0, 0, 1, null),
+    (events, noise, code) => {
+      const stream = new Stream(listener);
+      for (const each of events) stream.read(`${noise}\n${JSON.stringify(each)}\n`);
+      try {
+        if (stream.reply({ code, signal: null, description: 'ended' }) === undefined) return;
+      } catch (error) {
+        if (!(error instanceof AgentError)) throw error;
+        if (error.kind === 'rate_limit') expect(events.some(failure)).toBe(true);
+        seen.add(error.kind);
+        return;
+      }
+      seen.add('reply');
+      expect([code, events.some(success)]).toEqual([0, true]);
+    },
+  );
   expect([...seen]).toEqual(expect.arrayContaining(['reply', 'rate_limit', 'transient']));
 });
 

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { inert, inertMarkdown, inertTitle } from '../../dist/text/index.js';
 
@@ -31,12 +31,12 @@ test('Markdown is shown as it was written', () => {
   );
 });
 
-test('whatever the text, only breaks are added, and nothing is left that a forge acts on', () => {
+test('whatever the text, only breaks are added, and nothing is left that a forge acts on', async () => {
   const pieces = fc.constantFrom('@', '#', '!', '1', 'a', ' ', '\n', '/', 'GH-', '`', '\\', '<', '&', '_', '[');
   const property = fc.property(fc.string({ unit: pieces, maxLength: 12 }), (text) => {
     expect(inert(text).replaceAll('\u200b', '')).toBe(text);
     for (const made of [inert(text), inertMarkdown(text)]) expect(made).not.toMatch(/(^|\W)@\w|[#!]\d|\bGH-\d|^\/a+$/m);
     expect(inertMarkdown(text).replace(/\\[^a-z\d]/gi, '')).not.toMatch(/[`<[]/);
   });
-  fc.assert(property, { seed: 1, numRuns: 2000 });
+  await fc.assert(property, { seed: 1, numRuns: 2000 });
 });

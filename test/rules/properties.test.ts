@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { capOf } from '../../workflows/rules/ladder.js';
 import { approval, failure, rejects, Simulation } from './simulate.ts';
@@ -183,9 +183,9 @@ function documentedBound(
   );
 }
 
-test('for any policy and any agents, the loop ends or holds within the documented bound', () => {
+test('for any policy and any agents, the loop ends or holds within the documented bound', async () => {
   const ends = new Set();
-  fc.assert(
+  await fc.assert(
     fc.property(setups, (setup) => {
       const { state, trace } = simulate(setup);
       ends.add(state.hold?.reason ?? state.status);
@@ -211,8 +211,8 @@ test('for any policy and any agents, the loop ends or holds within the documente
   ]);
 });
 
-test("two reviewers who undo each other's demands reach a person within the bound, side by side or in two stages", () => {
-  fc.assert(
+test("two reviewers who undo each other's demands reach a person within the bound, side by side or in two stages", async () => {
+  await fc.assert(
     fc.property(policies, fc.boolean(), fc.boolean(), (policy, together, sameFiles) => {
       const panels = together ? [['tabs', 'spaces']] : [['tabs'], ['spaces']];
       const { state, trace } = new Simulation({
@@ -235,9 +235,9 @@ test("two reviewers who undo each other's demands reach a person within the boun
 const isOverruled = ({ overruled }, { findings }) =>
   findings?.every(({ id, message }) => overruled.some((known) => known.id === id || known.message === message));
 
-test('whatever people send or do to the branch in mid-step, the bound holds from one of their acts to the next', () => {
+test('whatever people send or do to the branch in mid-step, the bound holds from one of their acts to the next', async () => {
   const seen = new Set();
-  fc.assert(
+  await fc.assert(
     fc.property(disturbed, decisions, (setup, moves) => {
       const { state, events } = play(setup, moves);
       let runs = 0;
@@ -265,8 +265,8 @@ test('whatever people send or do to the branch in mid-step, the bound holds from
   expect([...seen]).toEqual(expect.arrayContaining(reached));
 });
 
-test('a task that has ended emits nothing more until it is reopened, and checks are never passed with none run', () => {
-  fc.assert(
+test('a task that has ended emits nothing more until it is reopened, and checks are never passed with none run', async () => {
+  await fc.assert(
     fc.property(disturbed, decisions, (setup, moves) => {
       const { state, events } = play(setup, moves);
       const afterEnds = events.filter((_, index) => events[index - 1]?.type === 'task.ended');
@@ -280,9 +280,9 @@ test('a task that has ended emits nothing more until it is reopened, and checks 
   );
 });
 
-test("nothing is approved unless every stage had its reviewers' verdicts on that very commit, having read every comment, or a person's decision", () => {
+test("nothing is approved unless every stage had its reviewers' verdicts on that very commit, having read every comment, or a person's decision", async () => {
   let approvals = 0;
-  fc.assert(
+  await fc.assert(
     fc.property(disturbed, decisions, (setup, moves) => {
       const verdicts = [];
       const answer = inCycle(setup.reviewer);
@@ -333,8 +333,8 @@ test("nothing is approved unless every stage had its reviewers' verdicts on that
   expect(approvals).toBeGreaterThan(100);
 });
 
-test('the count follows the events, never passes the cap with a person to ask, and seq has no gap', () => {
-  fc.assert(
+test('the count follows the events, never passes the cap with a person to ask, and seq has no gap', async () => {
+  await fc.assert(
     fc.property(disturbed, decisions, (setup, moves) => {
       const { state, task, events } = play(setup, moves);
       let count = 0;
@@ -354,7 +354,7 @@ test('the count follows the events, never passes the cap with a person to ask, a
   );
 });
 
-test('a hold is unmoved by junk, by strangers and by decisions on other holds', () => {
+test('a hold is unmoved by junk, by strangers and by decisions on other holds', async () => {
   const names = fc.constantFrom(
     'approve',
     'reject',
@@ -371,7 +371,7 @@ test('a hold is unmoved by junk, by strangers and by decisions on other holds', 
     fc.tuple(names, fc.record({ by: fc.constant('stranger'), hold: fc.nat(3), comment: fc.constant('Do it') })),
     fc.tuple(names, fc.record({ by: fc.constant('lead'), hold: fc.constantFrom(0, 2, '1', 1.5, null) })),
   );
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(junk, { maxLength: 10 }), (signals) => {
       const simulation = new Simulation({ policy: { maxReviewRounds: 1 } });
       const before = simulation.state;
@@ -382,7 +382,7 @@ test('a hold is unmoved by junk, by strangers and by decisions on other holds', 
   );
 });
 
-test('with a forge that fails at will, the bound holds, and what is approved was published and passed CI or a person', () => {
+test('with a forge that fails at will, the bound holds, and what is approved was published and passed CI or a person', async () => {
   const down = { kind: 'unavailable', why: 'down', waitMs: 0 };
   const stuck = { kind: 'stuck', detail: 'No' };
   const answers = (...some) => fc.array(fc.constantFrom(undefined, undefined, down, stuck, ...some), { maxLength: 12 });
@@ -392,7 +392,7 @@ test('with a forge that fails at will, the bound holds, and what is approved was
     ci: answers({ kind: 'failed', output: 'Red' }, { kind: 'pending', names: [], waitMs: 1000 }),
   });
   const passes = new Set();
-  fc.assert(
+  await fc.assert(
     fc.property(disturbed, forges, fc.nat(3), decisions, (setup, forge, at, moves) => {
       const stages = [...setup.policy.stages];
       stages.splice(Math.min(at, stages.filter(({ reviewers }) => reviewers).length), 0, { name: 'ci', ci: true });

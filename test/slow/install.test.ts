@@ -85,7 +85,7 @@ test.each(Object.keys(SOURCES))(
       'consumer.ts': CONSUMER,
     });
     const spec = await SOURCES[name](copyOfSource());
-    await run(app, ['npm', 'install', '--prefer-offline', '--no-audit', spec, '@types/node@20']);
+    await run(app, ['npm', 'install', '--prefer-offline', '--no-audit', spec, '@types/node@26']);
     for (const file of ['dist/schemas/input.json', 'docker-compose.temporal.yml', 'docs/pull-requests.md'])
       expect(existsSync(join(app, 'node_modules/lastword', file)), file).toBe(true);
 

@@ -49,7 +49,7 @@ export function liveRoutes(site: Site, feeds: Feeds, stopping: AbortSignal): Hon
 
       try {
         // A slow reader is sent only the latest view. Someone who is no longer let in is sent nothing more.
-        for (let sent: Seen | undefined; !stream.aborted && !stopping.aborted; ) {
+        for (let sent: Seen | undefined; !stream.aborted && !stopping.aborted;) {
           const viewer = await viewerOf(c, site).catch(() => undefined);
           if (!viewer) return;
           isDue = false;

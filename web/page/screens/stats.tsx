@@ -38,7 +38,7 @@ function BarChart({ title, bars }: { title: string; bars: Bar[] }): VNode {
       {bars.length === 0 ? (
         <p class="quiet">None yet.</p>
       ) : (
-        <div style={{ height: (bars.length + 0.6) * BAR_PIXELS }}>
+        <div style={{ height: `${(bars.length + 0.6) * BAR_PIXELS}px` }}>
           <canvas
             ref={canvas}
             role="img"

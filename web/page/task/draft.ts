@@ -49,7 +49,7 @@ export function seenOf(state: TaskState): NonNullable<Draft['seen']> {
 export function useDraft({ user, taskQueue }: Me, state: TaskState, events: TaskEvent[]): Drafting {
   const [draft, setDraft] = useStored(storageKey('draft', taskQueue, user, state.id), EMPTY);
   // Deciding begins with reading, so the hold that was first on the screen counts, until they have answered it.
-  const read = useRef<Draft['seen']>();
+  const read = useRef<Draft['seen']>(undefined);
   const hasAnswered = events.some(
     (event) => event.type === 'decision.accepted' && event.by === user && event.seq > (read.current?.seq ?? 0),
   );

@@ -128,7 +128,7 @@ function Block({
       </div>
     );
   return (
-    <div ref={box} style={{ height: rows.length * ROW_PIXELS }}>
+    <div ref={box} style={{ height: `${rows.length * ROW_PIXELS}px` }}>
       <button type="button" class="gap" tabIndex={index === 0 ? 0 : -1} onClick={() => setNear(true)}>
         Show {rows.length} more lines
       </button>
