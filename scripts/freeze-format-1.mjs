@@ -17,6 +17,8 @@ try {
     external: ['zod', /^@temporalio\//],
     output: {
       file: join(process.cwd(), 'workflows/migrations/format-1/frozen.js'),
+      // It counted the bytes of zod's messages, which differ between releases.
+      paths: { zod: 'zod-of-format-1' },
       banner: `// Generated from commit ${RELEASE} by scripts/freeze-format-1.mjs. Never edit it: open tasks replay through it.`,
     },
   });

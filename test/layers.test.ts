@@ -44,7 +44,7 @@ test.each([
   ['contract', /^(zod|@temporalio\/common)$/],
   ['text', /^zod(\/|$)/],
   ['workflows/rules', /^$/],
-  ['workflows', /^(zod|@temporalio\/(workflow|common))$/],
+  ['workflows', /^(zod|zod-of-format-1|@temporalio\/(workflow|common))$/],
   ['client', /^(?!@temporalio\/(worker|workflow|activity))/],
 ])('%s loads no package that its job does not call for', (folder, allowed) => {
   expect(packagesIn(importsOf(folder)).filter(({ to }) => !allowed.test(to))).toEqual([]);

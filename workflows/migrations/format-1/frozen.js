@@ -1,6 +1,6 @@
 // Generated from commit 16cdb39 by scripts/freeze-format-1.mjs. Never edit it: open tasks replay through it.
 import { ActivityCancellationType, ActivityFailure, ApplicationFailure, CancellationScope, ParentClosePolicy, condition, continueAsNew, defineSignal, isCancellation, patched, proxyActivities, rootCause, setCurrentDetails, setDefaultSignalHandler, setHandler, sleep, startChild, upsertMemo, upsertSearchAttributes, workflowInfo } from "@temporalio/workflow";
-import { z } from "zod";
+import { z } from "zod-of-format-1";
 import { WorkflowExecutionAlreadyStartedError, defineSearchAttributeKey, msToNumber } from "@temporalio/common";
 // workflows/contract/text.ts
 /** The size of a value as Temporal stores it. */
