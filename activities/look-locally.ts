@@ -55,8 +55,7 @@ export class LocalView {
     if (!commit || !baseCommit || !baseBranch) return null;
     try {
       const refs = [true, false].flatMap((onForge) => baseRefsOf(store, { baseBranch, onForge }));
-      if (!this.tips.has(baseBranch)) this.tips.set(baseBranch, store.lookUp(...refs));
-      const tips = new Set(await this.tips.get(baseBranch));
+      const tips = new Set(await this.tips.getOrInsertComputed(baseBranch, () => store.lookUp(...refs)));
       const work = { base: { commit: baseCommit }, commits: [commit] };
       for (const tip of tips) if (tip && (await mergedCommit(store, work, tip))) return true;
       return [...tips].some(Boolean) ? false : null;

@@ -55,8 +55,6 @@ export async function* readEvents(
 }
 
 /** Those that a task has by now. */
-export async function eventsAfter(task: TaskHandle, after: number): Promise<TaskEvent[]> {
-  const events: TaskEvent[] = [];
-  for await (const event of task.events({ after, follow: false })) events.push(event);
-  return events;
+export function eventsAfter(task: TaskHandle, after: number): Promise<TaskEvent[]> {
+  return Array.fromAsync(task.events({ after, follow: false }));
 }

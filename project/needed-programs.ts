@@ -67,7 +67,7 @@ export function missingPrograms(lines: string[], env: NodeJS.ProcessEnv, workTre
         ? !workTree || earlier.length > 0 || /\bcd /.test(line) || existsSync(join(workTree, program))
         : findProgram(program, env, '/') !== null;
       const certain = !earlier.some((command) => MAY_INSTALL.test(command));
-      if (!isThere && !missing.has(program)) missing.set(program, { program, line, certain });
+      if (!isThere) missing.getOrInsert(program, { program, line, certain });
       earlier.push([program, ...args].join(' '));
     }
   }

@@ -43,9 +43,9 @@ const combined = new WeakMap<Settings, Map<string, Settings>>();
 /** The settings that a task's steps run under: the configuration as it is now, with the task's own recipe. */
 export async function withRecipe(settings: Settings, recorded: RecordedRecipe | null): Promise<Settings> {
   if (!recorded || recorded.id === recipeId(settings)) return settings;
-  const known = combined.get(settings) ?? new Map<string, Settings>();
+  const known = combined.getOrInsertComputed(settings, () => new Map());
   const own = known.get(recorded.id) ?? { ...settings, ...recipeOf(await realRecipe(settings, recorded)) };
-  combined.set(settings, known.set(recorded.id, own));
+  known.set(recorded.id, own);
   return own;
 }
 

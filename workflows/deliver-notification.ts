@@ -30,7 +30,7 @@ export async function deliverNotification(notification: Notification): Promise<v
       const waitMs = waitAfter(failure, tries);
       const retrying = waitMs !== undefined;
       undelivered.set(target, { deliveryId, event: event.type, target, error: failure.error, retrying });
-      if (retrying) retries.set(waitMs, [...(retries.get(waitMs) ?? []), target]);
+      if (retrying) retries.getOrInsert(waitMs, []).push(target);
     }
     if (undelivered.size > 0 || targets) publish([...undelivered.values()]);
     await Promise.all(

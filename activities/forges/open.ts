@@ -16,8 +16,7 @@ export async function openForge({ settings, signal }: Pick<Job, 'settings' | 'si
   const forge = forgeSettings(settings);
   if (!forge.token) throw new Error('forge.token: names a variable that is not set');
   const location = await forge.locate();
-  const session = sessions.get(forge) ?? new Session();
-  sessions.set(forge, session);
+  const session = sessions.getOrInsertComputed(forge, () => new Session());
   const api = (root: string): Api => new Api(root, forge.token, session, signal);
   return location.type === 'github'
     ? new GitHub(api(gitHubApi(location.url)), location)

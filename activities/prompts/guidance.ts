@@ -21,7 +21,7 @@ export async function guidanceSection({ files, leftOut }: Guidance, scratchDir: 
       const when = file.scope ? 'before you deal with that folder' : 'before you begin';
       parts.push(`${nameOf(file)} does not fit here, and counts as much. Read it ${when}, in the file ${copy}`);
     }
-    if (!shown.has(text)) shown.set(text, oneLine(path, 200));
+    shown.getOrInsert(text, oneLine(path, 200));
   }
   return section(
     "The repository's guidance, as it stands in the base commit",

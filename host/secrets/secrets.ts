@@ -58,7 +58,7 @@ export class Secrets {
 }
 
 /** A file that may not fit in memory, in pieces that overlap, so that each secret is whole in one of them. */
-export async function* piecesOf(file: PathLike): AsyncGenerator<Buffer> {
+export async function* overlappingPieces(file: PathLike): AsyncGenerator<Buffer> {
   let overlap: Buffer = Buffer.alloc(0);
   for await (const piece of createReadStream(file, { highWaterMark: PIECE_BYTES })) {
     yield Buffer.concat([overlap, piece]);
@@ -80,7 +80,7 @@ function formsOf(secret: string): string[] {
     .flatMap((line) => [
       line,
       JSON.stringify(line).slice(1, -1),
-      encodeURIComponent(wellFormed(line)),
+      encodeURIComponent(line.toWellFormed()),
       ...inBase64(line),
     ]);
 }
@@ -88,10 +88,6 @@ function formsOf(secret: string): string[] {
 /** What a secret of several lines shares with others of its format: PEM's armour, the fields of a JSON key. */
 function isFraming(line: string, secret: string): boolean {
   return secret.includes('\n') && /^(-----[A-Z ]+-----|"\w+": .*)$/.test(line);
-}
-
-function wellFormed(text: string): string {
-  return Buffer.from(text).toString();
 }
 
 /** Inside a longer text, base64 spells a value in one of three ways, by where it starts. */

@@ -38,8 +38,7 @@ async function senderOf(c: Context, site: Site): Promise<Omit<Viewer, 'isAdmin'>
 
 /** A `*` stands for any text without an `@`. Alone, it stands for everyone. */
 export function isAllowed(allow: string[], user: string): boolean {
-  const literal = (text: string): string => text.replace(/[\\^$.|?+()[\]{}]/g, '\\$&');
   const matches = (pattern: string): boolean =>
-    new RegExp(`^${foldUser(pattern).split(/\*+/).map(literal).join('[^@]*')}$`).test(foldUser(user));
+    new RegExp(`^${foldUser(pattern).split(/\*+/).map(RegExp.escape).join('[^@]*')}$`).test(foldUser(user));
   return allow.some((pattern) => pattern === '*' || matches(pattern));
 }

@@ -7,11 +7,8 @@ export function findFlood(added: RawPath[]): { folder: RawPath; files: RawPath[]
   if (added.length <= LIMITS.newFiles) return [];
   let [folder, files] = ['.', added];
   for (let depth = 0; ; depth++) {
-    const byFolder = new Map<RawPath, RawPath[]>();
-    for (const path of files) {
-      const inner = foldersOf(path)[depth];
-      if (inner) (byFolder.get(inner) ?? byFolder.set(inner, []).get(inner))?.push(path);
-    }
+    const byFolder = Map.groupBy(files, (path) => foldersOf(path)[depth] ?? '');
+    byFolder.delete('');
     const [largest] = [...byFolder].sort(([, a], [, b]) => b.length - a.length);
     // At the root, any folder is a better answer than all of it.
     if (!largest || largest[1].length < files.length * (depth === 0 ? 0.01 : 0.9)) break;

@@ -3,7 +3,7 @@ import bytes from 'bytes';
 import pLimit from 'p-limit';
 import { LIMITS } from '../../../contract/index.js';
 import { unlessMissing } from '../../../host/files.js';
-import { piecesOf } from '../../../host/secrets/secrets.js';
+import { overlappingPieces } from '../../../host/secrets/secrets.js';
 import type { Job } from '../../../project/settings.js';
 import { oneLine } from '../../../text/index.js';
 import type { Checkout } from '../checkout/checkout.js';
@@ -84,7 +84,7 @@ async function objectionTo(screening: Screening, path: RawPath, filters: Filters
 }
 
 async function objectionToPieces(screening: Screening, path: RawPath): Promise<string | undefined> {
-  for await (const piece of piecesOf(fileAt(screening.checkout.dir, path))) {
+  for await (const piece of overlappingPieces(fileAt(screening.checkout.dir, path))) {
     screening.job.signal.throwIfAborted();
     const objection = await objectionToContent(screening, path, piece);
     if (objection) return objection;

@@ -2,7 +2,7 @@ import { copyFile, link, lstat, mkdir, readFile, rm, writeFile } from 'node:fs/p
 import { dirname, join } from 'node:path';
 import { copyTree } from '../../../host/copy.js';
 import { unlessMissing } from '../../../host/files.js';
-import { piecesOf, type Secrets } from '../../../host/secrets/secrets.js';
+import { overlappingPieces, type Secrets } from '../../../host/secrets/secrets.js';
 import type { Job } from '../../../project/settings.js';
 import { scratchDirOf } from '../checkout/agent-repository.js';
 import type { Checkout } from '../checkout/checkout.js';
@@ -77,7 +77,7 @@ export async function keepFiles(
 }
 
 async function holdsSecret(secrets: Secrets, dir: string, path: RawPath): Promise<boolean> {
-  for await (const content of piecesOf(fileAt(dir, path)))
+  for await (const content of overlappingPieces(fileAt(dir, path)))
     if ((await secrets.findIn({ path: readable(path), content })).length > 0) return true;
   return false;
 }
