@@ -61,7 +61,5 @@ export function isSecretVariable({ agentSecrets }: Settings, name: string, value
 const judged = new QuickLRU<string, boolean>({ maxSize: 1000 });
 
 function looksSecret(name: string, value: string): boolean {
-  const key = `${name}=${value}`;
-  if (!judged.has(key)) judged.set(key, holdsSecret(name, value));
-  return judged.get(key) as boolean;
+  return judged.getOrInsertComputed(`${name}=${value}`, () => holdsSecret(name, value));
 }

@@ -7,8 +7,7 @@ let proxied: Dispatcher | undefined;
 export async function fetchOutward(url: string, init: RequestInit = {}): Promise<Response> {
   const { fetch, EnvHttpProxyAgent } = await import('undici');
   if (isLoopback(new URL(url).host)) return await fetch(url, init);
-  // Proxies commonly allow tunnels only for HTTPS.
-  proxied ??= new EnvHttpProxyAgent({ proxyTunnel: false });
+  proxied ??= new EnvHttpProxyAgent();
   return await fetch(url, { ...init, dispatcher: proxied });
 }
 

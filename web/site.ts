@@ -81,8 +81,7 @@ export class Site {
   /** Other projects may share the namespace, and being let in here gives no right to their tasks. */
   async task(id: string): Promise<TaskHandle> {
     const task = this.lastword.task(id);
-    const check = this.ours.get(id) ?? this.requireOurs(id);
-    if (!this.ours.has(id)) this.ours.set(id, check);
+    const check = this.ours.getOrInsertComputed(id, () => this.requireOurs(id));
     await check.catch((error: unknown) => {
       this.ours.delete(id);
       throw error;

@@ -21,11 +21,9 @@ export function listRoutes(site: Site): Hono<Env> {
   const recent = new QuickLRU<string, Promise<object>>({ maxSize: 500 });
   const shared = (question: unknown[], ask: () => Promise<object>, deadlineMs?: number): Promise<object> => {
     const key = JSON.stringify(question);
-    const known = recent.get(key);
-    if (known) return known;
-    const answer = site.withDeadline(ask, deadlineMs).finally(() => setTimeout(() => recent.delete(key), 500).unref());
-    recent.set(key, answer);
-    return answer;
+    return recent.getOrInsertComputed(key, () =>
+      site.withDeadline(ask, deadlineMs).finally(() => setTimeout(() => recent.delete(key), 500).unref()),
+    );
   };
 
   return new Hono<Env>()
