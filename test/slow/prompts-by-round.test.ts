@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { replySchemas } from '../../dist/contract/index.js';
+import { sectionOf, timesIn } from '../prompts/support.ts';
 import { approves, blocker, inTurn, needsWork, neverApproves, writes } from '../support/agents.ts';
 import { held, world } from '../support/world.ts';
-import { sectionOf, timesIn } from './support.ts';
 
 test('a reviewer is told which checks passed, and that its checkout has no dependencies', async () => {
   const { start, prompts } = await world({ config: { checks: ['test -f work.txt', 'true'] } });

@@ -2,9 +2,9 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { CONFIG, embeddedProject } from '../cli/project.ts';
 import { MAIN, runCli } from '../support/cli.ts';
 import { scratch } from '../support/repository.ts';
-import { CONFIG, embeddedProject } from './project.ts';
 
 test('run follows each round, and its exit status and JSON say how the task stands', async () => {
   const { cli, repo, spawn: spawnCli } = embeddedProject();

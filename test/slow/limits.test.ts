@@ -3,9 +3,9 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { InvalidInputError } from '../../dist/client/index.js';
 import { LIMITS } from '../../dist/contract/index.js';
+import { KB, range, textOf } from '../durability/support.ts';
 import { blocker, changesFiles, inTurn, needsWork, neverApproves } from '../support/agents.ts';
 import { eventsOf, held, world } from '../support/world.ts';
-import { KB, range, textOf } from './support.ts';
 
 const CAP = { policy: { maxReviewRounds: 1 } };
 const LEFT_OUT = /\[… \d+ characters left out …\]/;
