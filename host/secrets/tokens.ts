@@ -11,6 +11,8 @@ export interface Secret {
 /** Formats that secretlint lacks, or leaves off. */
 const MORE_FORMATS = {
   aws: /\b(?:AKIA|ASIA)(?=[A-Z]*\d)[A-Z0-9]{16}\b/g,
+  // Its own rule stops at 99 characters.
+  stripe: /\b[sr]k_live_[A-Za-z0-9]{24,}/g,
   anthropic: /\bsk-ant-(?:oat|ort|admin)\d\d-[\w-]{80,}/g,
 };
 

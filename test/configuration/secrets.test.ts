@@ -213,6 +213,7 @@ const TOKENS = [
   githubToken,
   `sk-ant-api03-${random(93)}AA`,
   `sk_live_${random(24)}`,
+  `rk_live_${random(120)}`,
   `glpat-${random(24)}`,
   `tskey-auth-${random(12)}-${random(32)}`,
   `npm_${random(36)}`,
