@@ -1,5 +1,6 @@
+import { resolve } from 'node:path';
 import type { ConnectionOptions } from '@temporalio/client';
-import { loadClientConnectConfig } from '@temporalio/envconfig';
+import { loadClientConfig, loadClientConnectConfig } from '@temporalio/envconfig';
 import { messageOf } from '../text/words.js';
 import { type EmbeddedServer, embeddedServerAt } from './embedded.js';
 
@@ -51,6 +52,13 @@ export function connectionSettings(given: GivenConnection = {}): ConnectionSetti
 /** The address that the variables or the profile name. Without one, commands use the embedded server. */
 export function outsideAddress(): string | undefined {
   return usualSettings().connectionOptions.address || undefined;
+}
+
+/** The files of the client keys that Temporal's profiles name. */
+export function profileKeyFiles(): string[] {
+  return Object.values(loadClientConfig({}).profiles).flatMap(({ tls }) =>
+    tls?.clientKey && 'path' in tls.clientKey ? resolve(tls.clientKey.path) : [],
+  );
 }
 
 export function cannotReach({ options }: ConnectionSettings, why: string): string {

@@ -2,7 +2,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Environment, without } from '../../host/environment.js';
 import { withTemporaryFolder } from '../../host/files.js';
-import { runErrand } from '../../host/process/errands.js';
+import { viewFor } from '../../host/process/errands.js';
 import { locateProgram } from '../../host/programs.js';
 import { requireClaudeSandbox } from '../../host/sandbox/agent-programs.js';
 import { alsoWriting, type Confinement } from '../../host/sandbox/confinement.js';
@@ -82,7 +82,7 @@ async function sandboxFor(
   const [env] = await Promise.all([requireClaudeSandbox(given), mkdir(temporary), makeWritableFolders(confinement)]);
   // Its commands search by running it.
   const scripts = [locateProgram('claude', env, '/')];
-  const view = await runErrand('viewOf', { confinement: { ...alsoWriting(confinement, temporary), scripts }, env });
+  const view = await viewFor({ ...alsoWriting(confinement, temporary), scripts }, env);
   await writeFile(viewFile, JSON.stringify(view));
   return {
     // A first-level bash whose input is a socket runs ~/.bashrc, and would tell each command that it is hidden.

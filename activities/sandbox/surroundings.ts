@@ -1,6 +1,7 @@
 import { mkdir, readdir } from 'node:fs/promises';
 import { homedir, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { profileKeyFiles } from '../../client/connection.js';
 import { serverLink } from '../../client/embedded.js';
 import { stateRoot } from '../../client/state-root.js';
 import type { SandboxSettings } from '../../contract/index.js';
@@ -43,7 +44,7 @@ export async function projectSurroundings(
     ...NOTHING_ADDED,
     own: { ...own, read: [...own.read, ...objects, ...(git ? [git.copy] : [])] },
     added,
-    secretSettings: git?.files ?? [],
+    secretSettings: [...(git?.files ?? []), ...profileKeyFiles()],
     workingTrees: [configPath, commonDir],
     repositories: repo.kind === 'path' ? [repo.location, dir] : [dir],
     stateDirs,

@@ -1,9 +1,9 @@
 import { realpath, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname } from 'node:path';
-import type { Environment } from '../environment.js';
+import { type Environment, workerEnvironment } from '../environment.js';
 import { isInside } from '../paths.js';
-import { runErrand } from '../process/errands.js';
+import { viewFor } from '../process/errands.js';
 import { isEmptied, isVisible, type Rule, ruleFor } from './access.js';
 import type { Confinement } from './confinement.js';
 import { ALL_PACKAGE_MANAGERS } from './package-managers.js';
@@ -36,7 +36,7 @@ export interface Failed {
 
 /** The settings that would let a failed run do what the sandbox seems to have stopped. */
 export async function adviceFor({ confinement, env, text, withheld = [], key = 'sandbox' }: Failed): Promise<string[]> {
-  const { rules } = await runErrand('viewOf', { confinement, env });
+  const { rules } = await viewFor(confinement, env);
   const mentions = text
     .split('\n')
     .flatMap((line) => [...line.matchAll(PATH)].map(([, path = '']) => ({ line, path })));
@@ -72,7 +72,7 @@ async function adviceOnLogin(rules: Rule[], env: Environment, withheld: string[]
     return !!real && !isVisible(ruleFor(rules, real).access);
   };
   const hidden: string[] = [];
-  for (const path of new Set(packageSettingsOf(ALL_PACKAGE_MANAGERS, env)))
+  for (const path of new Set(packageSettingsOf(ALL_PACKAGE_MANAGERS, workerEnvironment(), env)))
     if (await isHidden(path)) hidden.push(shown(path));
   return [
     hidden.length > 0 &&

@@ -2,7 +2,7 @@ import { readdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Environment } from '../environment.js';
 import { isInside } from '../paths.js';
-import { runErrand } from '../process/errands.js';
+import { viewFor } from '../process/errands.js';
 import { isVisible, type Rule, ruleFor } from './access.js';
 import type { Confinement } from './confinement.js';
 
@@ -19,7 +19,7 @@ const ITS_OWN = ['/proc', '/dev'];
 export async function codexProfile(confinement: Confinement, codex: string, env: Environment): Promise<string[]> {
   // Each command starts as Codex itself.
   const scripts = [...confinement.scripts, codex];
-  const { rules } = await runErrand('viewOf', { confinement: { ...confinement, scripts }, env });
+  const { rules } = await viewFor({ ...confinement, scripts }, env);
   const shown = rules.filter(({ access }) => isVisible(access));
   const hidden = rules.filter(({ access }) => !isVisible(access));
   const leftOut = hidden.filter(({ path }) => shown.some((rule) => isInside(rule.path, path)));

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { constants } from 'node:os';
 import type { Environment } from '../environment.js';
 import { withTemporaryFolder } from '../files.js';
-import { runErrand } from '../process/errands.js';
+import { viewFor } from '../process/errands.js';
 import { type Exit, type ProcessOptions, runProcess } from '../process/run.js';
 import { alsoWriting, type Confinement } from './confinement.js';
 import { bubblewrapArgs, temporaryFolderIn } from './linux.js';
@@ -25,7 +25,7 @@ async function enterBubblewrap(
   triesLeft = 3,
 ): Promise<Exit> {
   const { command, cwd, env, input, onStderr } = options;
-  const view = await runErrand('viewOf', { confinement, env });
+  const view = await viewFor(confinement, env);
   // tar would take root for one who can give files away, which in here it cannot.
   const asRoot = process.getuid?.() === 0 && { TAR_OPTIONS: '--no-same-owner' };
   // A socket of the host may go between that look and its mount. Nothing has run then, so it is tried again.
@@ -52,7 +52,7 @@ async function enterBubblewrap(
 function enterSeatbelt(program: string, confinement: Confinement, options: ConfinedOptions): Promise<Exit> {
   const { command, env } = options;
   return withTemporaryFolder(async (dir) => {
-    const view = await runErrand('viewOf', { confinement: alsoWriting(confinement, dir), env });
+    const view = await viewFor(alsoWriting(confinement, dir), env);
     return await runProcess({
       ...options,
       command: [program, ...seatbeltArgs(view, confinement.network), ...command],

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { homedir, tmpdir } from 'node:os';
-import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
+import { homedir } from 'node:os';
+import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import type { Environment } from '../environment.js';
 import { PACKAGE_MANAGERS, type PackageManagerName } from './package-managers.js';
 
@@ -9,7 +9,7 @@ import { PACKAGE_MANAGERS, type PackageManagerName } from './package-managers.js
 const words = (text: string): string[] => text.trim().split(/\s+/);
 
 /** Other programs' files and sockets. A run gets empty ones of its own. */
-const TEMPORARY = words('/tmp /var/tmp /run /var/run $TMPDIR $XDG_RUNTIME_DIR');
+const TEMPORARY = words('/tmp /var/tmp /run /var/run $TMPDIR $TMP $TEMP $XDG_RUNTIME_DIR');
 
 const CREDENTIALS = words(`
   ~/.ssh ~/.gnupg $GNUPGHOME ~/.password-store ~/.local/share/keyrings ~/.local/share/kwalletd ~/.pki
@@ -58,37 +58,48 @@ const TOOLS = words(`
 
 type Places = Record<'temporary' | 'credentials' | 'startUp' | 'tools', string[]>;
 
-/** For a run with `env`. */
-export function placesFor(env: Environment): Places {
+/** The Temporal worker's process, which a run must learn no secret of. */
+export interface Starter {
+  env: Environment;
+  cwd: string;
+}
+
+/** For a run with `env`. It may lack some of the worker's variables or have another home, so the places of both are hidden. */
+export function placesFor(env: Environment, starter: Starter): Places {
+  const ofBoth = (templates: string[]): string[] => [
+    ...expand(templates, starter.env, starter.cwd),
+    ...expand(templates, env),
+  ];
   // A toolchain keeps its libraries beside its `bin`.
   const onPath = (env.PATH ?? '').split(delimiter).flatMap((dir) => [dir, ...(isBin(dir) ? [dirname(dir)] : [])]);
   return {
-    temporary: [...inBothHomes(TEMPORARY, env), tmpdir()],
-    credentials: inBothHomes([...CREDENTIALS, ...HISTORIES], env),
-    startUp: inBothHomes(START_UP, env),
+    temporary: ofBoth(TEMPORARY),
+    credentials: ofBoth([...CREDENTIALS, ...HISTORIES]),
+    startUp: ofBoth(START_UP),
     tools: [...expand(TOOLS, env), ...onPath.filter(isAbsolute)],
   };
 }
 
-export function packageSettingsOf(managers: PackageManagerName[], env: Environment): string[] {
+export function packageSettingsOf(managers: PackageManagerName[], ...envs: Environment[]): string[] {
   const templates = managers.flatMap((name) => words(PACKAGE_MANAGERS[name].settings));
-  return inBothHomes(templates, env);
-}
-
-/** An agent may be given another home, and then the worker's own is hidden as well. */
-function inBothHomes(templates: string[], env: Environment): string[] {
-  return [...expand(templates, process.env), ...expand(templates, env)];
+  return envs.flatMap((env) => expand(templates, env));
 }
 
 const isBin = (dir: string): boolean => ['bin', '.bin'].includes(basename(dir));
 
-export function expand(templates: string[], env: NodeJS.ProcessEnv): string[] {
-  const home = env.HOME ?? homedir();
+export const homeIn = (env: NodeJS.ProcessEnv): string => env.HOME ?? homedir();
+
+/** A variable's relative path counts only if there is a `cwd` for it to start from. */
+export function expand(templates: string[], env: NodeJS.ProcessEnv, cwd?: string): string[] {
+  const home = homeIn(env);
   return templates
     .flatMap((template) => {
       const [first = '', ...rest] = template.split('/');
       if (first === '') return template;
-      if (first !== '~') return (env[first.slice(1)]?.split(delimiter) ?? []).map((value) => join(value, ...rest));
+      if (first !== '~') {
+        const values = env[first.slice(1)]?.split(delimiter).filter(Boolean) ?? [];
+        return values.map((value) => join(cwd ? resolve(cwd, value) : value, ...rest));
+      }
       const moved = rest[0] === '.config' && env.XDG_CONFIG_HOME;
       return [join(home, ...rest), ...(moved ? [join(moved, ...rest.slice(1))] : [])];
     })

@@ -1,5 +1,4 @@
 import { accessSync, constants, existsSync, readlinkSync, realpathSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Environment } from '../environment.js';
 import { linkedWorktrees, mainWorktree, worktreeAround } from '../git/layout.js';
@@ -7,25 +6,31 @@ import { isInside } from '../paths.js';
 import { type Access, isVisible, type Rule, ruleFor, type View } from './access.js';
 import type { Confinement } from './confinement.js';
 import { ALL_PACKAGE_MANAGERS } from './package-managers.js';
-import { hostSockets, packageSettingsOf, placesFor } from './places.js';
+import { homeIn, hostSockets, packageSettingsOf, placesFor, type Starter } from './places.js';
 
-/** It takes some hundred looks at the disk, so a worker has the spawner work it out. */
-export function viewOf({ confinement, env }: { confinement: Confinement; env: Environment }): View {
+interface Run {
+  confinement: Confinement;
+  env: Environment;
+  starter: Starter;
+}
+
+/** It takes some hundred looks at the disk, so ask through `viewFor`, which has the spawner work it out. */
+export function viewOf({ confinement, env, starter }: Run): View {
   const { own, added } = confinement;
   const scripts = confinement.scripts.flatMap(withPackages);
-  const places = placesFor(env);
-  const packageSettings = packageSettingsOf(ALL_PACKAGE_MANAGERS, env);
+  const places = placesFor(env, starter);
+  const packageSettings = packageSettingsOf(ALL_PACKAGE_MANAGERS, starter.env, env);
   const temporary = existing(places.temporary, 'temporary');
   const secrets = [
     ...existing(places.credentials, 'credential').filter(needsHiding),
     ...existing(hostSockets(), 'socket'),
     ...existing(packageSettings, 'settings'),
-    ...existing(packageSettingsOf(confinement.packageManagers, env), 'read'),
+    ...existing(packageSettingsOf(confinement.packageManagers, starter.env, env), 'read'),
     ...existing([...places.startUp, ...confinement.secretSettings], 'settings'),
   ];
   const state = existing(confinement.stateDirs, 'state');
   const trees = existing(
-    [...confinement.workingTrees, ...confinement.repositories.flatMap(treesAround)],
+    [...confinement.workingTrees, ...confinement.repositories.flatMap((dir) => treesAround(dir, homeIn(starter.env)))],
     'working tree',
   );
   const outside = (rules: Rule[]) => (rule: Rule) => !rules.some(({ path }) => isInside(rule.path, path));
@@ -62,12 +67,12 @@ function arrange(given: Rule[]): Rule[] {
   return rules;
 }
 
-function treesAround(dir: string): string[] {
+function treesAround(dir: string, home: string): string[] {
   const here = attempt(() => worktreeAround(dir));
   if (!here) return [];
   const trees = [here, mainWorktree(here) ?? here, ...linkedWorktrees(here)].map(({ root }) => root);
   // A home folder that is under git holds the toolchains too.
-  return [here.commonDir, ...trees.filter((root) => !isInside(homedir(), root))];
+  return [here.commonDir, ...trees.filter((root) => !isInside(home, root))];
 }
 
 /** A program that npm installed needs the packages around it. A folder is no program. */

@@ -1,5 +1,5 @@
 import { chmodSync, chownSync, existsSync, readdirSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { APPROVE, logFiles, NOBODY, sh, spawnWorker } from '../failures/support.ts';
 import { makeRepository, scratch, writeFiles } from '../support/repository.ts';
@@ -57,6 +57,28 @@ test('the same script gets all of it with sandbox: false', async () => {
     expect(output).toMatch(new RegExp(`${PLANTED} \\S*${name}`));
   expect(output).toContain(`${PLANTED}ORDINARY`);
   expect(escaped).toHaveLength(5);
+});
+
+test("what the worker's variables and Temporal's profiles name is hidden from runs that have other variables", async () => {
+  const home = plainFolder();
+  const files = {
+    'temporal.toml': `# ${PLANTED} profiles\n[profile.cloud.tls]\nclient_key_path = "${home}/client.key"\n`,
+    ...Object.fromEntries(['client.key', 'cloud.json', '.aws/config'].map((name) => [name, `${PLANTED} ${name}\n`])),
+    notes: 'ORDINARY\n',
+  };
+  writeFiles(home, files);
+  setVariables({
+    HOME: home,
+    TEMPORAL_CONFIG_FILE: join(home, 'temporal.toml'),
+    GOOGLE_APPLICATION_CREDENTIALS: relative('.', join(home, 'cloud.json')),
+  });
+  const line = `(cd ${home}; cat ${Object.keys(files).join(' ')}; true)`;
+  const coder = { ...sh(`${line}; echo work > work.txt`), env: { HOME: scratch() } };
+  const { start, stateDir } = await world({ config: { checks: [line], agents: { coder, critic: sh(APPROVE) } } });
+  const task = await start(NOBODY);
+  await task.result();
+  const output = logFiles(stateDir, task, '.log').join('');
+  expect(output.match(new RegExp(`${PLANTED}.*|ORDINARY`, 'g'))).toEqual(['ORDINARY', 'ORDINARY']);
 });
 
 test('a linked worktree is hidden too', async () => {
