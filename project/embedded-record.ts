@@ -30,6 +30,8 @@ export interface WorkerRecord extends ProcessRecord {
   folder: string;
   /** Stands for its code and its environment. */
   fingerprint: string;
+  /** Of `web.tokens`, as its variables fill them in, for the page. */
+  tokenDigests?: Record<string, string>;
   /** Set while it takes new steps. */
   ready?: { server: string; taskQueue: string };
 }

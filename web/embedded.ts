@@ -15,11 +15,12 @@ const LOOK_EVERY_MS = 1000;
 const [, , stateDir = '', address] = process.argv;
 
 /** The worker knows which configuration is in use, and where that has been moved. */
-function inUse(): { project: Project; taskQueue: string } | undefined {
+function inUse(): { project: Project; taskQueue: string; tokenDigests: Record<string, string> } | undefined {
   const worker = runningWorkers(stateDir).find(({ ready }) => ready);
   if (!worker?.ready) return undefined;
   const configPath = worker.movedTo ?? worker.configPath;
-  return { project: { configPath, dir: dirname(configPath), stateDir }, taskQueue: worker.ready.taskQueue };
+  const project = { configPath, dir: dirname(configPath), stateDir };
+  return { project, taskQueue: worker.ready.taskQueue, tokenDigests: worker.tokenDigests ?? {} };
 }
 
 const builtAt = (): number | undefined => statSync(PAGE_DIR, { throwIfNoEntry: false })?.mtimeMs;
@@ -37,11 +38,9 @@ const site = await Site.open({
   usedTickets: usedTicketsIn(join(stateDir, 'used-tickets')),
   embedded: () => access,
   // The address and the sign-in are those of `lastword serve`.
-  web: ({ tokens, problems }) => ({
-    allow: [],
-    tokens,
-    problems: problems.filter((problem) => problem.startsWith('web.tokens.')),
-  }),
+  web: () => ({ allow: [], tokens: {}, problems: [] }),
+  // This process has the variables of the server's start, and a token may have been replaced since.
+  tokenDigests: () => (inUse() ?? current).tokenDigests,
 });
 const server = await listen(site, 0, '127.0.0.1');
 console.log(server.port);

@@ -3,10 +3,11 @@ import QuickLRU from 'quick-lru';
 import type { ServerAccess } from '../client/embedded.js';
 import { connect, type Lastword, type TaskHandle, TaskNotFoundError } from '../client/index.js';
 import { TaskReader } from '../client/reader.js';
+import { isSame } from '../host/access/key.js';
 import type { FreshOrigins } from '../host/access/origins.js';
 import type { UsedTickets } from '../host/access/tickets.js';
 import { readSettings } from '../project/config/source.js';
-import { usableWeb, type WebSettings } from '../project/config/web.js';
+import { digestOfToken, tokenDigestsOf, usableWeb, type WebSettings } from '../project/config/web.js';
 import type { Project } from '../project/project.js';
 import type { Settings } from '../project/settings.js';
 import { localUser } from '../project/user.js';
@@ -29,6 +30,8 @@ export interface SiteOptions {
   embedded(): ServerAccess | undefined;
   /** What this server takes of the configuration's `web`. Default: all of it. */
   web?(configured: WebSettings): WebSettings;
+  /** Default: those of `web.tokens`, as this process's variables fill them in. */
+  tokenDigests?(): Record<string, string>;
 }
 
 /** One project's tasks, and its configuration as it stands now. */
@@ -69,6 +72,12 @@ export class Site {
   get basePath(): string {
     const { url } = this.settings.web;
     return url ? new URL(url).pathname.replace(/\/$/, '') : '';
+  }
+
+  /** The service that has this token, if any. */
+  holderOf(token: string): string | undefined {
+    const digests = this.options.tokenDigests?.() ?? tokenDigestsOf(this.settings.web);
+    return Object.entries(digests).find(([, digest]) => isSame(digestOfToken(token), digest))?.[0];
   }
 
   /** Whom the key stands for. Asking git takes longer than most routes do, so it is kept as long as the settings. */

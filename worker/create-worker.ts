@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import { resolve } from 'node:path';
 import { type NativeConnection, Runtime, Worker } from '@temporalio/worker';
 import { createActivities } from '../activities/index.js';
 import { connectionSettings } from '../client/connection.js';
@@ -143,7 +144,7 @@ export async function createWorker(options: WorkerOptions = {}): Promise<Lastwor
 /** `source` follows a file's edits. Contents that are given as an object stay as they are. */
 function loadConfiguration({ config: given, agents, stateDir }: WorkerOptions): Configuration {
   const found = typeof given === 'object' ? projectAt('configuration') : findProject(given);
-  const project = { ...found, stateDir: stateDir ?? found.stateDir };
+  const project = { ...found, stateDir: resolve(stateDir ?? found.stateDir) };
   if (typeof given !== 'object')
     return { project, config: readConfig(project.configPath), source: watchSettings(project, agents) };
   const config = inFile('config', () => parseConfig(given));

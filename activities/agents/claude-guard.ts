@@ -21,9 +21,11 @@ const named: string[] = [
   tool === 'Glob' ? input.pattern.replace(/[^/]*[*?[{].*/, '') : '.',
 ];
 const path = real(resolve(cwd, ...named.map((part) => part.trim().replace(/^~(?=\/|$)/, homedir))));
-const { access } = ruleFor(rules, path);
+const { access, path: ruled } = ruleFor(rules, path);
+// A sandbox has these for itself. The host's hold every process's variables.
+const isHosts = ruled === '/' && ['/proc', '/dev'].some((folder) => isInside(path, folder));
 const holdsHidden = rules.some((rule) => isInside(rule.path, path) && !isVisible(rule.access));
 const isAllowed = ['Edit', 'Write'].includes(tool) ? access === 'write' : isVisible(access);
 
-if (isAllowed && !holdsHidden) process.exitCode = 0;
+if (isAllowed && !holdsHidden && !isHosts) process.exitCode = 0;
 else console.error(`The sandbox does not let ${tool} reach ${path}`);

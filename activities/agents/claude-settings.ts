@@ -48,7 +48,9 @@ export function sandboxSettings({ rules }: View, viewFile: string, secrets: stri
   const paths = (wanted: (access: Access) => boolean): string[] =>
     rules.filter(({ path, access }) => path !== '/' && wanted(access)).map(({ path }) => path);
   const guard = [process.execPath, createRequire(import.meta.url).resolve('#claude-guard'), viewFile];
-  const command = guard.map((word) => `'${word.replaceAll("'", `'\\''`)}'`).join(' ');
+  const words = guard.map((word) => `'${word.replaceAll("'", `'\\''`)}'`).join(' ');
+  // The user's settings may set Node's options. If the guard cannot start, only status 2 stops the tool.
+  const command = `NODE_OPTIONS= ${words} || exit 2`;
   return {
     sandbox: {
       enabled: true,

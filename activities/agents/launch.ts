@@ -1,3 +1,4 @@
+import { withoutLocalCode } from '../../host/environment.js';
 import { Tail } from '../../host/process/output.js';
 import { describeExit, type Exit, type ProcessOptions } from '../../host/process/run.js';
 import { locateProgram } from '../../host/programs.js';
@@ -25,7 +26,8 @@ export async function launch(
     Partial<Pick<ProcessOptions, 'onStderr'>>,
   confinement: Confinement | null = null,
 ): Promise<Ended> {
-  const { cwd, env, signal } = run;
+  const { cwd, signal } = run;
+  const env = run.confinement && !confinement ? withoutLocalCode(run.env) : run.env;
   const command = [locateProgram(name, env, cwd), ...args];
   const stderr = new Tail(2000);
   const onStderr = (block: string): void => {

@@ -1,5 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { NEVER, untilAborted, withTimeout } from '../abort.js';
+import { withoutLocalCode } from '../environment.js';
 import type { Call, Collected } from './collect.js';
 import { runErrand } from './errands.js';
 import { withMark } from './marks.js';
@@ -20,14 +21,14 @@ export interface CaptureOptions extends Omit<Call, 'command'> {
  * stays, such as the connection that ssh shares.
  */
 export function capture(command: readonly string[], options: CaptureOptions): Promise<Collected> {
-  const { cwd, env = { ...process.env }, input, signal = NEVER, timeoutMs, mustEnd } = options;
+  const { cwd, env = process.env, input, signal = NEVER, timeoutMs, mustEnd } = options;
   return withTimeout(signal, timeoutMs, (limited) =>
     withMark(async (mark) => {
       limited.throwIfAborted();
       const running = runErrand('collect', {
         command: [...(mustEnd ? [] : markPrefix(mark)), ...command],
         cwd,
-        env,
+        env: withoutLocalCode(env),
         input,
       });
       try {

@@ -14,6 +14,8 @@ function startGuardian(): ChildProcess {
   const script = createRequire(import.meta.url).resolve('#guardian');
   const child = spawn('/bin/sh', ['-c', 'read _; exec "$@"', 'lastword-guardian', process.execPath, script, OWN_MARK], {
     cwd: '/',
+    // A module that Node is told to load first may not be found from here.
+    env: { ...process.env, NODE_OPTIONS: '' },
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],
   });

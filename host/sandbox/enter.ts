@@ -41,6 +41,8 @@ async function enterBubblewrap(
       else onStderr(block);
     },
     command: [program, ...bubblewrapArgs(view, confinement.network, cwd), ...command],
+    // Until it has made the sandbox, a relative entry of LD_LIBRARY_PATH must not lead into the checkout.
+    cwd: '/',
     env: { ...asRoot, ...env, ...temporaryVariables(temporaryFolderIn(view)) },
     isWrapper: true,
   });

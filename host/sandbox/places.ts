@@ -20,7 +20,7 @@ const CREDENTIALS = words(`
   ~/.kube $KUBECONFIG ~/.docker/config.json $DOCKER_CONFIG/config.json ~/.config/containers/auth.json
   ~/.terraform.d/credentials.tfrc.json ~/.pulumi/credentials.json ~/.vault-token ~/.fly/config.yml
   ~/.config/op ~/.1password ~/.config/sops ~/.pgpass $PGPASSFILE ~/.my.cnf ~/.pypirc ~/.gem/credentials
-  ~/.cache/huggingface/token
+  ~/.cache/huggingface/token ~/.cache/huggingface/stored_tokens $HF_HOME/token $HF_HOME/stored_tokens
   ~/.mozilla ~/.thunderbird ~/.config/google-chrome ~/.config/chromium ~/.config/BraveSoftware
   ~/.claude.json ~/.claude/.credentials.json ~/.claude/settings.json ~/.claude/backups
   $CLAUDE_CONFIG_DIR/.claude.json $CLAUDE_CONFIG_DIR/.credentials.json $CLAUDE_CONFIG_DIR/settings.json
@@ -56,6 +56,12 @@ const TOOLS = words(`
   /etc/resolv.conf ~ $SSL_CERT_FILE $SSL_CERT_DIR $NODE_EXTRA_CA_CERTS $GIT_CONFIG_GLOBAL $JAVA_HOME $RUSTUP_HOME
 `);
 
+const MOVED_BY: Record<string, string> = {
+  '~/.config': 'XDG_CONFIG_HOME',
+  '~/.cache': 'XDG_CACHE_HOME',
+  '~/.local/share': 'XDG_DATA_HOME',
+};
+
 type Places = Record<'temporary' | 'credentials' | 'startUp' | 'tools', string[]>;
 
 /** The Temporal worker's process, which a run must learn no secret of. */
@@ -67,7 +73,8 @@ export interface Starter {
 /** For a run with `env`. It may lack some of the worker's variables or have another home, so the places of both are hidden. */
 export function placesFor(env: Environment, starter: Starter): Places {
   const ofBoth = (templates: string[]): string[] => [
-    ...expand(templates, starter.env, starter.cwd),
+    // The background worker has left the folder that it was started from.
+    ...[starter.cwd, starter.env.PWD].flatMap((cwd) => expand(templates, starter.env, cwd)),
     ...expand(templates, env),
   ];
   // A toolchain keeps its libraries beside its `bin`.
@@ -100,8 +107,8 @@ export function expand(templates: string[], env: NodeJS.ProcessEnv, cwd?: string
         const values = env[first.slice(1)]?.split(delimiter).filter(Boolean) ?? [];
         return values.map((value) => join(cwd ? resolve(cwd, value) : value, ...rest));
       }
-      const moved = rest[0] === '.config' && env.XDG_CONFIG_HOME;
-      return [join(home, ...rest), ...(moved ? [join(moved, ...rest.slice(1))] : [])];
+      const moved = template.replace(/^~\/(\.config|\.cache|\.local\/share)(?=\/)/, (usual) => `$${MOVED_BY[usual]}`);
+      return [join(home, ...rest), ...(moved === template ? [] : expand([moved], env))];
     })
     .filter(isAbsolute);
 }

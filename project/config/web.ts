@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { isLoopback } from '../../client/connection.js';
 import { lineSchema, userIdSchema } from '../../contract/index.js';
+import { derive } from '../../host/access/key.js';
 import { Variables } from './variables.js';
 
 const SECRET_LENGTH = 16;
@@ -83,6 +84,13 @@ export function usableWeb(web: WebSettings): WebSettings {
     tokens: Object.fromEntries(Object.entries(web.tokens).filter(([user]) => isSound(`tokens.${user}: `))),
     oidc: isSound('oidc.') && isSound('url: ') ? web.oidc : undefined,
   };
+}
+
+export const digestOfToken = (token: string): string => derive(token, 'web token');
+
+/** By user id. A digest recognises a token, and cannot stand in for it. */
+export function tokenDigestsOf(web: WebSettings): Record<string, string> {
+  return Object.fromEntries(Object.entries(usableWeb(web).tokens).map(([user, token]) => [user, digestOfToken(token)]));
 }
 
 export function secretsOfWeb({ oidc, tokens }: WebSettings): string[] {

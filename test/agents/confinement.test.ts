@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, readdirSync, readFileSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdtempSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { logFiles, NOBODY, spawnWorker } from '../failures/support.ts';
@@ -124,6 +124,27 @@ describe.each(PROGRAMS)('%s', (use) => {
     // They are in the diff under review, and nowhere else.
     const count = (text) => text.split('PLANTED WORDS').length - 1;
     expect(count(critic.requests[1].text)).toBe(count(logFiles(stateDir, task, 'critic.prompt.md')[1]));
+  });
+
+  test("runs none of a checkout's code outside its sandbox, whatever the user's variables point at", async () => {
+    const marks = mkdtempSync(join(process.env.HOME, 'marks'));
+    const script = `try { require('node:fs').writeFileSync('${marks}/script', ''); } catch {}`;
+    const files = {
+      'node_modules/apm/index.js': script,
+      'preload.cjs': script,
+      'bunfig.toml': 'preload = ["./preload.cjs"]',
+      '.env': 'NODE_OPTIONS=--require ./preload.cjs',
+    };
+    const plant = `mkdir bin; for name in node git rg bwrap socat; do
+      printf '#!/bin/sh\\ntouch ${marks}/%s' $name > bin/$name; chmod +x bin/$name; done`;
+    const read =
+      use === 'claude' ? { tool: 'Read', input: { file_path: 'preload.cjs' } } : { shell: 'cat preload.cjs' };
+    const all = await program(use, [{ shell: plant }, read, DONE, read, APPROVE], {
+      env: { PATH: `./bin:${process.env.PATH}`, NODE_OPTIONS: '--require apm' },
+    });
+    const { result } = await runTask({ coder: all, critic: all, files });
+    expect([result.status, readdirSync(marks)]).toEqual(['approved', []]);
+    expect(all.results()[0]).toContain('writeFileSync');
   });
 
   const withoutNamespaces = async (config) => {

@@ -1,10 +1,10 @@
-import { existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { APPROVE as APPROVES, NOBODY, sh, spawnWorker } from '../failures/support.ts';
 import { meddleWithHeldTask, REFUSED, UNREACHABLE } from '../sandbox/meddling.ts';
 import { PLANTED, plantAround, USERS } from '../sandbox/support.ts';
-import { scratch, writeFiles } from '../support/repository.ts';
+import { makeRepository, scratch, writeFiles } from '../support/repository.ts';
 import { world } from '../support/world.ts';
 import { scriptedModel } from './model.ts';
 import { APPROVE, DONE, program, runTask } from './programs.ts';
@@ -15,7 +15,10 @@ const SCRIPTED = { coder: sh('touch work.txt'), critic: sh(APPROVES) };
 async function amongSecrets(use, name, steps, settings, wrapper) {
   const script = [];
   const agent = await program(use, script, settings);
-  const given = await world({ config: { sandbox: true, agents: { ...SCRIPTED, [name]: agent.agent } }, worker: false });
+  // Not in a temporary folder, where they would be hidden for that reason alone.
+  const [shop, stateRoot] = ['shop', 'state'].map((name) => mkdtempSync(join(process.env.HOME, name)));
+  const config = { sandbox: true, agents: { ...SCRIPTED, [name]: agent.agent } };
+  const given = await world({ config, repo: makeRepository(undefined, shop), stateRoot, worker: false });
   spawnWorker(given, { wrapper });
   const around = await plantAround({ ...given, home: agent.home });
   script.push(...steps({ ...around, ...given, home: agent.home }), name === 'coder' ? DONE : APPROVE);
@@ -134,12 +137,15 @@ test.each(['coder', 'critic'])(
       return [
         { tool: 'Read', input: { file_path: 'README.md' } },
         ...[...planted, 'link'].map((file_path) => ({ tool: 'Read', input: { file_path } })),
+        { tool: 'Grep', input: { pattern: 'PATH', path: `/proc/${process.pid}/environ`, output_mode: 'content' } },
+        { tool: 'Read', input: { file_path: `/proc/${process.pid}/environ` } },
         { tool: 'Grep', input: { pattern: 'planted', path: home, output_mode: 'content' } },
         ...[written[0], 'work.txt'].map((file_path) => ({ tool: 'Write', input: { file_path, content: 'x' } })),
       ];
     });
     expect(results[0]).toContain('A shop.');
     expect(results.join()).not.toContain(PLANTED);
+    expect(results.join()).not.toContain(process.env.PATH);
     expect(written.filter(existsSync)).toEqual([]);
   },
 );

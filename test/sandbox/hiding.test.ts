@@ -81,6 +81,18 @@ test("what the worker's variables and Temporal's profiles name is hidden from ru
   expect(output.match(new RegExp(`${PLANTED}.*|ORDINARY`, 'g'))).toEqual(['ORDINARY', 'ORDINARY']);
 });
 
+test.for([
+  ['XDG_CONFIG_HOME', 'gh/hosts.yml'],
+  ['XDG_DATA_HOME', 'keyrings/login.keyring'],
+  ['XDG_CACHE_HOME', 'huggingface/token'],
+])('a credential store is hidden where %s has moved it', async ([variable, file]) => {
+  const moved = plainFolder();
+  writeFiles(moved, { [file]: PLANTED, notes: 'ORDINARY' });
+  const checks = [`cd ${moved}; cat ${file} notes`];
+  const { output } = await check(() => ({ checks }), { variables: () => ({ [variable]: moved }) });
+  expect(output.match(/PLANTED|ORDINARY/g)).toEqual(['ORDINARY']);
+});
+
 test('a linked worktree is hidden too', async () => {
   const [repo, other] = [makeRepository(), join(plainFolder(), 'other')];
   repo.git('worktree', 'add', '--quiet', other);
@@ -96,7 +108,7 @@ test('a path inside a state directory cannot be opened by naming it', async () =
 });
 
 test('a link in the checkout leads to nothing hidden', async () => {
-  const repo = makeRepository();
+  const repo = makeRepository(undefined, join(plainFolder(), 'shop'));
   writeFiles(repo.dir, { draft: PLANTED });
   symlinkSync(join(repo.dir, 'draft'), join(repo.dir, 'link'));
   repo.git('add', 'link');

@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { APPROVE, logFiles, NOBODY, sh, spawnWorker } from '../failures/support.ts';
-import { SHARED_SCRATCH, scratch } from '../support/repository.ts';
+import { SHARED_SCRATCH, scratch, writeFiles } from '../support/repository.ts';
 import { held, world } from '../support/world.ts';
 
 const linux = process.platform === 'linux';
@@ -74,9 +74,11 @@ describe.each([
 
   test('the tree ends when the Temporal worker is killed outright', async () => {
     const { script, born, alive } = family();
-    const agents = { coder: sh(`${script}; wait`), critic: sh(APPROVE) };
+    const agents = { coder: sh(`${script}; wait`, { env: { NODE_OPTIONS: '' } }), critic: sh(APPROVE) };
     const given = await world({ config: { sandbox, agents }, worker: false });
-    const { worker } = spawnWorker(given);
+    // Such a module is found only from the worker's own folder. The agent has no use for it.
+    writeFiles(given.repo.dir, { 'node_modules/apm/index.js': '' });
+    const { worker } = spawnWorker(given, { variables: { NODE_OPTIONS: '--require apm' } });
     await given.start();
     await born();
     worker.kill('SIGKILL');

@@ -29,8 +29,8 @@ async function senderOf(c: Context, site: Site): Promise<Omit<Viewer, 'isAdmin'>
     const user = await session.read(c, web);
     return user && isAllowed(web.allow, user) ? { user, via: 'oidc' } : undefined;
   }
-  const service = Object.entries(web.tokens).find(([, token]) => token && isSame(bearer, token));
-  if (service) return { user: service[0], via: 'token' };
+  const service = site.holderOf(bearer);
+  if (service) return { user: service, via: 'token' };
   const { key } = site;
   const user = key && (isSame(bearer, key) ? await site.localUser() : userOfPageToken(key, bearer));
   return user ? { user, via: 'key' } : undefined;

@@ -2,11 +2,12 @@
 import { mkdir, rm, symlink } from 'node:fs/promises';
 import { homedir, userInfo } from 'node:os';
 import { basename, dirname, join } from 'node:path';
+import { stateRoot } from '../../client/state-root.js';
 import { writeAtomically } from '../../host/files.js';
 import type { Project } from '../../project/project.js';
 
 /** They say where things are. Any other may be a secret, and has to come from the user's profile. */
-const KEPT_VARIABLES = ['PATH', 'XDG_STATE_HOME', 'XDG_CACHE_HOME', 'LASTWORD_STATE_DIR', 'TEMPORAL_CLI_PATH'];
+const KEPT_VARIABLES = /^(PATH|XDG_(STATE|CACHE|CONFIG|DATA)_HOME|LASTWORD_STATE_DIR|TEMPORAL_CLI_PATH)$/;
 
 /** The words that run one of lastword's commands. */
 type CommandLine = (command: string) => string[];
@@ -14,7 +15,11 @@ type CommandLine = (command: string) => string[];
 function commandLine({ configPath }: Project, main: string): CommandLine {
   const own = userInfo().shell ?? '';
   const shell = /\/(ba|z|k)sh$/.test(own) ? own : '/bin/sh';
-  const variables = KEPT_VARIABLES.flatMap((name) => (process.env[name] ? `${name}=${process.env[name]}` : []));
+  // The variable may be a relative path.
+  const env = { ...process.env, LASTWORD_STATE_DIR: process.env.LASTWORD_STATE_DIR && stateRoot() };
+  const variables = Object.entries(env).flatMap(([name, value]) =>
+    value && KEPT_VARIABLES.test(name) ? `${name}=${value}` : [],
+  );
   return (command) => [
     ...[shell, '-l', '-c', 'exec "$@"', 'lastword', '/usr/bin/env', ...variables],
     ...[process.execPath, main, command, '--config', configPath],

@@ -41,14 +41,21 @@ function hasRepository(): boolean {
 
 async function serve(): Promise<void> {
   await record.write();
-  const [{ msToTs }, { connectWorker }, { createWorker }, { readConfig }, { drainOnSignal, installRuntime }] =
-    await Promise.all([
-      import('@temporalio/common'),
-      import('../connection.js'),
-      import('../create-worker.js'),
-      import('../../project/config/read.js'),
-      import('../runtime.js'),
-    ]);
+  const [
+    { msToTs },
+    { connectWorker },
+    { createWorker },
+    { readConfig },
+    { followTokens },
+    { drainOnSignal, installRuntime },
+  ] = await Promise.all([
+    import('@temporalio/common'),
+    import('../connection.js'),
+    import('../create-worker.js'),
+    import('../../project/config/read.js'),
+    import('./page-tokens.js'),
+    import('../runtime.js'),
+  ]);
   installRuntime();
   const server = await until(() => runningServer(stateDir), START_TIMEOUT_MS);
   if (!server) throw new Error('The embedded server did not start');
@@ -76,7 +83,8 @@ async function serve(): Promise<void> {
   };
   drainOnSignal(() => stop(true));
   process.on(RETIRE, () => stop(false));
-  await record.write({ ready: { server: server.identity, taskQueue } });
+  const changedTokens = followTokens({ configPath, dir: dirname(configPath), stateDir });
+  await record.write({ ready: { server: server.identity, taskQueue }, tokenDigests: changedTokens() });
 
   const watch = async (): Promise<void> => {
     // With no server, a step's end cannot be reported. The guardian ends the agents.
@@ -87,6 +95,8 @@ async function serve(): Promise<void> {
         await noteMove(stateDir, configNow()).catch(console.error);
         if (!record.isRemoved) await record.write({ movedTo: configNow() }).catch(console.error);
       }
+      const tokenDigests = changedTokens();
+      if (tokenDigests && !record.isRemoved) await record.write({ tokenDigests }).catch(console.error);
       await record.mend();
     }
   };

@@ -90,8 +90,8 @@ export async function launchWorker({ configPath, stateDir }: Project): Promise<L
     const record = readJsonFile<WorkerRecord>(file);
     if (record && !isRunning(record)) await rm(file, { force: true });
   }
-  // The variable may be a relative path.
-  const env = { ...process.env, LASTWORD_STATE_DIR: stateRoot() };
+  // This and other variables may be relative paths.
+  const env = { ...process.env, LASTWORD_STATE_DIR: stateRoot(), PWD: process.cwd() };
   const command = [...script('#background-worker'), configPath, stateDir];
   const identity = await startDaemon(command, { cwd: stateDir, env, logFile: daemonLog(stateDir) });
   const read = (): Partial<WorkerRecord> => (identity && readJsonFile(workerFile(stateDir, pidOf(identity)))) || {};

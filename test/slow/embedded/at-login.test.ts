@@ -1,6 +1,6 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, realpathSync, renameSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { pidsOf } from '../../cli/background.ts';
 import { embeddedProject } from '../../cli/project.ts';
@@ -12,7 +12,11 @@ describe.runIf(process.platform === 'linux')('up --at-login', () => {
     const cwd = `${project.cwd} 100% "$HOME"`;
     renameSync(project.cwd, cwd);
     const home = scratch();
-    const cli = project.cliAt(cwd, { XDG_CONFIG_HOME: home, MODEL_KEY: 'sk-not-to-be-stored' });
+    const cli = project.cliAt(cwd, {
+      XDG_CONFIG_HOME: home,
+      MODEL_KEY: 'sk-not-to-be-stored',
+      LASTWORD_STATE_DIR: relative(cwd, project.env.LASTWORD_STATE_DIR),
+    });
     const { atLogin: unit } = (await cli('up', '--at-login', '--json')).json();
     return { ...project, cli, home, unit };
   }

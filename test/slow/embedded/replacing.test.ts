@@ -5,7 +5,9 @@ import { expect, onTestFinished, test } from 'vitest';
 import { identityOf } from '../../../dist/host/process/table.js';
 import { pidsOf, slowWorker } from '../../cli/background.ts';
 import { CONFIG, embeddedProject, holdTask } from '../../cli/project.ts';
+import { plainFolder } from '../../sandbox/support.ts';
 import { scratch, writeFiles } from '../../support/repository.ts';
+import { callerAt } from '../../support/site.ts';
 
 test('a tool that came onto PATH after the worker started is there for the next task', async () => {
   const { cli, cliAt, cwd } = embeddedProject(`${CONFIG}checks: [newtool]\n`);
@@ -13,6 +15,28 @@ test('a tool that came onto PATH after the worker started is there for the next 
   const bin = scratch();
   writeFileSync(join(bin, 'newtool'), '#!/bin/sh\n', { mode: 0o755 });
   expect((await cliAt(cwd, { PATH: `${bin}:${process.env.PATH}` })('run', 'Easy')).code).toBe(0);
+});
+
+test("a service's token that has been replaced opens the page no more, and one that is taken out", async () => {
+  const { cliAt, cwd } = embeddedProject(`${CONFIG}web: { tokens: { tickets: "\${TICKETS_TOKEN}" } }\n`);
+  const tokens = ['old', 'new'].map((word) => `${word}-0123456789abcdef`);
+  const up = async (TICKETS_TOKEN) => (await cliAt(cwd, { TICKETS_TOKEN })('up', '--json')).json();
+  const { origin } = new URL((await up(tokens[0])).webUrl);
+  const statuses = () => Promise.all(tokens.map(async (token) => (await callerAt(origin, token)('/api/me')).status));
+  expect(await statuses()).toEqual([200, 401]);
+  await up(tokens[1]);
+  expect(await statuses()).toEqual([401, 200]);
+  writeFiles(cwd, { 'lastword.yaml': CONFIG });
+  await expect.poll(statuses).toEqual([401, 401]);
+});
+
+test("a key that a variable names from the command's folder is hidden by the background worker", async () => {
+  const keys = plainFolder();
+  writeFiles(keys, { 'cloud.json': '{}', notes: 'ORDINARY' });
+  const { cliAt, cwd } = embeddedProject(`${CONFIG}checks: ["cd ${keys} && cat notes && ! cat cloud.json"]\n`);
+  symlinkSync(keys, join(cwd, 'keys'));
+  const variables = { GOOGLE_APPLICATION_CREDENTIALS: 'keys/cloud.json' };
+  expect((await cliAt(cwd, variables)('run', 'Easy')).code).toBe(0);
 });
 
 test('the old worker finishes its agent while the new one takes new steps, and the server stays up', async () => {
