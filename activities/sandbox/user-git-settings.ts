@@ -3,12 +3,12 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { writeAtomically } from '../../host/files.js';
-import { entriesOf, runGit } from '../../host/git/git.js';
+import { runGit } from '../../host/git/git.js';
 import { expand } from '../../host/sandbox/places.js';
 import { passwordsIn } from '../../host/secrets/values.js';
 import { secretsInSetting } from '../../host/secrets/variables.js';
 import { versionOf } from '../../project/copied-settings.js';
-import { quotedSetting } from '../workspace/checkout/git-settings.js';
+import { settingsIn, textOfSetting } from '../workspace/checkout/git-settings.js';
 
 // Tools need the user's git settings, such as a name, a proxy or a certificate. So those files are hidden only if
 // they hold a secret, and git is then given a copy without it.
@@ -59,13 +59,12 @@ async function readInto(settings: UserGitSettings, file: string, isInForce: bool
   settings.files.push(file);
   if (!existsSync(file)) return;
   const { stdout } = await runGit(['config', '--file', file, '--list', '-z'], { cwd: '/', allow: [128] });
-  for (const entry of entriesOf(stdout)) {
-    const [key = '', value = 'true'] = entry.split(/\n(.*)/s);
+  for (const [key, value] of settingsIn(stdout)) {
     if (INCLUDE.test(key)) {
       const included = resolve(dirname(file), value.replace(/^~(?=\/)/, homedir));
       await readInto(settings, included, isInForce && key === 'include.path');
     } else if (isSecret(key, value)) settings.secretFiles.push(file);
-    else if (isInForce) settings.harmless += textOf(key, value);
+    else if (isInForce) settings.harmless += textOfSetting([key, value]);
   }
 }
 
@@ -73,9 +72,4 @@ async function readInto(settings: UserGitSettings, file: string, isInForce: bool
 function isSecret(key: string, value: string): boolean {
   const name = key.slice(key.lastIndexOf('.') + 1);
   return ALWAYS_SECRET.test(key) || [...passwordsIn(key), ...secretsInSetting(name, value)].length > 0;
-}
-
-function textOf(key: string, value: string): string {
-  const [, section, subsection, name] = /^([^.]*)(?:\.(.*))?\.([^.]*)$/.exec(key) ?? [];
-  return `[${section}${subsection === undefined ? '' : ` ${quotedSetting(subsection)}`}]\n${name} = ${quotedSetting(value)}\n`;
 }

@@ -62,6 +62,11 @@ export class Store {
     return this.repository.commonDir();
   }
 
+  /** The user's working tree or, where there is none, the git folder. */
+  get home(): string {
+    return this.commonDir.replace(/\/\.git$/, '');
+  }
+
   /** The same store, for saving work. Its calls are ended only `graceMs` after the caller has been cancelled. */
   withGrace(graceMs: number): Store {
     const late = new AbortController();
@@ -126,8 +131,7 @@ export class Store {
 
   /** What the relative URL of a submodule starts from. */
   async origin(): Promise<string> {
-    const fallback = this.commonDir.replace(/\/\.git$/, '');
-    return this.url ?? (await this.git(['config', '--default', fallback, 'remote.origin.url']));
+    return this.url ?? (await this.git(['config', '--default', this.home, 'remote.origin.url']));
   }
 
   async fetch(): Promise<void> {

@@ -6,6 +6,8 @@ import type { Store } from '../../../host/git/store.js';
 
 const OBJECTS_A_CALL = 500;
 
+export const LFS_SETTINGS = '.lfsconfig';
+
 /** Git LFS finds its server by a remote's name, and a mirror has none: the URL may hold a password. */
 export function lfsRemoteArgs({ url }: Store): string[] {
   return url ? ['-c', `remote.origin.url=${url}`] : [];
@@ -22,7 +24,7 @@ export async function uploadLfsObjects(store: Store, base: string, commit: strin
   const here = await Promise.all(changed.map((id) => isHere(join(id.slice(0, 2), id.slice(2, 4), id))));
   const ids = changed.filter((_, index) => here[index]);
   // The server that the base names, and never one that the worker wrote in.
-  const server = await store.git(['config', '--blob', `${base}:.lfsconfig`, 'lfs.url'], { allow: [1, 128] });
+  const server = await store.git(['config', '--blob', `${base}:${LFS_SETTINGS}`, 'lfs.url'], { allow: [1, 128] });
   const settings = [...lfsRemoteArgs(store), ...(server ? ['-c', `lfs.url=${server}`] : [])];
   for (let at = 0; at < ids.length; at += OBJECTS_A_CALL) {
     const push = ['lfs', 'push', '--object-id', 'origin', ...ids.slice(at, at + OBJECTS_A_CALL)];

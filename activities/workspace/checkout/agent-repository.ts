@@ -5,7 +5,8 @@ import { branchOf } from '../../../contract/index.js';
 import { removeFolder, unlessMissing } from '../../../host/files.js';
 import type { Store } from '../../../host/git/store.js';
 import { ignoreLine } from '../paths.js';
-import { gitSettings, quotedSetting } from './git-settings.js';
+import { gitSettings, quotedSetting, textOfSetting } from './git-settings.js';
+import { startingIn } from './user-filters.js';
 import type { WorkTree } from './work-tree.js';
 
 type Layout = { [folder: string]: Layout | 'untouched' };
@@ -62,13 +63,17 @@ interface Contents {
  * Gives a checkout a `.git` of its own, for agents and checks to read history with. It borrows the store's objects
  * and has no remote. The engine never runs git in it, and it is made anew for every run.
  */
-export async function resetAgentRepository({ store, dir, index }: WorkTree, contents: Contents): Promise<void> {
+export async function resetAgentRepository(tree: WorkTree, contents: Contents): Promise<void> {
+  const { store, dir, index } = tree;
   const gitDir = join(dir, '.git');
   await emptyFolder(gitDir, contents.keepSubmodules ? { ...LAYOUT, modules: 'untouched' } : LAYOUT);
   const files = {
     HEAD: `ref: refs/heads/${branchOf(contents.taskId)}`,
     'packed-refs': contents.refs,
-    config: gitSettings(contents.commit, '[user]\nname = lastword\nemail = lastword@localhost'),
+    config: gitSettings(
+      contents.commit,
+      `${await filtersForAgents(tree)}[user]\nname = lastword\nemail = lastword@localhost`,
+    ),
     'objects/info/alternates': join(store.commonDir, 'objects'),
     'info/exclude': contents.excludes.map(ignoreLine).join('\n'),
   };
@@ -77,6 +82,12 @@ export async function resetAgentRepository({ store, dir, index }: WorkTree, cont
     copyIndex(index, join(gitDir, 'index')),
     unlessMissing(copyFile(join(store.commonDir, 'shallow'), join(gitDir, 'shallow'))),
   ]);
+}
+
+/** Claude Code and Codex run `git status` in a checkout themselves, outside their sandboxes. */
+export async function filtersForAgents(tree: WorkTree): Promise<string> {
+  const filters = (await tree.userFilters()).filter(({ isGlobal }) => isGlobal);
+  return startingIn('/', filters).map(textOfSetting).join('');
 }
 
 /** With its time, by which git knows the files that may have changed within the second that they were written in. */

@@ -127,7 +127,8 @@ export class Checkout extends WorkTree {
     const remove = (paths: RawPath[]): Promise<unknown> =>
       Promise.all(paths.map((path) => removeFolder(fileAt(this.dir, path))));
     const [listing] = await allFinished([listingOf(this.store, commit), this.pointAt(commit), this.ensureFolder()]);
-    await remove((await findStrays(this.dir, listing, new PathSet(spared))).map(({ path }) => path));
+    const [strays] = await allFinished([findStrays(this.dir, listing, new PathSet(spared)), this.userFilters()]);
+    await remove(strays.map(({ path }) => path));
     if (!keepSubmodules) await remove(Object.keys(listing.submodules).map(toRaw));
 
     const [odd] = await allFinished([exactModes ? findOddModes(this.dir, spared) : [], this.restoreTracked(commit)]);
@@ -139,7 +140,9 @@ export class Checkout extends WorkTree {
   /** Readies the engine's git for a folder that began as `commit`. */
   pointAt(commit: string): Promise<void> {
     const ready = prepareGitDir(this.gitDir, this.store, commit, this.notes.gitDir).then(async (gitDir) => {
-      if (gitDir !== this.notes.gitDir) await this.note({ gitDir });
+      if (gitDir === this.notes.gitDir) return;
+      this.shared.filters = undefined;
+      await this.note({ gitDir });
     });
     this.pointed = { commit, commonDir: this.store.commonDir, ready };
     return ready;

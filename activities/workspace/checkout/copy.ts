@@ -1,11 +1,12 @@
-import { lstat, mkdir, realpath, stat } from 'node:fs/promises';
+import { mkdir, realpath, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Recipe } from '../../../contract/index.js';
 import { copyTree } from '../../../host/copy.js';
 import { removeFolder, unlessMissing } from '../../../host/files.js';
 import { copySource } from '../../../project/secrets.js';
 import type { Job } from '../../../project/settings.js';
-import { foldersOf, toRaw } from '../paths.js';
+import { toRaw } from '../paths.js';
+import { obstacleTo } from './links.js';
 import type { Listing } from './listing.js';
 import { isTracked } from './listing.js';
 
@@ -28,16 +29,11 @@ export async function copyInto(dir: string, { settings, signal }: Job, { filesOn
     const source = await unlessMissing(realpath(named));
     if (!source) throw new SetupError(`copy: ${named} does not exist`);
     if (filesOnly && (await stat(source)).isDirectory()) continue;
-    if (await isBehindLink(dir, path))
+    // Through a link, a copy would land outside the checkout, or where it would be committed.
+    if (await obstacleTo(dir, toRaw(path)))
       throw new SetupError(`copy: ${path} cannot be put in the checkout, where its folder is a link or a file`);
     await removeFolder(target);
     await mkdir(dirname(target), { recursive: true });
     await copyTree(source, target, signal);
   }
-}
-
-/** Through a link, a copy would land outside the checkout, or where it would be committed. */
-async function isBehindLink(dir: string, path: string): Promise<boolean> {
-  const folders = await Promise.all(foldersOf(path).map((folder) => unlessMissing(lstat(join(dir, folder)))));
-  return folders.some((stats) => stats && !stats.isDirectory());
 }

@@ -1,3 +1,4 @@
+import { entriesOf } from '../../../host/git/git.js';
 import { findProgram } from '../../../host/programs.js';
 
 /**
@@ -34,6 +35,22 @@ export function hasLfs(): boolean {
 }
 
 export const quotedSetting = (value: string): string => JSON.stringify(value);
+
+export type Setting = [key: string, value: string];
+
+/** As lines of a configuration file. */
+export function textOfSetting([key, value]: Setting): string {
+  const [, section, subsection, name] = /^([^.]*)(?:\.(.*))?\.([^.]*)$/.exec(key) ?? [];
+  return `[${section}${subsection === undefined ? '' : ` ${quotedSetting(subsection)}`}]\n${name} = ${quotedSetting(value)}\n`;
+}
+
+/** What `git config -z` listed. */
+export function settingsIn(output: string): Setting[] {
+  return entriesOf(output).map((entry) => {
+    const [key = '', value = 'true'] = entry.split(/\n(.*)/s);
+    return [key, value];
+  });
+}
 
 /** The text of a git configuration file for a checkout of `commit`. `first` is overridden by the rest. */
 export function gitSettings(commit: string, first: string): string {

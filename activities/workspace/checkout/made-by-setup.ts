@@ -3,6 +3,7 @@ import { unlessMissing } from '../../../host/files.js';
 import type { RawPath } from '../paths.js';
 import { fileAt, PathSet, rawEntries, rawInput, readable, toRaw } from '../paths.js';
 import type { Checkout } from './checkout.js';
+import { thoseStayingIn } from './links.js';
 import type { Listing } from './listing.js';
 import { filesIn, findStrays } from './strays.js';
 
@@ -40,5 +41,8 @@ export async function rewrittenByWorker({ dir, notes }: Checkout): Promise<RawPa
   const inside = await Promise.all(made.map(toRaw).map((path) => filesIn(dir, path, MOST_LISTED_FILES)));
   const files = [...made.map(toRaw), ...inside.flatMap((some) => some ?? [])];
   const written = await Promise.all(files.map(isNew));
-  return files.filter((_, index) => written[index]);
+  return await thoseStayingIn(
+    dir,
+    files.filter((_, index) => written[index]),
+  );
 }

@@ -4,6 +4,7 @@ import { entriesOf } from '../../../host/git/git.js';
 import { capture } from '../../../host/process/capture.js';
 import type { PathSet, RawPath } from '../paths.js';
 import { fileAt, RAW } from '../paths.js';
+import { staysIn } from './links.js';
 import type { EntryKind, Listing } from './listing.js';
 
 // `git clean` will not do: it passes over a `.git` in a tracked folder, over pipes and sockets, and
@@ -52,6 +53,7 @@ export async function findStrays(dir: string, listing: Listing, spared: PathSet,
 
 /** The files in a folder and below it, unless there are more than `most`. */
 export async function filesIn(dir: string, folder: RawPath, most: number): Promise<RawPath[] | undefined> {
+  if (!(await staysIn(dir, `${folder}/`))) return [];
   const files: RawPath[] = [];
   const folders = [folder];
   for (const current of folders) {

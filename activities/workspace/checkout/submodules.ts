@@ -1,10 +1,12 @@
 import { createHash } from 'node:crypto';
-import { copyFile, lstat, mkdir, readdir, readFile, realpath, rm, writeFile } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { lstat, mkdir, readdir, readFile, realpath, rm } from 'node:fs/promises';
+import { join, relative, resolve } from 'node:path';
 import { removeFolder, unlessMissing } from '../../../host/files.js';
 import { patchArgs } from '../diff.js';
-import { toRaw } from '../paths.js';
-import { excludeArgs, WorkTree } from './work-tree.js';
+import { fileAt, toRaw } from '../paths.js';
+import { obstacleTo, thoseStayingIn } from './links.js';
+import { resetSubmoduleGitDir } from './submodule-git-dir.js';
+import { excludeArgs, type WorkTree } from './work-tree.js';
 
 /** The commit that each submodule should be at, by path. */
 export type Gitlinks = Record<string, string>;
@@ -37,6 +39,8 @@ export class Submodules {
   async restore(links: Gitlinks, prefix = ''): Promise<void> {
     for (const [name, commit] of Object.entries(links)) {
       const path = prefix + name;
+      const obstacle = await obstacleTo(this.root.dir, toRaw(`${path}/`));
+      if (obstacle) await rm(fileAt(this.root.dir, obstacle));
       const { files, gitDir, excludes } = await this.at(path);
       if (!gitDir || (await files.git(['cat-file', '-e', commit], { allow: [1, 128] })).code !== 0) {
         await removeFolder(files.dir);
@@ -45,9 +49,7 @@ export class Submodules {
       }
       await files.checkOut(commit);
       await files.git(['clean', '-ffdq', ...excludes]);
-      for (const file of ['HEAD', 'index']) await rm(join(gitDir, file), { force: true });
-      await writeFile(join(gitDir, 'HEAD'), `${commit}\n`);
-      await copyFile(files.index, join(gitDir, 'index'));
+      await resetSubmoduleGitDir(files, gitDir, commit);
       await this.restore(await files.gitlinks(), `${path}/`);
     }
   }
@@ -73,7 +75,7 @@ export class Submodules {
     const edits: SubmoduleEdit[] = [];
     for (const [name, recorded] of Object.entries(links)) {
       const [path, head] = [prefix + name, heads[name]];
-      if (!head) continue;
+      if (!head || (await obstacleTo(this.root.dir, toRaw(`${path}/`)))) continue;
       const { files, gitDir, excludes } = await this.at(path);
       const treeOf = async (commit?: string): Promise<string> => {
         await files.git(['read-tree', ...(commit ? ['--reset', commit] : ['--empty'])]);
@@ -102,17 +104,13 @@ export class Submodules {
   /** `gitDir` is missing unless the submodule is populated. */
   private async at(path: string): Promise<{ files: WorkTree; gitDir?: string; excludes: string[] }> {
     const dir = join(this.root.dir, path);
-    const dotGit = join(dir, '.git');
-    const named = resolve(dir, /^gitdir: (.+)/.exec(await textOf(dotGit))?.[1] ?? '.git');
-    const inCheckout =
-      (await isFolder(named)) && (await realpath(named)).startsWith(`${await realpath(this.root.dir)}/`);
-    const gitDir = inCheckout ? named : undefined;
+    const gitDir = await this.gitDirOf(path);
 
     const objects = join(this.home, 'objects');
     await mkdir(objects, { recursive: true });
     const index = join(this.home, createHash('sha256').update(path).digest('hex'));
     await rm(`${index}.lock`, { force: true });
-    const files = new WorkTree(this.root.store, dir, this.root.gitDir, index, {
+    const files = this.root.at(dir, index, {
       GIT_OBJECT_DIRECTORY: objects,
       ...(gitDir && {
         GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(gitDir, 'objects')),
@@ -121,6 +119,23 @@ export class Submodules {
     });
     const inside = this.provided.filter((file) => file.startsWith(`${path}/`));
     return { files, gitDir, excludes: excludeArgs(inside.map((file) => file.slice(path.length + 1))) };
+  }
+
+  /** A run can name any folder. Git puts it in its parent's `.git/modules`, or leaves it where a clone has it. */
+  private async gitDirOf(path: string): Promise<string | undefined> {
+    const { dir } = this.root;
+    const named = /^gitdir: (.+)/.exec(await textOf(join(dir, path, '.git')))?.[1] ?? '.git';
+    const inside = relative(await realpath(dir), resolve(await realpath(dir), path, named));
+    const isUsual = inside === `${path}/.git` || /(^|\/)\.git\/modules\/./.test(inside);
+    const isReal =
+      isUsual &&
+      (
+        await thoseStayingIn(
+          dir,
+          [path, inside].map((name) => toRaw(`${name}/`)),
+        )
+      ).length === 2;
+    return isReal && (await isFolder(join(dir, inside))) ? join(dir, inside) : undefined;
   }
 }
 

@@ -1,11 +1,14 @@
+import { join } from 'node:path';
 import type { Environment } from '../../../host/environment.js';
+import { removeFolder } from '../../../host/files.js';
 import { GitError } from '../../../host/git/errors.js';
 import type { GitOptions, GitResult } from '../../../host/git/git.js';
 import { entriesOf } from '../../../host/git/git.js';
 import type { Store } from '../../../host/git/store.js';
-import { lfsRemoteArgs } from '../branch/lfs.js';
+import { LFS_SETTINGS, lfsRemoteArgs } from '../branch/lfs.js';
 import type { RawPath } from '../paths.js';
 import { ignoreLine, rawInput } from '../paths.js';
+import { startingIn, type UserFilter, userFiltersOf } from './user-filters.js';
 
 export const excludeArgs = (paths: readonly string[]): string[] => paths.map((path) => `--exclude=${ignoreLine(path)}`);
 
@@ -20,14 +23,27 @@ export class WorkTree {
     readonly gitDir: string,
     readonly index: string,
     private readonly env: Environment = {},
+    /** Asked once, for this and all that are made from it. */
+    protected readonly shared: { filters?: Promise<UserFilter[]> } = {},
   ) {}
 
   /** The same folder, read by another index. */
   withIndex(index: string): WorkTree {
-    return new WorkTree(this.store, this.dir, this.gitDir, index, this.env);
+    return this.at(this.dir, index, this.env);
   }
 
-  git(args: string[], options?: Partial<GitOptions>): Promise<GitResult> {
+  /** Another work tree with the same git folder. */
+  at(dir: string, index: string, env: Environment): WorkTree {
+    return new WorkTree(this.store, dir, this.gitDir, index, env, this.shared);
+  }
+
+  userFilters(): Promise<UserFilter[]> {
+    this.shared.filters ??= userFiltersOf(this.store, this.gitDir);
+    return this.shared.filters;
+  }
+
+  async git(args: string[], options?: Partial<GitOptions>): Promise<GitResult> {
+    const filters = startingIn(this.store.home, await this.userFilters()).flatMap((pair) => ['-c', pair.join('=')]);
     const env = {
       ...this.env,
       GIT_DIR: this.gitDir,
@@ -36,7 +52,11 @@ export class WorkTree {
       GIT_ATTR_NOSYSTEM: '1',
       GIT_OPTIONAL_LOCKS: '0',
     };
-    return this.store.run([...lfsRemoteArgs(this.store), ...args], { cwd: this.dir, env, ...options });
+    return await this.store.run([...filters, ...lfsRemoteArgs(this.store), ...args], {
+      cwd: this.dir,
+      env,
+      ...options,
+    });
   }
 
   async listFiles(...args: string[]): Promise<string[]> {
@@ -45,6 +65,8 @@ export class WorkTree {
 
   /** Writes each tracked file that is not as `commit` has it. */
   async checkOut(commit: string): Promise<void> {
+    // One that a run has left would tell Git LFS which server to call.
+    await removeFolder(join(this.dir, LFS_SETTINGS));
     await this.git(['read-tree', '--reset', '-u', commit]);
   }
 

@@ -1,9 +1,10 @@
-import { lstat, realpath } from 'node:fs/promises';
+import { lstat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { LIMITS } from '../../../contract/index.js';
 import { removeFolder, unlessMissing } from '../../../host/files.js';
 import { scratchDirOf } from '../checkout/agent-repository.js';
 import type { Checkout } from '../checkout/checkout.js';
+import { staysIn, thoseStayingIn } from '../checkout/links.js';
 import type { Listing } from '../checkout/listing.js';
 import { isTracked } from '../checkout/listing.js';
 import { rewrittenByWorker } from '../checkout/made-by-setup.js';
@@ -42,16 +43,15 @@ export async function workersChanges(checkout: Checkout, listing: Listing): Prom
 async function workersGitFile({ dir }: Checkout, name: string): Promise<string | undefined> {
   const file = join(dir, '.git', name);
   const [stats, given] = await Promise.all([file, scratchDirOf(dir)].map((path) => unlessMissing(lstat(path))));
-  return stats?.isFile() && given ? file : undefined;
+  return stats?.isFile() && given && (await staysIn(dir, `.git/${name}`)) ? file : undefined;
 }
 
 /** Scaffolding tools run `git init`. Git would record only a pointer to such a folder, and its files would be lost. */
 async function flattenRepositories({ dir }: Checkout, paths: RawPath[]): Promise<boolean> {
-  const root = await realpath(dir);
   const flatten = async (path: RawPath): Promise<boolean> => {
     const folder = path.replace(/\/$/, '');
     if (!(await unlessMissing(lstat(fileAt(dir, `${folder}/.git`))).catch(() => undefined))) return false;
-    if (!(await realpath(fileAt(dir, folder), 'buffer')).equals(fileAt(root, folder))) return false;
+    if (!(await staysIn(dir, `${folder}/`))) return false;
     await removeFolder(fileAt(dir, `${folder}/.git`));
     return true;
   };
@@ -76,7 +76,11 @@ async function withIndexOverrides(
 
   const indexed = new Set(rawEntries(theirs));
   const ignoredTops = new PathSet(status.ignored.map(readable));
-  const forced = [...indexed].filter((path) => !isTracked(listing, path) && mayAdd(path) && ignoredTops.covers(path));
+  // Git takes any name that is in an index, and the worker can write that by hand.
+  const forced = await thoseStayingIn(
+    checkout.dir,
+    [...indexed].filter((path) => !isTracked(listing, path) && mayAdd(path) && ignoredTops.covers(path)),
+  );
   const untracked = new Set(rawEntries(ours).filter((path) => !indexed.has(path)));
   return {
     written: [...status.written.filter((path) => !untracked.has(path)), ...forced],

@@ -2,7 +2,6 @@ import { mkdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { allFinished } from '../../../host/abort.js';
 import type { Checkout } from '../checkout/checkout.js';
-import { WorkTree } from '../checkout/work-tree.js';
 import type { RawPath } from '../paths.js';
 import { RAW, rawInput, readable } from '../paths.js';
 
@@ -44,10 +43,10 @@ async function namedFilters(checkout: Checkout, paths: RawPath[], ...flags: stri
 
 /** What would be committed, which a filter may have encrypted. It is kept out of the repository's objects. */
 export async function filteredContent(checkout: Checkout, path: RawPath, filter: string): Promise<Buffer> {
-  const { store, dir, gitDir, index, home } = checkout;
+  const { dir, index, home } = checkout;
   const objects = join(home, 'unscreened');
   await mkdir(objects, { recursive: true });
-  const apart = new WorkTree(store, dir, gitDir, index, { GIT_OBJECT_DIRECTORY: objects });
+  const apart = checkout.at(dir, index, { GIT_OBJECT_DIRECTORY: objects });
   const { stdout } = await apart.git([...requireFilter(filter), 'hash-object', '-w', '--', readable(path)]);
   return (await apart.git(['cat-file', 'blob', stdout.trim()])).bytes;
 }

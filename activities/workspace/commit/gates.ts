@@ -6,6 +6,7 @@ import { unlessMissing } from '../../../host/files.js';
 import { overlappingPieces } from '../../../host/secrets/secrets.js';
 import type { Job } from '../../../project/settings.js';
 import { oneLine } from '../../../text/index.js';
+import { LFS_SETTINGS } from '../branch/lfs.js';
 import type { Checkout } from '../checkout/checkout.js';
 import type { FolderStatus } from '../checkout/status.js';
 import type { RawPath } from '../paths.js';
@@ -64,6 +65,8 @@ async function objectionTo(screening: Screening, path: RawPath, filters: Filters
   const { job, checkout } = screening;
   const file = fileAt(checkout.dir, path);
   const stats = await unlessMissing(lstat(file));
+  if (stats && path.toLowerCase() === LFS_SETTINGS)
+    return 'it tells Git LFS which server to call, which only a person may change';
   if (stats?.isSymbolicLink()) screening.onContent(await readlink(file, 'buffer'));
   if (!stats?.isFile()) return undefined;
 

@@ -6,6 +6,7 @@ import { overlappingPieces, type Secrets } from '../../../host/secrets/secrets.j
 import type { Job } from '../../../project/settings.js';
 import { scratchDirOf } from '../checkout/agent-repository.js';
 import type { Checkout } from '../checkout/checkout.js';
+import { thoseStayingIn } from '../checkout/links.js';
 import type { FolderStatus } from '../checkout/status.js';
 import { filesIn } from '../checkout/strays.js';
 import type { RawPath } from '../paths.js';
@@ -51,7 +52,7 @@ export async function keepFiles(
   earlier?: string,
 ): Promise<boolean> {
   let isAnyKept = false;
-  for (const path of paths) {
+  for (const path of await thoseStayingIn(dir, paths)) {
     const [source, target] = [fileAt(dir, path), fileAt(folder, path)];
     const stats = await unlessMissing(lstat(source));
     if (!stats?.isFile() || stats.size > MOST_BYTES) continue;
