@@ -4,6 +4,7 @@ import { without, workerEnvironment } from '../host/environment.js';
 import { MIN_SECRET_LENGTH } from '../host/secrets/secrets.js';
 import { holdsSecret } from '../host/secrets/variables.js';
 import type { AgentRun, Settings } from '../project/settings.js';
+import { LENDS_PACKAGES, withoutShellHabits, withWholeGitSettings } from './sandbox/borrowed-variables.js';
 
 const MODEL_PROVIDER = /^(ANTHROPIC|CLAUDE|OPENAI|CODEX|GEMINI|COPILOT|AWS_BEARER)_/;
 
@@ -17,7 +18,7 @@ type Where = Pick<AgentRun, 'taskId' | 'stage' | 'phase' | 'round'>;
 export function agentEnvironment(settings: Settings, role: string, where: Where): Environment {
   return {
     ...without(
-      workerEnvironment(),
+      withoutShellHabits(workerEnvironment()),
       (name, value) => /^(TEMPORAL|LASTWORD)_/.test(name) || holdsAny(value, settings.withheld),
     ),
     LASTWORD_ROLE: role,
@@ -45,10 +46,12 @@ export function shellEnvironment(
     isSecretVariable(settings, name, value) &&
     (sandbox ? !sandbox.env.includes(name) : MODEL_PROVIDER.test(name) || holdsAny(value, settings.agentSecrets));
   const all = agentEnvironment(settings, role, where);
-  const env = without(all, isWithheld);
+  const passedOn = sandbox ? sandbox.env : [];
+  const isLent = (name: string): boolean => LENDS_PACKAGES.test(name) && !passedOn.includes(name);
+  const env = without(all, (name, value) => isWithheld(name, value) || isLent(name));
   return {
-    env: { ...env, CI: 'true', LASTWORD_BASE: baseCommit },
-    withheld: Object.keys(all).filter((name) => !Object.hasOwn(env, name)),
+    env: { ...withWholeGitSettings(env), CI: 'true', LASTWORD_BASE: baseCommit },
+    withheld: Object.keys(all).filter((name) => !Object.hasOwn(env, name) && !isLent(name)),
   };
 }
 

@@ -2,11 +2,16 @@ import type { Dispatcher, RequestInit, Response } from 'undici';
 import { isLoopback } from '../client/connection.js';
 
 let proxied: Dispatcher | undefined;
+/** Node's own would use the proxy too, under `NODE_USE_ENV_PROXY`. */
+let direct: Dispatcher | undefined;
 
 /** `fetch`, by way of the proxy that the usual variables name, in either case. Loopback goes direct. */
 export async function fetchOutward(url: string, init: RequestInit = {}): Promise<Response> {
-  const { fetch, EnvHttpProxyAgent } = await import('undici');
-  if (isLoopback(new URL(url).host)) return await fetch(url, init);
+  const { fetch, Agent, EnvHttpProxyAgent } = await import('undici');
+  if (isLoopback(new URL(url).host)) {
+    direct ??= new Agent();
+    return await fetch(url, { ...init, dispatcher: direct });
+  }
   proxied ??= new EnvHttpProxyAgent();
   return await fetch(url, { ...init, dispatcher: proxied });
 }

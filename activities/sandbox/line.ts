@@ -10,6 +10,7 @@ import type { Job } from '../../project/settings.js';
 import { type LineRole, shellEnvironment } from '../environment.js';
 import { fileNames, listingOf } from '../workspace/checkout/listing.js';
 import type { Workspace } from '../workspace/checkout/provision.js';
+import { foldersOf } from '../workspace/paths.js';
 import { scriptsOf } from './scripts.js';
 import { workingSurroundings } from './surroundings.js';
 
@@ -49,6 +50,8 @@ export async function surroundingsOfLine(
     confinement: {
       ...confinement,
       scripts: scriptsOf(command),
+      // Node looks for a package in every folder above, and many a home folder has a stray install.
+      emptied: [...confinement.emptied, ...foldersOf(checkout.dir).map((folder) => `${folder}/node_modules`)],
       nearby: isSetup ? await localSubmodules(checkout.store, base.commit) : [],
       // By the base's files, so that a worker opens nothing by adding a manifest.
       packageManagers: isSetup

@@ -42,15 +42,15 @@ export async function projectSurroundings(
   const objects = [join(commonDir, 'objects'), join(commonDir, 'lfs/objects')];
   const confinement: Confinement = {
     ...NOTHING_ADDED,
-    own: { ...own, read: [...own.read, ...objects, ...(git ? [git.copy] : [])] },
+    own: { ...own, read: [...own.read, ...objects, ...(git.copy ? [git.copy] : [])] },
     added,
-    secretSettings: [...(git?.files ?? []), ...profileKeyFiles()],
+    emptied: [...git.files, ...profileKeyFiles()],
     workingTrees: [configPath, commonDir],
     repositories: repo.kind === 'path' ? [repo.location, dir] : [dir],
     stateDirs,
     network: 'host',
   };
-  return { confinement, env: git ? { ...env, GIT_CONFIG_GLOBAL: git.copy } : env };
+  return { confinement, env: git.copy ? { ...env, GIT_CONFIG_GLOBAL: git.copy } : env };
 }
 
 /** Every project's, since each holds the key to its tasks. */

@@ -11,33 +11,38 @@ import { versionOf } from '../../project/copied-settings.js';
 import { settingsIn, textOfSetting } from '../workspace/checkout/git-settings.js';
 
 // Tools need the user's git settings, such as a name, a proxy or a certificate. So those files are hidden only if
-// they hold a secret, and git is then given a copy without it.
+// they hold a secret. Git is then given a copy without it, as it is if they have it sign.
 
 const USUAL_FILES = ['~/.config/git/config', '~/.gitconfig'];
 const INCLUDE = /^include(if\..*)?\.path$/;
 const ALWAYS_SECRET = /\.(extraheader|smtppass)$/;
+/** The keys are hidden, so a test that commits in a repository of its own would fail. */
+const SIGNS = /^(commit|tag)\.gpgsign$/;
 
 interface UserGitSettings {
   /** Every file that was looked for, included ones too. */
   files: string[];
   secretFiles: string[];
+  /** The files that a setting names for logging in. */
+  logins: string[];
+  signs: boolean;
   /** The other settings that are in force, as text. */
   harmless: string;
 }
 
 let last: { version: string; settings: UserGitSettings } | undefined;
 
-/** The user's git files that hold a secret and are not `opened`, and what stands in for them. Nothing if there are none. */
+/** The user's git files that hold a secret and are not `opened`, and the settings that git gets in their place, if any. */
 export async function hiddenGitSettings(
   stateDir: string,
   opened: string[],
-): Promise<{ files: string[]; copy: string } | undefined> {
-  const { secretFiles, harmless } = await currentSettings();
+): Promise<{ files: string[]; copy?: string }> {
+  const { secretFiles, logins, signs, harmless } = await currentSettings();
   const files = secretFiles.filter((file) => !opened.includes(file));
-  if (files.length === 0) return undefined;
+  if (files.length === 0 && (!signs || secretFiles.length > 0)) return { files: logins };
   const copy = join(stateDir, `gitconfig-${createHash('sha256').update(harmless).digest('hex').slice(0, 12)}`);
   if (!existsSync(copy)) await writeAtomically(copy, harmless);
-  return { files, copy };
+  return { files: [...files, ...logins], copy };
 }
 
 async function currentSettings(): Promise<UserGitSettings> {
@@ -47,7 +52,7 @@ async function currentSettings(): Promise<UserGitSettings> {
   const known = last;
   if (known && known.version === (await versionWith(known.settings))) return known.settings;
 
-  const settings: UserGitSettings = { files: [], secretFiles: [], harmless: '' };
+  const settings: UserGitSettings = { files: [], secretFiles: [], logins: [], signs: false, harmless: '' };
   for (const file of chosen) await readInto(settings, file, true);
   for (const file of usual) await readInto(settings, file, chosen.length === 0);
   last = { version: await versionWith(settings), settings };
@@ -60,12 +65,19 @@ async function readInto(settings: UserGitSettings, file: string, isInForce: bool
   if (!existsSync(file)) return;
   const { stdout } = await runGit(['config', '--file', file, '--list', '-z'], { cwd: '/', allow: [128] });
   for (const [key, value] of settingsIn(stdout)) {
-    if (INCLUDE.test(key)) {
-      const included = resolve(dirname(file), value.replace(/^~(?=\/)/, homedir));
-      await readInto(settings, included, isInForce && key === 'include.path');
-    } else if (isSecret(key, value)) settings.secretFiles.push(file);
+    const named = (path: string): string => resolve(dirname(file), path.replace(/^(~|\$HOME)(?=\/)/, homedir));
+    settings.logins.push(...loginFilesIn(key, value).map(named));
+    if (INCLUDE.test(key)) await readInto(settings, named(value), isInForce && key === 'include.path');
+    else if (SIGNS.test(key)) settings.signs ||= isInForce && value !== 'false';
+    else if (isSecret(key, value)) settings.secretFiles.push(file);
     else if (isInForce) settings.harmless += textOfSetting([key, value]);
   }
+}
+
+function loginFilesIn(key: string, value: string): string[] {
+  if (/^http\.(.*\.)?(cookiefile|sslkey)$/.test(key)) return value ? [value] : [];
+  const stored = /^credential\.(.*\.)?helper$/.test(key) && /store\s.*--file[= ]\s*(?:(["'])(.+?)\1|(\S+))/.exec(value);
+  return stored ? [stored[2] ?? stored[3] ?? ''] : [];
 }
 
 /** A key may have a URL in its middle, and that a password. */

@@ -30,6 +30,8 @@ const OWN_ENVIRONMENT = {
   GIT_TERMINAL_PROMPT: '0',
   // A commit's id must stand for its own files, whatever `git replace` says.
   GIT_NO_REPLACE_OBJECTS: '1',
+  // A clone has the files, and not their pointers.
+  GIT_LFS_SKIP_SMUDGE: '0',
   GIT_AUTHOR_NAME: 'lastword',
   GIT_AUTHOR_EMAIL: 'lastword@localhost',
   GIT_COMMITTER_NAME: 'lastword',

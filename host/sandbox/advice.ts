@@ -44,10 +44,11 @@ export async function adviceFor({ confinement, env, text, withheld = [], key = '
     mentions.slice(-MOST_PATHS).map(({ path, line }) => adviceOnPath(rules, path.replace(/\.$/, ''), line, key)),
   );
   const words = new Set(text.match(/\w+/g));
+  const lacksProxy = confinement.network === 'host' && (OFFLINE.test(text) || /ETIMEDOUT|timed out/i.test(text));
   const advice = [
     ...byPath,
     ...withheld
-      .filter((name) => words.has(name))
+      .filter((name) => words.has(name) || (/_proxy$/i.test(name) && lacksProxy))
       .map((name) => `${name} holds a secret, so it was withheld. To pass it on, add it to ${key}.env.`),
     NO_SSH_LOGIN.test(text) && `The sandbox hides your SSH keys. To use them, add ~/.ssh to ${key}.read.`,
     NO_GIT_LOGIN.test(text) &&

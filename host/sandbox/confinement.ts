@@ -16,8 +16,8 @@ export interface Confinement {
   repositories: string[];
   /** Nothing inside one can be opened, but what is its `own`. */
   stateDirs: string[];
-  /** Files of settings that were found to hold a secret. */
-  secretSettings: string[];
+  /** Files and folders that read as empty, such as settings that were found to hold a secret. */
+  emptied: string[];
   /** Those whose settings it can read, with the registries' tokens in them. */
   packageManagers: PackageManagerName[];
   /** `private` is a loopback of its own, and nothing else. */
@@ -31,7 +31,7 @@ export const NOTHING_ADDED: Omit<Confinement, 'own' | 'network'> = {
   workingTrees: [],
   repositories: [],
   stateDirs: [],
-  secretSettings: [],
+  emptied: [],
   packageManagers: [],
 };
 

@@ -13,7 +13,7 @@ const TEMPORARY = words('/tmp /var/tmp /run /var/run $TMPDIR $TMP $TEMP $XDG_RUN
 
 const CREDENTIALS = words(`
   ~/.ssh ~/.gnupg $GNUPGHOME ~/.password-store ~/.local/share/keyrings ~/.local/share/kwalletd ~/.pki
-  ~/.git-credentials ~/.config/git/credentials ~/.cache/git/credential ~/.Xauthority $XAUTHORITY
+  ~/.git-credentials ~/.gitcookies ~/.config/git/credentials ~/.cache/git/credential ~/.Xauthority $XAUTHORITY
   ~/.config/gh $GH_CONFIG_DIR ~/.config/hub ~/.config/glab-cli ~/.config/tea
   ~/.aws $AWS_SHARED_CREDENTIALS_FILE $AWS_WEB_IDENTITY_TOKEN_FILE ~/.azure ~/.oci ~/.s3cfg ~/.boto
   ~/.config/gcloud $CLOUDSDK_CONFIG $GOOGLE_APPLICATION_CREDENTIALS ~/.config/doctl ~/.config/rclone

@@ -26,7 +26,7 @@ export function viewOf({ confinement, env, starter }: Run): View {
     ...existing(hostSockets(), 'socket'),
     ...existing(packageSettings, 'settings'),
     ...existing(packageSettingsOf(confinement.packageManagers, starter.env, env), 'read'),
-    ...existing([...places.startUp, ...confinement.secretSettings], 'settings'),
+    ...existing([...places.startUp, ...confinement.emptied], 'settings'),
   ];
   const state = existing(confinement.stateDirs, 'state');
   const trees = existing(

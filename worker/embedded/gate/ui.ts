@@ -1,7 +1,7 @@
 // A browser sends its cookies to every port of a host, so any other local server may see ours. The
 // cookie therefore opens only the UI's own files. Its data needs a token that the page keeps in
 // `localStorage`, which no other port can read.
-import { type IncomingMessage, type RequestListener, type ServerResponse, request as send } from 'node:http';
+import { Agent, type IncomingMessage, type RequestListener, type ServerResponse, request as send } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { bearsKey, derive, isSame } from '../../../host/access/key.js';
@@ -60,6 +60,9 @@ export function uiGate(key: string, origins: FreshOrigins, uiPort: () => number 
   };
 }
 
+/** Node's own would go by way of a proxy, under `NODE_USE_ENV_PROXY`. */
+const direct = new Agent({ keepAlive: true });
+
 function refuse(response: ServerResponse, status: number, reason: string): void {
   response.writeHead(status, { 'content-type': 'text/plain', 'cache-control': 'no-store' }).end(`${reason}\n`);
 }
@@ -67,7 +70,10 @@ function refuse(response: ServerResponse, status: number, reason: string): void 
 async function relay(request: IncomingMessage, response: ServerResponse, port: number, script: string): Promise<void> {
   const { authorization: _key, [TOKEN_HEADER]: _token, 'accept-encoding': _encoding, ...headers } = request.headers;
   const answer = await new Promise<IncomingMessage>((resolve, reject) => {
-    const outgoing = send({ host: '127.0.0.1', port, method: request.method, path: request.url, headers }, resolve);
+    const outgoing = send(
+      { host: '127.0.0.1', port, method: request.method, path: request.url, headers, agent: direct },
+      resolve,
+    );
     request.pipe(outgoing.on('error', reject));
     response.on('close', () => response.writableFinished || outgoing.destroy());
   });
