@@ -4,6 +4,7 @@ import { describeExit, type Exit, type ProcessOptions } from '../../host/process
 import { locateProgram } from '../../host/programs.js';
 import type { Confinement } from '../../host/sandbox/confinement.js';
 import { runConfined } from '../../host/sandbox/sandbox.js';
+import { commandPastShims } from '../../host/shims.js';
 import { scriptsOf } from '../sandbox/scripts.js';
 import type { ProgramRun } from './program-run.js';
 
@@ -27,8 +28,10 @@ export async function launch(
   confinement: Confinement | null = null,
 ): Promise<Ended> {
   const { cwd, signal } = run;
-  const env = run.confinement && !confinement ? withoutLocalCode(run.env) : run.env;
-  const command = [locateProgram(name, env, cwd), ...args];
+  const isOutside = run.confinement && !confinement;
+  const env = isOutside ? withoutLocalCode(run.env) : run.env;
+  const program = locateProgram(name, env, cwd);
+  const command = [...(isOutside ? await commandPastShims(program, env) : [program]), ...args];
   const stderr = new Tail(2000);
   const onStderr = (block: string): void => {
     run.log(block);

@@ -9,10 +9,11 @@ import { connect } from '../../dist/client/index.js';
 import { APPROVE, logFiles, sh, spawnWorker } from '../failures/support.ts';
 import { freePort } from '../support/ports.ts';
 import { scratch, writeFiles } from '../support/repository.ts';
+import { TOOLS } from '../support/tools.ts';
 import { held, world } from '../support/world.ts';
 
 const PACKAGE = join(import.meta.dirname, '../..');
-const BIN = join(process.env.LASTWORD_TEST_TOOLS ?? '/opt/lastword-test-tools', 'caddy/bin');
+const BIN = join(TOOLS, 'caddy/bin');
 const KEY = 'a-key-for-the-gate-0123456789';
 const { services, configs } = parse(readFileSync(join(PACKAGE, 'docker-compose.temporal.yml'), 'utf8'), {
   merge: true,

@@ -6,11 +6,11 @@ import { expect, inject, onTestFinished, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { runCli } from '../support/cli.ts';
 import { makeRepository, scratch, writeFiles } from '../support/repository.ts';
+import { TOOLS } from '../support/tools.ts';
 
 // Projects made by their own tools and configured by `init`, with nothing scripted but the agents. It runs as any user.
 
 /** Go, Python, pytest and uv, which test/install-tools.sh puts there. */
-const TOOLS = process.env.LASTWORD_TEST_TOOLS ?? '/opt/lastword-test-tools';
 
 /** In place of PyPI: wheels of what is installed beside this Python, in a folder of the project. */
 const MAKE_WHEELS = `

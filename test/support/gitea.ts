@@ -6,8 +6,9 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import pRetry from 'p-retry';
 import { freePort } from './ports.ts';
+import { TOOLS } from './tools.ts';
 
-const BIN = join(process.env.LASTWORD_TEST_TOOLS ?? '/opt/lastword-test-tools', 'gitea/bin');
+const BIN = join(TOOLS, 'gitea/bin');
 const NOBODY = 65534;
 const PASSWORD = 'a-password-for-tests';
 

@@ -5,6 +5,7 @@ import { GitError } from '../../../host/git/errors.js';
 import type { GitOptions, GitResult } from '../../../host/git/git.js';
 import { entriesOf } from '../../../host/git/git.js';
 import type { Store } from '../../../host/git/store.js';
+import { pathToRealGit } from '../../../host/shims.js';
 import { LFS_SETTINGS, lfsRemoteArgs } from '../branch/lfs.js';
 import type { RawPath } from '../paths.js';
 import { ignoreLine, rawInput } from '../paths.js';
@@ -24,7 +25,7 @@ export class WorkTree {
     readonly index: string,
     private readonly env: Environment = {},
     /** Asked once, for this and all that are made from it. */
-    protected readonly shared: { filters?: Promise<UserFilter[]> } = {},
+    protected readonly shared: { filters?: Promise<UserFilter[]>; path?: Promise<string> } = {},
   ) {}
 
   /** The same folder, read by another index. */
@@ -43,9 +44,11 @@ export class WorkTree {
   }
 
   async git(args: string[], options?: Partial<GitOptions>): Promise<GitResult> {
+    this.shared.path ??= pathToRealGit();
     const filters = startingIn(this.store.home, await this.userFilters()).flatMap((pair) => ['-c', pair.join('=')]);
     const env = {
       ...this.env,
+      PATH: await this.shared.path,
       GIT_DIR: this.gitDir,
       GIT_WORK_TREE: this.dir,
       GIT_INDEX_FILE: this.index,

@@ -177,7 +177,13 @@ test('with http_proxy set, Temporal and loopback are reached directly, and other
   const { cliAt, cwd } = embeddedProject(
     `${CONFIG}notify: ${JSON.stringify(notify.map((webhook) => ({ webhook, on: ['task.ended'] })))}`,
   );
-  const cli = cliAt(cwd, { http_proxy: proxy, https_proxy: proxy, no_proxy: '', NO_PROXY: '' });
+  const cli = cliAt(cwd, {
+    http_proxy: proxy,
+    https_proxy: proxy,
+    no_proxy: '',
+    NO_PROXY: '',
+    NODE_USE_ENV_PROXY: '1',
+  });
   expect((await cli('run', 'Easy')).code).toBe(0);
   await expect.poll(() => [direct, proxied]).toEqual([['/near'], ['http://hooks.invalid/far']]);
 });
