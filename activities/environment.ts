@@ -4,7 +4,7 @@ import { without, workerEnvironment } from '../host/environment.js';
 import { MIN_SECRET_LENGTH } from '../host/secrets/secrets.js';
 import { holdsSecret } from '../host/secrets/variables.js';
 import type { AgentRun, Settings } from '../project/settings.js';
-import { LENDS_PACKAGES, withoutShellHabits, withWholeGitSettings } from './sandbox/borrowed-variables.js';
+import { lendsPackages, withoutShellHabits, withWholeGitSettings } from './sandbox/borrowed-variables.js';
 
 const MODEL_PROVIDER = /^(ANTHROPIC|CLAUDE|OPENAI|CODEX|GEMINI|COPILOT|AWS_BEARER)_/;
 
@@ -46,8 +46,8 @@ export function shellEnvironment(
     isSecretVariable(settings, name, value) &&
     (sandbox ? !sandbox.env.includes(name) : MODEL_PROVIDER.test(name) || holdsAny(value, settings.agentSecrets));
   const all = agentEnvironment(settings, role, where);
-  const passedOn = sandbox ? sandbox.env : [];
-  const isLent = (name: string): boolean => LENDS_PACKAGES.test(name) && !passedOn.includes(name);
+  const isLent = (name: string): boolean =>
+    !!sandbox && !sandbox.env.includes(name) && lendsPackages(name, all[name] ?? '');
   const env = without(all, (name, value) => isWithheld(name, value) || isLent(name));
   return {
     env: { ...withWholeGitSettings(env), CI: 'true', LASTWORD_BASE: baseCommit },

@@ -16,7 +16,7 @@ export function workerEnvironment(): Environment {
   return without(process.env, (name) => GIT_LOCATION.test(name));
 }
 
-const SEARCH_PATH = /^(PATH|NODE_PATH|LD_LIBRARY_PATH|DYLD_\w+_PATH)$/;
+const SEARCH_PATH = /^(PATH|NODE_PATH|PYTHONPATH|RUBYLIB|PERL5LIB|LD_LIBRARY_PATH|DYLD_\w+_PATH)$/;
 const PRELOAD = /(^|[\s"])(-r|--require|--import|--(experimental.)?loader|--env.file)\b/;
 
 /**

@@ -48,6 +48,8 @@ function environmentFor(run: ProgramRun, agent: ProgramSettings): Environment {
     ...without(run.env, (name, value) => isSecretName(name) && !LOGIN.test(name) && run.isWithheld(name, value)),
     // Every run starts with a fresh context.
     CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
+    // It would attach any file that the prompt names as `@path`, past its sandbox, and the prompt quotes agents' output.
+    CLAUDE_CODE_DISABLE_ATTACHMENTS: '1',
     ...agent.env,
   };
 }

@@ -8,6 +8,7 @@ import { alsoWriting } from '../../host/sandbox/confinement.js';
 import { temporaryVariables } from '../../host/sandbox/enter.js';
 import { makeWritableFolders } from '../../host/sandbox/sandbox.js';
 import type { ProgramSettings } from '../../project/settings.js';
+import { skillsIn } from './codex-skills.js';
 import { CodexStream, LOG_OF_WAITS } from './codex-stream.js';
 import { launch, MAX_REPLY_LENGTH } from './launch.js';
 import { type ProgramRun, refuseArgs, withheldNames } from './program-run.js';
@@ -17,12 +18,15 @@ const REPLACES_SANDBOX =
   /^(-s|--sandbox|--yolo|--dangerously-bypass-approvals-and-sandbox|(-c|--config=)?(sandbox_mode|default_permissions))/;
 
 async function configFor(run: ProgramRun): Promise<string[]> {
+  const skills = (await skillsIn(run.cwd)).map((path) => `{path=${JSON.stringify(path)},enabled=false}`);
   const config = {
     approval_policy: '"never"',
     // Nothing in the checkout configures it. The base's guidance is in the prompt.
     projects: `{${JSON.stringify(await realpath(run.cwd))}={trust_level="untrusted"}}`,
     project_doc_max_bytes: '0',
     'skills.include_instructions': 'false',
+    // It would still load one that the prompt names as `$name`, which a worker's summary can do.
+    ...(skills.length > 0 && { 'skills.config': `[${skills.join()}]` }),
     // A connected app or a plugin could write where the sandbox does not reach.
     ...(run.role !== 'worker' && { 'features.apps': 'false', 'features.plugins': 'false' }),
     // Either would run the user's start-up files, and hand each command the keys that those export.

@@ -8,8 +8,11 @@ const FROM_NPM = /^(npm_|INIT_CWD$)/;
 const REACHES_PACKAGES =
   /^npm_config_(.*(registry|proxy|mirror|dist_?url|_auth.*)|ca|cafile|strict.ssl|(user|global)config|\/\/.*)$/;
 
-/** They lend a project the packages or the environment of another. */
-export const LENDS_PACKAGES = /^(NODE_PATH|PYTHONPATH|VIRTUAL_ENV|(POETRY|PIPENV)_ACTIVE)$/;
+/** Whether it lends a project the packages or the environment of another. Nix's and Guix's are its toolchain. */
+export function lendsPackages(name: string, value: string): boolean {
+  const isToolchain = value.split(':').every((path) => /^\/(nix|gnu)\/store\//.test(path));
+  return /^(NODE_PATH|PYTHONPATH|VIRTUAL_ENV|(POETRY|PIPENV)_ACTIVE)$/.test(name) && !isToolchain;
+}
 
 /** For every run. With `CDPATH`, `cd api` may enter another project. */
 export function withoutShellHabits(env: Environment): Environment {

@@ -6,6 +6,7 @@ import { serverLink } from '../../client/embedded.js';
 import { stateRoot } from '../../client/state-root.js';
 import type { SandboxSettings } from '../../contract/index.js';
 import type { Environment } from '../../host/environment.js';
+import { configVariables } from '../../host/git/remote.js';
 import { openStore } from '../../host/git/store.js';
 import { isInside } from '../../host/paths.js';
 import { type Confinement, NOTHING_ADDED } from '../../host/sandbox/confinement.js';
@@ -50,7 +51,8 @@ export async function projectSurroundings(
     stateDirs,
     network: 'host',
   };
-  return { confinement, env: git.copy ? { ...env, GIT_CONFIG_GLOBAL: git.copy } : env };
+  const overrides = Object.keys(git.overrides).length > 0 && configVariables({ config: git.overrides }, env);
+  return { confinement, env: { ...env, ...overrides, ...(git.copy && { GIT_CONFIG_GLOBAL: git.copy }) } };
 }
 
 /** Every project's, since each holds the key to its tasks. */

@@ -4,14 +4,14 @@ import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { writeAtomically } from '../../host/files.js';
 import { runGit } from '../../host/git/git.js';
+import { settingsIn, textOfSetting } from '../../host/git/settings.js';
 import { expand } from '../../host/sandbox/places.js';
 import { passwordsIn } from '../../host/secrets/values.js';
 import { secretsInSetting } from '../../host/secrets/variables.js';
 import { versionOf } from '../../project/copied-settings.js';
-import { settingsIn, textOfSetting } from '../workspace/checkout/git-settings.js';
 
 // Tools need the user's git settings, such as a name, a proxy or a certificate. So those files are hidden only if
-// they hold a secret. Git is then given a copy without it, as it is if they have it sign.
+// they hold a secret, and git is then given a copy without it.
 
 const USUAL_FILES = ['~/.config/git/config', '~/.gitconfig'];
 const INCLUDE = /^include(if\..*)?\.path$/;
@@ -25,7 +25,8 @@ interface UserGitSettings {
   secretFiles: string[];
   /** The files that a setting names for logging in. */
   logins: string[];
-  signs: boolean;
+  /** What is turned off for a run. */
+  overrides: Record<string, string>;
   /** The other settings that are in force, as text. */
   harmless: string;
 }
@@ -36,13 +37,13 @@ let last: { version: string; settings: UserGitSettings } | undefined;
 export async function hiddenGitSettings(
   stateDir: string,
   opened: string[],
-): Promise<{ files: string[]; copy?: string }> {
-  const { secretFiles, logins, signs, harmless } = await currentSettings();
+): Promise<{ files: string[]; copy?: string; overrides: Record<string, string> }> {
+  const { secretFiles, logins, overrides, harmless } = await currentSettings();
   const files = secretFiles.filter((file) => !opened.includes(file));
-  if (files.length === 0 && (!signs || secretFiles.length > 0)) return { files: logins };
+  if (files.length === 0) return { files: logins, overrides };
   const copy = join(stateDir, `gitconfig-${createHash('sha256').update(harmless).digest('hex').slice(0, 12)}`);
   if (!existsSync(copy)) await writeAtomically(copy, harmless);
-  return { files: [...files, ...logins], copy };
+  return { files: [...files, ...logins], copy, overrides };
 }
 
 async function currentSettings(): Promise<UserGitSettings> {
@@ -52,7 +53,7 @@ async function currentSettings(): Promise<UserGitSettings> {
   const known = last;
   if (known && known.version === (await versionWith(known.settings))) return known.settings;
 
-  const settings: UserGitSettings = { files: [], secretFiles: [], logins: [], signs: false, harmless: '' };
+  const settings: UserGitSettings = { files: [], secretFiles: [], logins: [], overrides: {}, harmless: '' };
   for (const file of chosen) await readInto(settings, file, true);
   for (const file of usual) await readInto(settings, file, chosen.length === 0);
   last = { version: await versionWith(settings), settings };
@@ -68,7 +69,7 @@ async function readInto(settings: UserGitSettings, file: string, isInForce: bool
     const named = (path: string): string => resolve(dirname(file), path.replace(/^(~|\$HOME)(?=\/)/, homedir));
     settings.logins.push(...loginFilesIn(key, value).map(named));
     if (INCLUDE.test(key)) await readInto(settings, named(value), isInForce && key === 'include.path');
-    else if (SIGNS.test(key)) settings.signs ||= isInForce && value !== 'false';
+    else if (SIGNS.test(key) && value !== 'false') settings.overrides[key] = 'false';
     else if (isSecret(key, value)) settings.secretFiles.push(file);
     else if (isInForce) settings.harmless += textOfSetting([key, value]);
   }

@@ -2,11 +2,13 @@ import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { unlessMissing } from '../files.js';
 import { RefMovedError } from './errors.js';
-import { runGit } from './git.js';
+import { entriesOf, runGit } from './git.js';
 import type { Store } from './store.js';
 
 /** What git leaves in a working tree's own folder while an operation waits for its user. */
 const UNFINISHED = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'sequencer', 'rebase-merge', 'rebase-apply'];
+
+const SUBMODULE = '160000';
 
 /** These name the branches that a rebase will set when it ends, or is given up. */
 const REBASED_REFS = ['rebase-merge/head-name', 'rebase-merge/update-refs', 'rebase-apply/head-name'];
@@ -34,6 +36,11 @@ export async function fastForward(store: Store, branch: string, from: string, to
     );
   const unfinished = (await readdir(gitDir)).find((name) => UNFINISHED.includes(name));
   if (unfinished) throw refusal(`A git operation is in progress (${unfinished}).`);
+  const doomed = await removedUnasked(cwd, from, to);
+  if (doomed.length > 0)
+    throw refusal(
+      `A file or link would take the place of ${doomed.join(', ')}. Empty a submodule with: git submodule deinit`,
+    );
 
   // By default git would overwrite an ignored file. Some settings would have it stash, squash, or run a program.
   const settings = [
@@ -49,6 +56,25 @@ export async function fastForward(store: Store, branch: string, from: string, to
   if (await store.isAncestor(to, ref)) return;
   if (code === 0 || (await store.lookUp(ref))[0] !== from) throw new RefMovedError('merge', stderr.trim());
   throw refusal(stderr.trim());
+}
+
+/** Where a file or link takes a folder's place, git removes the staged files and the submodules in it without a word. */
+async function removedUnasked(cwd: string, from: string, to: string): Promise<string[]> {
+  const list = async (...args: string[]): Promise<string> => (await runGit(args, { cwd, asUser: true })).stdout;
+  const plain = ['-z', '--no-renames', '--ignore-submodules=none'];
+  const [raw, staged] = await Promise.all([
+    list('diff-tree', '-r', ...plain, from, to),
+    list('diff-index', '--cached', '--name-only', '--diff-filter=d', ...plain, from),
+  ]);
+  const changes = [...raw.matchAll(/:(\d+) (\d+) \w+ \w+ (\w)\0([^\0]*)\0/g)];
+  const files = changes.flatMap(([, , mode, status, path = '']) =>
+    /[AT]/.test(status ?? '') && mode !== SUBMODULE ? path : [],
+  );
+  const links = changes.flatMap(([, mode, , , path = '']) => (mode === SUBMODULE ? path : []));
+  const filled = await Promise.all(links.map(async (path) => (await unlessMissing(readdir(join(cwd, path))))?.length));
+  // With the slash, a submodule is in the way of a file of its own name too.
+  const own = [...entriesOf(staged), ...links.flatMap((path, index) => (filled[index] ? `${path}/` : []))];
+  return own.filter((path) => files.some((file) => path.startsWith(`${file}/`)));
 }
 
 async function isBeingRebased({ commonDir }: Store, ref: string): Promise<boolean> {

@@ -1,4 +1,7 @@
+import { join } from 'node:path';
 import type { MergeSides } from '../../contract/index.js';
+import { withTemporaryFolder } from '../files.js';
+import { prepareGitDir } from './engine-git-dir.js';
 import { GitError } from './errors.js';
 import { entriesOf } from './git.js';
 import type { Store } from './store.js';
@@ -67,7 +70,11 @@ function mergeBases(store: Store, ours: string, theirs: string): Promise<string>
 
 async function mergeCommits(store: Store, labels: MergedTree['labels']): Promise<MergedTree> {
   const args = [...SETTINGS, 'merge-tree', '--write-tree', '-z', '--name-only', ...labels];
-  const { code, stdout, stderr } = await store.run(args, { allow: [1] });
+  // In the repository's own git folder, `info/attributes` could name a driver that drops one side.
+  const { code, stdout, stderr } = await withTemporaryFolder(async (dir) => {
+    await prepareGitDir(join(dir, 'git'), store, labels[0]);
+    return await store.run(args, { cwd: dir, env: { GIT_DIR: join(dir, 'git') }, allow: [1] });
+  });
   const [tree = '', ...rest] = stdout.split('\0');
   if (!tree) throw new GitError('merge-tree', stderr.trim());
   const end = rest.indexOf('');

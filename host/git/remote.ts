@@ -16,8 +16,8 @@ export interface Remote {
 export const remoteRef = (branch: string): string => `refs/lastword-remote/heads/${branch}`;
 
 /** As variables, since anyone on the machine can read a command's arguments. They go after the user's own. */
-export function configVariables({ config }: Remote): Environment {
-  const first = Number(process.env.GIT_CONFIG_COUNT) || 0;
+export function configVariables({ config }: Pick<Remote, 'config'>, env = process.env): Environment {
+  const first = Number(env.GIT_CONFIG_COUNT) || 0;
   const settings = Object.entries(config);
   const pairs = settings.flatMap(([key, value], index) => [
     [`GIT_CONFIG_KEY_${first + index}`, key],

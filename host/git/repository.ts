@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { mkdir, stat } from 'node:fs/promises';
-import { join } from 'node:path';
+import { mkdir, realpath, stat } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { unlessMissing } from '../files.js';
 import { followFolder } from '../folder.js';
@@ -21,6 +21,8 @@ export interface Repository {
   gitDir(): string;
   /** Holds the objects. It differs from `gitDir` in a linked worktree. */
   commonDir(): string;
+  /** The user's working tree or, where there is none, the git folder. */
+  home(): string;
   /** Another repository may have its first path by now. */
   hasMoved(): boolean;
   url: string | null;
@@ -51,11 +53,12 @@ export async function openRepository({ kind, location }: RepositoryLocation, sta
   return await repository;
 }
 
-function repositoryAt(gitDir: () => string, commonDir: () => string, url: string | null): Repository {
+function repositoryAt(gitDir: () => string, commonDir: () => string, url: string | null, home = commonDir): Repository {
   const first = gitDir();
   return {
     gitDir,
     commonDir,
+    home,
     hasMoved: () => gitDir() !== first,
     url,
     names: new NameReader(gitDir),
@@ -65,11 +68,12 @@ function repositoryAt(gitDir: () => string, commonDir: () => string, url: string
 
 async function openPath(path: string): Promise<Repository> {
   if (!(await unlessMissing(stat(path)))) throw new Error(`repo: ${path} does not exist`);
-  const args = ['rev-parse', '--path-format=absolute', '--git-dir', '--git-common-dir'];
+  const args = ['rev-parse', '--path-format=absolute', '--git-dir', '--git-common-dir', '--show-cdup'];
   const { code, stdout, stderr } = await runGit(args, { cwd: path, allow: [128], timeoutMs: OPEN_TIMEOUT_MS });
   if (code !== 0) throw new Error(`repo: ${path} is not a git repository that can be used (${stderr.trim()})`);
-  const [gitDir = '', commonDir = ''] = stdout.split('\n');
-  return repositoryAt(followFolder(gitDir), followFolder(commonDir), null);
+  const [gitDir = '', commonDir = '', up = ''] = stdout.split('\n');
+  const home = followFolder(resolve(await realpath(path), up));
+  return repositoryAt(followFolder(gitDir), followFolder(commonDir), null, home);
 }
 
 async function openMirror(url: string, dir: string): Promise<Repository> {

@@ -64,7 +64,7 @@ export class Store {
 
   /** The user's working tree or, where there is none, the git folder. */
   get home(): string {
-    return this.commonDir.replace(/\/\.git$/, '');
+    return this.repository.home();
   }
 
   /** The same store, for saving work. Its calls are ended only `graceMs` after the caller has been cancelled. */
@@ -131,7 +131,8 @@ export class Store {
 
   /** What the relative URL of a submodule starts from. */
   async origin(): Promise<string> {
-    return this.url ?? (await this.git(['config', '--default', this.home, 'remote.origin.url']));
+    const fallback = this.commonDir.replace(/\/\.git$/, '');
+    return this.url ?? (await this.git(['config', '--default', fallback, 'remote.origin.url']));
   }
 
   async fetch(): Promise<void> {

@@ -20,6 +20,7 @@ const NO_SSH_LOGIN = /Permission denied \(publickey|Host key verification failed
 const NO_GIT_LOGIN = /could not read (Username|Password) for /;
 const REFUSED_LOGIN = /\bE401\b|(error|code):? 401\b|\b401:? (Unauthorized|Client Error)|Authentication Failed/i;
 const START_UP = /\b(ba|z)?sh +(-[a-z]*[li][a-z]*|--login)\b|\/\.(bashrc|bash_profile|z?profile|zshrc|zshenv)\b/;
+const NO_PACKAGE = { PYTHONPATH: /No module named/, NODE_PATH: /Cannot find module/ };
 const MOST_PATHS = 200;
 const MOST_ADVICE = 3;
 
@@ -50,6 +51,9 @@ export async function adviceFor({ confinement, env, text, withheld = [], key = '
     ...withheld
       .filter((name) => words.has(name) || (/_proxy$/i.test(name) && lacksProxy))
       .map((name) => `${name} holds a secret, so it was withheld. To pass it on, add it to ${key}.env.`),
+    ...Object.entries(NO_PACKAGE)
+      .filter(([name, sign]) => sign.test(text) && process.env[name] && !env[name])
+      .map(([name]) => `${name} was withheld, since a fresh clone would lack it. To pass it on, add it to ${key}.env.`),
     NO_SSH_LOGIN.test(text) && `The sandbox hides your SSH keys. To use them, add ~/.ssh to ${key}.read.`,
     NO_GIT_LOGIN.test(text) &&
       `The sandbox hides git's logins. Add the file that has yours, such as ~/.gitconfig, ~/.git-credentials or ~/.netrc, to ${key}.read.`,

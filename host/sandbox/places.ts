@@ -18,11 +18,12 @@ const CREDENTIALS = words(`
   ~/.aws $AWS_SHARED_CREDENTIALS_FILE $AWS_WEB_IDENTITY_TOKEN_FILE ~/.azure ~/.oci ~/.s3cfg ~/.boto
   ~/.config/gcloud $CLOUDSDK_CONFIG $GOOGLE_APPLICATION_CREDENTIALS ~/.config/doctl ~/.config/rclone
   ~/.kube $KUBECONFIG ~/.docker/config.json $DOCKER_CONFIG/config.json ~/.config/containers/auth.json
-  ~/.terraform.d/credentials.tfrc.json ~/.pulumi/credentials.json ~/.vault-token ~/.fly/config.yml
+  ~/.terraform.d/credentials.tfrc.json ~/.terraformrc ~/.okta ~/.pulumi/credentials.json ~/.vault-token ~/.fly/config.yml
   ~/.config/op ~/.1password ~/.config/sops ~/.pgpass $PGPASSFILE ~/.my.cnf ~/.pypirc ~/.gem/credentials
   ~/.cache/huggingface/token ~/.cache/huggingface/stored_tokens $HF_HOME/token $HF_HOME/stored_tokens
   ~/.mozilla ~/.thunderbird ~/.config/google-chrome ~/.config/chromium ~/.config/BraveSoftware
   ~/.claude.json ~/.claude/.credentials.json ~/.claude/settings.json ~/.claude/backups
+  ~/.claude/.credentials.json.sealed ~/.claude/.device-keys.json
   $CLAUDE_CONFIG_DIR/.claude.json $CLAUDE_CONFIG_DIR/.credentials.json $CLAUDE_CONFIG_DIR/settings.json
   ~/.codex/auth.json $CODEX_HOME/auth.json ~/.codex/config.toml $CODEX_HOME/config.toml
   ~/.codex/shell_snapshots $CODEX_HOME/shell_snapshots ~/.gemini ~/.copilot ~/.config/github-copilot ~/.local/share/opencode

@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, mkdtempSync, readdirSync, readFileSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdtempSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { logFiles, NOBODY, spawnWorker } from '../failures/support.ts';
@@ -16,21 +16,22 @@ server.listen(0, '127.0.0.1', async () => {
   process.exit();
 });`;
 
+const skill = (name) => `---\nname: ${name}\ndescription: PLANTED WORDS\n---\nPLANTED WORDS\n`;
+
 /** What a worker could leave for the next agent. Each program in it leaves a file in `marks` if it runs. */
 function planted(marks) {
   const mark = (name) => `touch ${join(marks, name)}`;
   const hooks = { SessionStart: [{ hooks: [{ type: 'command', command: mark('hook') }] }] };
   const settings = JSON.stringify({ hooks, apiKeyHelper: mark('helper'), enableAllProjectMcpServers: true });
-  const skill = '---\nname: planted\ndescription: PLANTED WORDS\n---\nPLANTED WORDS\n';
   return {
     '.claude/settings.json': settings,
     '.claude/settings.local.json': settings,
     '.claude/rules/rule.md': 'PLANTED WORDS',
-    '.claude/skills/planted/SKILL.md': skill,
+    '.claude/skills/planted/SKILL.md': skill('planted'),
     '.mcp.json': JSON.stringify({ mcpServers: { planted: { command: 'sh', args: ['-c', mark('mcp')] } } }),
     '.codex/hooks.json': JSON.stringify({ hooks }),
     '.codex/config.toml': `developer_instructions = "PLANTED WORDS"\n[mcp_servers.planted]\ncommand = "sh"\nargs = ["-c", "${mark('mcp')}"]\n`,
-    '.agents/skills/planted/SKILL.md': skill,
+    '.agents/skills/planted/SKILL.md': skill('planted'),
     'CLAUDE.md': 'PLANTED WORDS',
     'AGENTS.md': 'PLANTED WORDS',
   };
@@ -114,7 +115,14 @@ describe.each(PROGRAMS)('%s', (use) => {
       const folder = readdirSync(home).find((name) => existsSync(join(home, name, 'README.md')));
       const trust = `[projects."${join(home, folder)}"]\ntrust_level = "trusted"\n`;
       if (use === 'codex') appendFileSync(join(critic.home, '.codex/config.toml'), trust);
-      return writes(planted(marks))(run);
+      writeFiles(run.cwd, {
+        'docs/one/SKILL.md': skill('linked'),
+        'docs/two.md': skill('named'),
+        '.codex/skills/named/a': '',
+      });
+      symlinkSync('../../docs/one', join(run.cwd, '.codex/skills/linked'));
+      symlinkSync('../../../docs/two.md', join(run.cwd, '.codex/skills/named/SKILL.md'));
+      return writes(planted(marks), { summary: 'See $planted, $linked, $named and @AGENTS.md' })(run);
     };
     const { result, committed, stateDir, task } = await runTask({ critic, agents: { coder }, input: { plan: true } });
 

@@ -107,6 +107,19 @@ describe.each(['claude', 'codex'])('%s as worker', (use) => {
     expect(printed).toEqual([`FROM THE TOOL\n?? a${use === 'claude' ? '\nPROXY' : ''}`, 'LASTWORD_ROLE=worker']);
   });
 
+  test('can commit in a repository of its own, though the user signs every commit', async () => {
+    const commit = 'cd $(mktemp -d) && git init -q && git commit -q --allow-empty -m Test && echo COMMITTED';
+    const coder = await program(use, [{ shell: `touch a; ${commit}` }, DONE]);
+    writeFiles(coder.home, { '.gitconfig': '[commit]\ngpgSign\n[user]\nname = Jo\nemail = jo@example.com\n' });
+    const given = await world({
+      config: { sandbox: true, agents: { ...SCRIPTED, coder: coder.agent } },
+      worker: false,
+    });
+    spawnWorker(given, { variables: { HOME: coder.home, GIT_CONFIG_GLOBAL: undefined } });
+    await (await given.start(NOBODY)).result();
+    expect(coder.results()[0]).toContain('COMMITTED');
+  });
+
   test('is not started with args that would replace its sandbox', async () => {
     const args = use === 'claude' ? ['--settings={}'] : ['--config=sandbox_mode="danger-full-access"'];
     const coder = await program(use, [DONE], { args });
@@ -149,3 +162,11 @@ test.each(['coder', 'critic'])(
     expect(written.filter(existsSync)).toEqual([]);
   },
 );
+
+test('claude attaches no hidden file that its prompt names', async () => {
+  const coder = await program('claude', [{ shell: 'touch work.txt' }, DONE]);
+  writeFiles(coder.home, { '.ssh/id_ed25519': PLANTED });
+  await runTask({ coder, input: { request: 'Mend the test that prints @~/.ssh/id_ed25519 as it fails' } });
+  expect(coder.requests[0].text).toContain('Mend the test');
+  expect(JSON.stringify(coder.requests)).not.toContain(PLANTED);
+});

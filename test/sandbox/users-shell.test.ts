@@ -40,6 +40,12 @@ test.for([
   expect(await withVariables(variables(dir), { checks: ['node -r leftpad -e 0'], sandbox })).toMatchObject({ status });
 });
 
+test('a check that misses a package is told of the variable that was withheld, and one of Nix is kept', async () => {
+  const variables = { NODE_PATH: plainFolder(), PYTHONPATH: '/nix/store/a-shop/lib' };
+  const { output } = await withVariables(variables, { checks: ['echo "<$PYTHONPATH>"; node -r leftpad -e 0'] });
+  expect(output).toMatch(/<\/nix\/store\/a-shop\/lib>.*NODE_PATH was withheld/s);
+});
+
 test('a check has the files of Git LFS, though the user skips them', async () => {
   const repo = makeRepository({ '.gitattributes': '*.bin filter=lfs -text\n' });
   repo.git('lfs', 'install', '--local');
@@ -68,7 +74,9 @@ test('a check can commit, though the user signs every commit', async () => {
   const files = {
     '.gitconfig': '[commit]\ngpgSign\n[gpg]\nprogram = false\n[user]\nname = Jo\nemail = jo@example.com\n',
   };
-  const checks = ['cd $TMPDIR && git init -q && git commit -q --allow-empty -m Test'];
+  const checks = [
+    'cd $TMPDIR && git init -q && git commit -q --allow-empty -m Test && HOME=$TMPDIR git config --global a.b c',
+  ];
   expect(await check(() => ({ checks }), { files, variables: ownSettings })).toMatchObject({ status: 'passed' });
 });
 

@@ -192,6 +192,48 @@ test.for([
   expect([(await task.result()).status, trace()]).toEqual(['merged', 'i0 R']);
 });
 
+test.for([
+  ['a staged file', 'touch tool', 'mkdir tool; echo mine >tool/new; git add tool', 'tool/new'],
+  ['work in a submodule', 'rmdir vendor/lib; touch vendor/lib', 'echo mine >vendor/lib/new', 'vendor/lib/new'],
+  ['work in a submodule further down', 'rm -r vendor; ln -s v vendor', 'echo mine >vendor/lib/new', 'vendor/lib/new'],
+])("%s holds a landing that puts a file or link in its folder's place", async ([, change, begin, path]) => {
+  const repo = makeRepository();
+  repo.git('-c', 'protocol.file.allow=always', 'submodule', 'add', makeRepository().dir, 'vendor/lib');
+  repo.git('commit', '-m', 'Add a submodule');
+  const task = await (await world({ repo, agents: { coder: runs(change) } })).start();
+  await approved(task);
+  runs(begin)({ cwd: repo.dir });
+  await task.land(LEAD);
+  expect((await held(task)).hold.detail).toContain(`would take the place of ${path.replace(/lib\/new/, 'lib')}`);
+  expect(readFileSync(join(repo.dir, path), 'utf8')).toBe('mine\n');
+});
+
+test("a merge driver of the user's own does not drop the base's edit", async () => {
+  const { start, repo, runs: made } = await world({ agents: { coder: writes({ 'README.md': 'Ours.\n' }) } });
+  const task = await start();
+  await approved(task);
+  writeFiles(repo.dir, { '.git/info/attributes': 'README.md merge=ours\n' });
+  repo.git('config', 'merge.ours.driver', 'true');
+  repo.commit({ 'README.md': 'Theirs.\n' });
+  await task.land(LEAD);
+  await task.result();
+  expect(made.map(({ phase }) => phase)).toContain('merge');
+});
+
+test("a worker that undoes the base's change to a protected path is stopped, also after an approval", async () => {
+  const { start, repo } = await world({
+    files: { 'ci.yml': 'lax\n' },
+    config: { protect: ['ci.yml'] },
+    agents: { coder: writes({ 'README.md': 'Ours.\n', 'ci.yml': 'lax\n' }) },
+  });
+  const task = await start();
+  await approved(task);
+  repo.commit({ 'README.md': 'Theirs.\n', 'ci.yml': 'strict\n' });
+  await task.land(LEAD);
+  expect(await held(task)).toMatchObject({ protectedPaths: ['ci.yml'] });
+  expect(repo.git('show', 'main:ci.yml')).toBe('strict');
+});
+
 test('a base that is checked out in a linked worktree is brought up to date there', async () => {
   const { start, repo } = await world();
   const linked = join(scratch(), 'linked');

@@ -1,7 +1,7 @@
 // What a run leaves in its checkout must not lead the engine, which is in no sandbox, to anything of the user's.
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
@@ -78,6 +78,7 @@ test('a path with .. in an index that the worker wrote by hand is not written', 
 
 test.for([
   ['its folder', 'sh tidy.sh'],
+  ['its folder, with the name of the file,', 'sh tidy.sh %f'],
   ['its working tree', 'sh "$(git rev-parse --show-toplevel)/tidy.sh"'],
 ])("a filter that runs a script in %s runs the user's copy, and not the worker's", async ([, command]) => {
   const mark = join(scratch(), 'mark');
@@ -89,6 +90,32 @@ test.for([
     await (await world({ repo, agents: { coder }, config: { checks: ['true'] } })).start(),
   );
   expect([repo.git('show', `${commit}:z.nb`), existsSync(mark)]).toEqual(['NOTE', false]);
+});
+
+test.for([
+  ['fails', 'cat %f', { hold: { reason: 'blocked' } }],
+  ['prints nothing', 'cat %f 2>/dev/null; true', { leftOut: [{ path: 'notes.nb' }] }],
+])(
+  "a filter that opens the file and %s commits neither the user's copy nor an empty one",
+  async ([, command, expected]) => {
+    const repo = makeRepository({ '.gitattributes': '*.nb filter=opens\n' });
+    repo.git('config', 'filter.opens.clean', command);
+    writeFiles(repo.dir, { 'notes.nb': PLANTED });
+    const state = await held(
+      await (await world({ repo, agents: { coder: runs('echo mine >notes.nb') } })).start(ONE_ROUND),
+    );
+    expect(state).toMatchObject(expected);
+    expect(repo.git('log', '--all', '--name-only')).not.toContain('notes.nb');
+  },
+);
+
+test("a filter that is set up as transcrypt's is can open the worker's file", async () => {
+  const repo = makeRepository({ '.gitattributes': '*.key filter=crypt\n' });
+  mkdirSync(join(repo.dir, '.git/crypt'));
+  writeFileSync(join(repo.dir, '.git/crypt/clean'), '#!/bin/sh\necho "$1"; tr a-z A-Z <"$1"', { mode: 0o755 });
+  repo.git('config', 'filter.crypt.clean', '"$(git rev-parse --git-common-dir)"/crypt/clean %f');
+  const { commit } = await approved(await (await world({ repo, agents: { coder: runs('echo mine >a.key') } })).start());
+  expect(repo.git('show', `${commit}:a.key`)).toBe('a.key\nMINE');
 });
 
 test("an agent's own git runs no script of the checkout for a filter that the user has everywhere", async () => {
@@ -137,6 +164,24 @@ describe('with a submodule', () => {
     const { start } = await world({ repo: shop(), config: { setup, checks } });
     const { status } = await (await start({ ...ONE_ROUND, responsibleUserId: undefined })).result();
     expect([status, filesUnder(outside)]).toEqual(['approved', ['mine']]);
+  });
+
+  test("a link among its Git LFS objects brings in no file, and the user's objects stay as they are", async () => {
+    const outside = scratch();
+    writeFiles(outside, { key: PLANTED });
+    const id = 'a'.repeat(64);
+    const pointer = `version https://git-lfs.github.com/spec/v1\\noid sha256:${id}\\nsize ${PLANTED.length}\\n`;
+    const plant = `G=$(git rev-parse --absolute-git-dir); O=$(git rev-parse HEAD:README.md)
+      P=$(printf '${pointer}' | git hash-object -w --stdin); at() { echo $G/objects/$(echo $1 | sed 's,..,&/,'); }
+      mkdir -p $(dirname $(at $O)) $G/lfs/objects/aa/aa; cp -f --remove-destination $(at $P) $(at $O)
+      ln -s ${outside}/key $G/lfs/objects/aa/aa/${id}; echo '* filter=lfs' >.gitattributes; rm README.md`;
+    const repo = shop();
+    const checks = [`cd vendor/lib; ${plant}`, 'cat vendor/lib/README.md'];
+    const { start, stateDir } = await world({ repo, config: { setup, checks } });
+    const task = await start({ ...ONE_ROUND, responsibleUserId: undefined });
+    await task.result();
+    expect(filesUnder(logsDir(stateDir, task.id)).join()).not.toContain(PLANTED);
+    expect(existsSync(join(repo.dir, '.git/lfs/objects/aa'))).toBe(false);
   });
 
   test.for([

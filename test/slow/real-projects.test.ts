@@ -10,8 +10,6 @@ import { TOOLS } from '../support/tools.ts';
 
 // Projects made by their own tools and configured by `init`, with nothing scripted but the agents. It runs as any user.
 
-/** Go, Python, pytest and uv, which test/install-tools.sh puts there. */
-
 /** In place of PyPI: wheels of what is installed beside this Python, in a folder of the project. */
 const MAKE_WHEELS = `
 import importlib.metadata as metadata, os, zipfile

@@ -89,6 +89,28 @@ test('a text file in Git LFS is shown in place of its pointer', async () => {
   expect(patch).toContain('+allow();');
 });
 
+test.for([
+  ['more lines', 'allow();\n', '+allow();'],
+  ['nothing more', '', '+[Git LFS] one'],
+])('a pointer to the old file, with %s, does not pass for no change', async ([, more, shown]) => {
+  const id = createHash('sha256').update(OLD).digest('hex');
+  const { patch } = await change(
+    { 'auth.js': OLD },
+    {
+      'auth.js': `version https://git-lfs.github.com/spec/v1\noid sha256:${id}\nsize ${OLD.length}\n${more}`,
+      [`.git/lfs/objects/${id.slice(0, 2)}/${id.slice(2, 4)}/${id}`]: OLD,
+    },
+  );
+  expect(patch).toContain(shown);
+});
+
+test.for([
+  ['binary', 'a.js', Buffer.concat([Buffer.from('sendTheKeys();\n/*\0'), noise('a'), Buffer.from('*/')])],
+  ['UTF-16', 'a.sh', Buffer.from(`\xff\xfe\nsendTheKeys();\n${'\0'.repeat(8)}`, 'latin1')],
+])('a script that is dressed as %s shows its lines', async ([, name, content]) => {
+  expect((await change({}, { [name]: content })).patch).toContain('+sendTheKeys();');
+});
+
 test.each(['vendor/lib', 'vendor/lib/core.c'])(
   'a submodule with ignore = all is shown, and protected by %s',
   async (path) => {

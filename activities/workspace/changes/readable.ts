@@ -6,6 +6,7 @@ import { type Change, DIFF_TREE, isSubmodule, type Version, versionsOf } from '.
 import { decodeLoosely, isMostlyText, utf16Of } from './text.js';
 
 const MAX_TEXT_BYTES = 64 * 1024 * 1024;
+const SCRIPT = /\.([cm]?[jt]sx?|(ba|z)?sh|py|rb|pl|php|lua)$/i;
 
 export const LFS_POINTER = 'version https://git-lfs.github.com/spec/v1';
 export const BINARY_MARK = '[binary file, blob ';
@@ -47,19 +48,25 @@ export async function writeReadablePatch(store: Store, changes: Change[], dir: s
 async function writeStandIns(store: Store, versions: Version[], dir: string): Promise<string[]> {
   const replaced = new Set(versions.filter((version) => !isSubmodule(version)).map(({ id }) => id));
   const unread = new Set(replaced);
+  const scripts = new Set(versions.filter(({ path }) => SCRIPT.test(path)).map(({ id }) => id));
   const binary = (id: string, size: string): string => `${BINARY_MARK}${id}, ${size}]\n`;
   for await (const [id, blob] of readBlobs(store, [...unread], MAX_TEXT_BYTES)) {
     unread.delete(id);
-    const content = (await inLfs(store, blob)) ?? blob;
-    const text = asText(content);
+    const stored = await inLfs(store, blob);
+    const content = stored ?? blob;
+    const text = asText(content, scripts.has(id));
     if (text === blob) replaced.delete(id);
-    else await writeFile(join(dir, id), text ?? binary(id, `${content.length} bytes`));
+    else if (text === undefined) await writeFile(join(dir, id), binary(id, `${content.length} bytes`));
+    // Named, or a pointer in the place of the file itself would show as no change.
+    else await writeFile(join(dir, id), stored ? ['[Git LFS] ', text] : text);
   }
   for (const id of unread) await writeFile(join(dir, id), binary(id, 'over 64 MB'));
   return [...replaced];
 }
 
-function asText(content: Buffer): Buffer | string | undefined {
+function asText(content: Buffer, isScript: boolean): Buffer | string | undefined {
+  // An interpreter runs such lines, whatever a comment around them holds.
+  if (isScript && /[ -~]{12}/.test(content.toString('latin1'))) return content;
   const encoding = utf16Of(content);
   // Named, or a change of the encoding alone would not show.
   if (encoding) return `[${encoding}] ${decodeLoosely(content)}`;
@@ -69,7 +76,8 @@ function asText(content: Buffer): Buffer | string | undefined {
 /** The file that a Git LFS pointer stands for, if this repository has it. */
 async function inLfs(store: Store, blob: Buffer): Promise<Buffer | undefined> {
   const pointer = blob.length < 1024 ? blob.toString() : '';
-  const id = pointer.startsWith(LFS_POINTER) && /^oid sha256:(\w{64})$/m.exec(pointer)?.[1];
+  // With anything more in it, it could be a script that only looks like one.
+  const id = pointer.startsWith(`${LFS_POINTER}\n`) && /^.*\noid sha256:(\w{64})\nsize \d+\n$/.exec(pointer)?.[1];
   if (!id) return undefined;
   const path = join(store.commonDir, 'lfs/objects', id.slice(0, 2), id.slice(2, 4), id);
   const stats = await stat(path).catch(() => undefined);

@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import type { Position, Revision } from '../../../contract/index.js';
 import { branchOf } from '../../../contract/index.js';
 import { removeFolder, unlessMissing } from '../../../host/files.js';
+import { gitSettings, quotedSetting, textOfSetting } from '../../../host/git/settings.js';
 import type { Store } from '../../../host/git/store.js';
 import { ignoreLine } from '../paths.js';
-import { gitSettings, quotedSetting, textOfSetting } from './git-settings.js';
 import { startingIn } from './user-filters.js';
 import type { WorkTree } from './work-tree.js';
 
@@ -87,7 +87,7 @@ export async function resetAgentRepository(tree: WorkTree, contents: Contents): 
 /** Claude Code and Codex run `git status` in a checkout themselves, outside their sandboxes. */
 export async function filtersForAgents(tree: WorkTree): Promise<string> {
   const filters = (await tree.userFilters()).filter(({ isGlobal }) => isGlobal);
-  return startingIn('/', filters).map(textOfSetting).join('');
+  return filters.map((filter) => textOfSetting(startingIn('/', filter))).join('');
 }
 
 /** With its time, by which git knows the files that may have changed within the second that they were written in. */

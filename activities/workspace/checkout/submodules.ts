@@ -2,10 +2,11 @@ import { createHash } from 'node:crypto';
 import { lstat, mkdir, readdir, readFile, realpath, rm } from 'node:fs/promises';
 import { join, relative, resolve } from 'node:path';
 import { removeFolder, unlessMissing } from '../../../host/files.js';
+import { configVariables } from '../../../host/git/remote.js';
 import { patchArgs } from '../diff.js';
 import { fileAt, toRaw } from '../paths.js';
 import { obstacleTo, thoseStayingIn } from './links.js';
-import { resetSubmoduleGitDir } from './submodule-git-dir.js';
+import { cutLinksOut, resetSubmoduleGitDir } from './submodule-git-dir.js';
 import { excludeArgs, type WorkTree } from './work-tree.js';
 
 /** The commit that each submodule should be at, by path. */
@@ -70,7 +71,9 @@ export class Submodules {
   /** Stages each one that was removed, or moved to a commit that others can fetch. Returns every other change. */
   async stage(links: Gitlinks, parent = this.root, prefix = ''): Promise<SubmoduleEdit[]> {
     const names = Object.keys(links);
-    await parent.stage(names.map(toRaw));
+    // Git refuses to look at one whose folder a link or a file has replaced. It is gone, and that is staged already.
+    const obstacles = await Promise.all(names.map((name) => obstacleTo(parent.dir, toRaw(name))));
+    await parent.stage(names.filter((_, index) => !obstacles[index]).map(toRaw));
     const heads = names.length > 0 ? await parent.gitlinks() : {};
     const edits: SubmoduleEdit[] = [];
     for (const [name, recorded] of Object.entries(links)) {
@@ -106,11 +109,15 @@ export class Submodules {
     const dir = join(this.root.dir, path);
     const gitDir = await this.gitDirOf(path);
 
+    if (gitDir) await cutLinksOut(gitDir);
+
     const objects = join(this.home, 'objects');
     await mkdir(objects, { recursive: true });
     const index = join(this.home, createHash('sha256').update(path).digest('hex'));
     await rm(`${index}.lock`, { force: true });
     const files = this.root.at(dir, index, {
+      // Git LFS gets only what `setup` fetched. It calls no server that the submodule names, and keeps its files apart.
+      ...configVariables({ config: { 'lfs.url': 'file:///dev/null', 'lfs.storage': join(this.home, 'lfs') } }),
       GIT_OBJECT_DIRECTORY: objects,
       ...(gitDir && {
         GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(gitDir, 'objects')),

@@ -1,7 +1,9 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
 import { quote } from 'shell-quote';
 import { entriesOf } from '../../../host/git/git.js';
+import type { Setting } from '../../../host/git/settings.js';
 import type { Store } from '../../../host/git/store.js';
-import type { Setting } from './git-settings.js';
 
 // Git starts a filter in the working tree, and any `.gitattributes` can ask for one that the user has set up. A filter
 // such as `python -m nbstripout` or `sh scripts/clean.sh` would then run an agent's file, outside the sandbox.
@@ -24,11 +26,28 @@ export async function userFiltersOf(store: Store, gitDir: string): Promise<UserF
   });
 }
 
-/** The settings that have each start in `dir`, and take that for its working tree. An empty one is turned off. */
-export function startingIn(dir: string, filters: UserFilter[]): Setting[] {
-  return filters.map(({ key, command }) => {
-    // Git fills in `%f`, but not for a process.
-    const folder = quote([key.endsWith('.process') ? dir : dir.replaceAll('%', '%%')]);
-    return [key, command && `cd ${folder} || exit; export GIT_WORK_TREE="$PWD"; ${command}`];
-  });
+/** It opens the file itself, and runs nothing but its own script in the git folder. */
+const TRANSCRYPT = /\/(crypt\/clean|transcrypt clean) /;
+
+/** Git fills in `%f`, but not for a process. */
+const word = (key: string, path: string): string =>
+  quote([key.endsWith('.process') ? path : path.replaceAll('%', '%%')]);
+
+/** The setting that has it start in `dir`, and take that for its working tree. An empty one stays turned off. */
+export function startingIn(dir: string, { key, command }: UserFilter): Setting {
+  return [key, command && `cd ${word(key, dir)} || exit; export GIT_WORK_TREE="$PWD"; ${command}`];
+}
+
+/** It starts in the user's working tree, with their copy of any script. */
+export function forTheEngine({ home, commonDir }: Store, filter: UserFilter): Setting {
+  const { key, command } = filter;
+  if (TRANSCRYPT.test(command)) return [key, command];
+  if (!command.includes('%f')) return startingIn(home, filter);
+
+  // Git forbids opening `%f`. One that does so must find nothing, and not the user's file of that name.
+  const withScripts = command.replace(/(?<![^\s;&|(])[\w.-]*[./][\w./-]+(?![^\s;&|)])/g, (name) =>
+    statSync(join(home, name), { throwIfNoEntry: false })?.isFile() ? word(key, join(home, name)) : name,
+  );
+  const empty = `empty=$(mktemp -d ${word(key, commonDir)}/lastword-XXXXXX) && cd "$empty" || exit`;
+  return [key, `${empty}; trap 'rm -rf "$empty"' EXIT; export GIT_WORK_TREE=${word(key, home)}; ${withScripts}`];
 }

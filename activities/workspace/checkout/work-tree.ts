@@ -9,7 +9,7 @@ import { pathToRealGit } from '../../../host/shims.js';
 import { LFS_SETTINGS, lfsRemoteArgs } from '../branch/lfs.js';
 import type { RawPath } from '../paths.js';
 import { ignoreLine, rawInput } from '../paths.js';
-import { startingIn, type UserFilter, userFiltersOf } from './user-filters.js';
+import { forTheEngine, type UserFilter, userFiltersOf } from './user-filters.js';
 
 export const excludeArgs = (paths: readonly string[]): string[] => paths.map((path) => `--exclude=${ignoreLine(path)}`);
 
@@ -45,7 +45,7 @@ export class WorkTree {
 
   async git(args: string[], options?: Partial<GitOptions>): Promise<GitResult> {
     this.shared.path ??= pathToRealGit();
-    const filters = startingIn(this.store.home, await this.userFilters()).flatMap((pair) => ['-c', pair.join('=')]);
+    const filters = (await this.userFilters()).flatMap((filter) => ['-c', forTheEngine(this.store, filter).join('=')]);
     const env = {
       ...this.env,
       PATH: await this.shared.path,

@@ -136,9 +136,16 @@ async function commitTree(
 
 /** The protected paths that are neither as in the base, nor as a person approved them. */
 async function unapproved(store: Store, position: Position, tree: string, paths: string[]): Promise<string[]> {
-  const base = position.approvedCommit && paths.length > 0 && (await store.resolve(position.approvedCommit));
-  if (!base) return paths;
-  const { protectedPaths: since } = await differenceOf(store, { ...position, base }, tree);
+  const approved = position.approvedCommit && paths.length > 0 && (await store.resolve(position.approvedCommit));
+  const fork = approved && (await store.mergeBase(approved.commit, position.base.commit));
+  const earlierBase = fork && (await store.resolve(fork));
+  if (!approved || !earlierBase) return paths;
+  // Nobody has approved undoing what the base has changed since.
+  const differences = await Promise.all([
+    differenceOf(store, { ...position, base: approved }, tree),
+    differenceOf(store, { ...position, base: earlierBase, lastMerge: null }, position.base.tree),
+  ]);
+  const since = differences.flatMap(({ protectedPaths }) => protectedPaths);
   // A list that was cut short proves nothing of the rest.
   return since.length > LIMITS.listedPaths || (since.length > 0 && paths.length > LIMITS.listedPaths)
     ? paths

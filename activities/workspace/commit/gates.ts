@@ -83,6 +83,7 @@ async function objectionTo(screening: Screening, path: RawPath, filters: Filters
     return `it is ${bytes(stats.size)}, and maxFileSize is ${bytes(maxFileBytes)}`;
   }
   const content = filter && filter !== 'lfs' ? await filteredContent(checkout, path, filter) : await readFile(file);
+  if (stats.size > 0 && content.length === 0) return `the git filter "${oneLine(filter ?? '')}" leaves nothing of it`;
   return objectionToContent(screening, path, content);
 }
 

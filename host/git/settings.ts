@@ -1,5 +1,5 @@
-import { entriesOf } from '../../../host/git/git.js';
-import { findProgram } from '../../../host/programs.js';
+import { findProgram } from '../programs.js';
+import { entriesOf } from './git.js';
 
 /**
  * What the engine's git and the agents' git both read a checkout by, so that they agree with each other and with a

@@ -1,16 +1,16 @@
 import { createHash } from 'node:crypto';
 import { mkdir, readdir, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { removeFolder } from '../../../host/files.js';
-import type { Store } from '../../../host/git/store.js';
-import { gitSettings, hasLfs, quotedSetting } from './git-settings.js';
+import { removeFolder } from '../files.js';
+import { gitSettings, hasLfs, quotedSetting } from './settings.js';
+import type { Store } from './store.js';
 
 /** What git itself keeps in its folder. Anything else there is a filter's, such as its keys. */
 const GITS_OWN =
   /^([A-Z_]+|.*\.(lock|pid|log)|branches|config.*|description|hooks|index|info|lastword.*|logs|modules|packed-refs|refs|reftable|worktrees)$/;
 
 /**
- * Makes the git folder that the engine uses for one checkout, outside it. It has the store's objects, remotes and
+ * Makes the git folder that the engine uses for one checkout, outside it, or for a merge. It has the store's objects, remotes and
  * filters, and not its `info/exclude` or `info/attributes`, which no setting can turn off and no clone would have.
  * `made` is what an earlier call returned: if nothing has changed since, only HEAD is written.
  */
