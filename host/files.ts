@@ -45,8 +45,8 @@ export async function writeAtomically(file: string, data: string | Buffer, mode?
 }
 
 /** A new folder that only this user can enter, for as long as `use` runs. */
-export async function withTemporaryFolder<T>(use: (dir: string) => Promise<T>): Promise<T> {
-  const dir = await realpath(await mkdtemp(join(tmpdir(), 'lastword-')));
+export async function withTemporaryFolder<T>(use: (dir: string) => Promise<T>, parent = tmpdir()): Promise<T> {
+  const dir = await realpath(await mkdtemp(join(parent, 'lastword-')));
   try {
     return await use(dir);
   } finally {

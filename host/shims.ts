@@ -15,7 +15,18 @@ async function behindShim(path: string, env: Environment): Promise<string> {
   const manager = basename(real) === 'mise' ? real : /(asdf|nodenv)\/shims\/[^/]+$/.exec(path)?.[1];
   if (!manager) return path;
   const cwd = env.PWD && existsSync(env.PWD) ? env.PWD : '/';
-  return await outputOf([manager, 'which', basename(path)], { cwd, env, timeoutMs: TIMEOUT_MS });
+  return await outputOf([manager, 'which', basename(path)], { cwd, env, timeoutMs: TIMEOUT_MS }).catch(
+    (error: unknown) => {
+      // No version that has it is in use, and the shim would fall back on the next one.
+      const next = findProgram(basename(path), { PATH: foldersBesides(path, env.PATH).join(delimiter) }, '/');
+      if (!next) throw error;
+      return next;
+    },
+  );
+}
+
+function foldersBesides(program: string, path = ''): string[] {
+  return path.split(delimiter).filter((folder) => resolve(folder) !== dirname(program));
 }
 
 /** The words that start the program at `path`. A script from npm would look for `node` on PATH. */
@@ -30,7 +41,7 @@ export async function pathToRealGit(): Promise<string> {
   let folders = env.PATH?.split(delimiter) ?? [];
   for (const path of ['git', 'git-lfs'].flatMap((name) => findProgram(name, env, '/') ?? [])) {
     const real = await behindShim(path, env).catch(() => undefined);
-    if (!real) folders = folders.filter((folder) => resolve(folder) !== dirname(path));
+    if (!real) folders = foldersBesides(path, folders.join(delimiter));
     else if (real !== path) folders.unshift(dirname(real));
   }
   return folders.join(delimiter);

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { copyTree } from '../host/copy.js';
 import { removeFolder, unlessMissing } from '../host/files.js';
 import { withLock } from '../host/lock.js';
-import { ENVIRONMENTS, linkPackageSettings } from '../host/sandbox/package-caches.js';
+import { ENVIRONMENTS, INSTALLED, linkPackageSettings, removeLinks } from '../host/sandbox/package-caches.js';
 import type { Job } from './settings.js';
 
 // Most package managers trust what they find in their caches, so a cache that an agent's code has
@@ -21,16 +21,22 @@ export async function makePackageCache(cwd: string): Promise<void> {
   if (await mkdir(dir, { recursive: true })) await linkPackageSettings(dir);
 }
 
-/** Throws away what earlier runs left in a checkout's cache, and starts it from the project's. */
-export async function resetPackageCache(job: Job, cwd: string): Promise<void> {
+/**
+ * Throws away what earlier runs left in a checkout's cache, and starts it from the project's. Tools that were installed
+ * there stay only if that is from `sameSetup`, the key of a `setup` that does what this one will.
+ */
+export async function resetPackageCache(job: Job, cwd: string, sameSetup: string | null): Promise<void> {
   const dir = packageCacheOf(cwd);
   await removeFolder(dir);
   if (!job.settings.setup || !job.settings.sandbox) return;
   await withShared(job, async (shared) => {
     const born = await unlessMissing(stat(join(shared, 'born')));
     if (born && born.mtimeMs < Date.now() - KEEP_MS) return await removeFolder(shared);
-    if (!(await unlessMissing(stat(join(shared, 'key'))))) return;
+    const key = await unlessMissing(readFile(join(shared, 'key'), 'utf8'));
+    if (!key) return;
     await copyTree(join(shared, 'packages'), dir, job.signal);
+    await removeLinks(dir);
+    if (key !== sameSetup) for (const name of INSTALLED) await removeFolder(join(dir, name));
     await linkPackageSettings(dir);
   }).catch(() => removeFolder(dir));
 }

@@ -1,5 +1,6 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { quote } from 'shell-quote';
 import { type Environment, without } from '../../host/environment.js';
 import { withTemporaryFolder } from '../../host/files.js';
 import { viewFor } from '../../host/process/errands.js';
@@ -9,6 +10,7 @@ import { alsoWriting, type Confinement } from '../../host/sandbox/confinement.js
 import { temporaryVariables } from '../../host/sandbox/enter.js';
 import { makeWritableFolders } from '../../host/sandbox/sandbox.js';
 import { isSecretName } from '../../host/secrets/names.js';
+import { readOptionalTextFile } from '../../host/text-file.js';
 import type { ProgramSettings } from '../../project/settings.js';
 import { loginSettings, sandboxSettings } from './claude-settings.js';
 import { ClaudeStream } from './claude-stream.js';
@@ -63,8 +65,8 @@ export async function runClaude(given: ProgramRun, agent: ProgramSettings): Prom
   // Any user can read arguments, and a worker can rewrite what is in its checkout.
   return await withTemporaryFolder(async (dir) => {
     // It runs this before each command, with or without a sandbox.
-    await writeFile(join(dir, 'env.sh'), `unset ${unset.join(' ')}\n`);
-    const env = { CLAUDE_ENV_FILE: join(dir, 'env.sh'), ...run.env };
+    await writeFile(join(dir, 'env.sh'), await commandPreamble(run, unset));
+    const env = { ...run.env, CLAUDE_ENV_FILE: join(dir, 'env.sh') };
     if (run.role !== 'worker') return await converse({ ...run, env: { ...env, ...loginEnv } }, agent, dir, login);
     if (!run.confinement) return await converse({ ...run, env }, agent, dir, {});
 
@@ -72,6 +74,12 @@ export async function runClaude(given: ProgramRun, agent: ProgramSettings): Prom
     const removePlaceholders = await watchPlaceholders(run.cwd);
     return await converse({ ...run, env: sandboxed.env }, agent, dir, sandboxed.settings).finally(removePlaceholders);
   });
+}
+
+async function commandPreamble({ env, commandEnv }: ProgramRun, unset: string[]): Promise<string> {
+  const users = env.CLAUDE_ENV_FILE && (await readOptionalTextFile(env.CLAUDE_ENV_FILE));
+  const exports = Object.entries(commandEnv).map(([name, value]) => `export ${name}=${quote([value])}`);
+  return [`unset ${unset.join(' ')}`, ...exports, users ?? '', ''].join('\n');
 }
 
 async function sandboxFor(

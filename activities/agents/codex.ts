@@ -39,15 +39,15 @@ async function configFor(run: ProgramRun): Promise<string[]> {
   return Object.entries(config).flatMap(([key, value]) => ['-c', `${key}=${value}`]);
 }
 
-async function sandboxFor({ confinement, env, cwd }: ProgramRun, temporary: string): Promise<string[]> {
+async function sandboxFor({ confinement, env, commandEnv, cwd }: ProgramRun, temporary: string): Promise<string[]> {
   if (!confinement) return ['-s', 'danger-full-access'];
   const codex = locateProgram('codex', env, cwd);
   // Codex reads files by running commands. In a sandbox that cannot start, a reviewer would judge unseen code.
   await Promise.all([requireCodexSandbox(codex, env), makeWritableFolders(confinement)]);
-  const variables = Object.entries(temporaryVariables(temporary));
+  const variables = Object.entries({ ...commandEnv, ...temporaryVariables(temporary) });
   return [
     ...(await codexProfile(alsoWriting(confinement, temporary), codex, env)),
-    ...variables.flatMap(([name, dir]) => ['-c', `shell_environment_policy.set.${name}=${JSON.stringify(dir)}`]),
+    ...variables.flatMap(([name, value]) => ['-c', `shell_environment_policy.set.${name}=${JSON.stringify(value)}`]),
   ];
 }
 

@@ -13,13 +13,14 @@ export async function runCommand(
   run: ProgramRun,
   { name, command }: { name: string; command: string[] },
 ): Promise<unknown> {
-  const { confinement, env } = run;
+  const { confinement } = run;
+  const env = { ...run.env, ...run.commandEnv };
   const stdout = new Tail(MAX_REPLY_LENGTH);
   const onStdout = (block: string): void => {
     run.log(block);
     stdout.add(block);
   };
-  const { code, description } = await launch(run, command, { onStdout }, confinement);
+  const { code, description } = await launch({ ...run, env }, command, { onStdout }, confinement);
   if (code === 0) return trailingJson(stdout.toString());
   if (code === RATE_LIMITED) throw new AgentError('rate_limit', description);
   const text = `${stdout.toString().slice(-2000)}\n${description}`;

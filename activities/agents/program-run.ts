@@ -7,6 +7,8 @@ import { AgentError } from './errors.js';
 export interface ProgramRun extends AgentRun {
   /** With the agent's own `env` on top. */
   env: Environment;
+  /** More variables, for what runs in the sandbox. A program that starts outside it must not have them itself. */
+  commandEnv: Environment;
   /** Null if the user has turned the sandbox off. */
   confinement: Confinement | null;
   /** Whether a variable is one that the program may have, and its commands may not. */

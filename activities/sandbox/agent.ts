@@ -1,6 +1,6 @@
 import type { SandboxSettings } from '../../contract/index.js';
 import { sandboxOfAgent } from '../../contract/index.js';
-import type { Environment } from '../../host/environment.js';
+import { type Environment, without } from '../../host/environment.js';
 import { isSecretName } from '../../host/secrets/names.js';
 import type { Agent, AgentRun, Job } from '../../project/settings.js';
 import type { ProgramRun } from '../agents/program-run.js';
@@ -11,16 +11,20 @@ export async function surroundingsOfAgent(
   job: Job,
   agent: Exclude<Agent, { kind: 'function' }>,
   run: AgentRun,
-): Promise<Pick<ProgramRun, 'env' | 'confinement' | 'isWithheld'>> {
+): Promise<Pick<ProgramRun, 'env' | 'commandEnv' | 'confinement' | 'isWithheld'>> {
   const sandbox = sandboxOfAgent(job.settings, agent.name);
   const usual = agentEnvironment(job.settings, run.role, run);
   // With no sandbox there is no `sandbox.env` to pass on a database's URL with, and a command could read it anyway.
-  if (!sandbox) return { confinement: null, env: { ...usual, ...agent.env }, isWithheld: isSecretName };
+  if (!sandbox) return { confinement: null, env: { ...usual, ...agent.env }, commandEnv: {}, isWithheld: isSecretName };
 
-  const { confinement, env } = await confine(job, sandbox, agent, run, usual);
+  const { confinement, env, caches = {} } = await confine(job, sandbox, agent, run, usual);
   const isWithheld = (name: string, value: string): boolean =>
     !sandbox.env.includes(name) && (isSecretName(name) || isSecretVariable(job.settings, name, value));
-  return { confinement, env: { ...env, ...agent.env }, isWithheld };
+  const commandEnv = without(
+    caches,
+    (name, value) => name in agent.env || (agent.kind !== 'command' && isWithheld(name, value)),
+  );
+  return { confinement, env: { ...env, ...agent.env }, commandEnv, isWithheld };
 }
 
 async function confine(

@@ -43,10 +43,10 @@ export async function surroundingsOfLine(
   if (!sandbox) return { ...bare, confinement: null };
 
   const isSetup = role === 'setup';
-  const { confinement, env } = await workingSurroundings(job, sandbox, { ...bare, hasCopies: true });
+  const { confinement, env, caches } = await workingSurroundings(job, sandbox, { ...bare, hasCopies: true });
   return {
     ...bare,
-    env,
+    env: { ...env, ...caches },
     confinement: {
       ...confinement,
       scripts: scriptsOf(command),

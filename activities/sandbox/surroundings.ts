@@ -23,6 +23,8 @@ import { hiddenGitSettings } from './user-git-settings.js';
 export interface Surroundings {
   confinement: Confinement;
   env: Environment;
+  /** They move the package caches to where runs can write, so they are only for what is in a sandbox. */
+  caches?: Environment;
 }
 
 /** What every run in this project is kept from, and what the configuration opens. `own` is this run's alone. */
@@ -88,5 +90,5 @@ export async function workingSurroundings(
   ]);
   // npm takes its variables in any letter case.
   const { NPM_CONFIG_CACHE: _, ...others } = usual.env;
-  return { ...usual, env: { ...others, ...caches } };
+  return { ...usual, env: others, caches };
 }

@@ -1,8 +1,11 @@
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { ArchitectBrief, Brief, ReviewerBrief, RunResult, RunUsage, WorkerBrief } from '../../contract/index.js';
+import { allFinished } from '../../host/abort.js';
+import { removeFolder } from '../../host/files.js';
 import { scratchCommit } from '../../host/git/merge.js';
 import { withOwnFiles } from '../../project/config/own-files.js';
+import { packageCacheOf } from '../../project/package-cache.js';
 import { RunLog } from '../../project/run-log.js';
 import type { Agent, Job } from '../../project/settings.js';
 import { AgentError } from '../agents/errors.js';
@@ -40,7 +43,10 @@ export class AgentTry {
 
   /** A reviewer or the architect sees the commit and no more. */
   async read(brief: ReviewerBrief | ArchitectBrief): Promise<RunResult> {
-    await this.checkout.open(brief.position.head.commit);
+    await allFinished([
+      this.checkout.open(brief.position.head.commit),
+      removeFolder(packageCacheOf(this.checkout.dir)),
+    ]);
     const prompt = await promptFor(this.job.settings, this.checkout.store, brief, { dir: this.checkout.dir });
     const { reply, usage } = await this.run(brief, prompt, this.openLog(brief));
     return brief.role === 'reviewer'

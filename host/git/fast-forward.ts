@@ -63,8 +63,8 @@ async function removedUnasked(cwd: string, from: string, to: string): Promise<st
   const list = async (...args: string[]): Promise<string> => (await runGit(args, { cwd, asUser: true })).stdout;
   const plain = ['-z', '--no-renames', '--ignore-submodules=none'];
   const [raw, staged] = await Promise.all([
-    list('diff-tree', '-r', ...plain, from, to),
-    list('diff-index', '--cached', '--name-only', '--diff-filter=d', ...plain, from),
+    list('diff-tree', '-r', ...plain, from, to, '--'),
+    list('diff-index', '--cached', '--name-only', '--diff-filter=d', ...plain, from, '--'),
   ]);
   const changes = [...raw.matchAll(/:(\d+) (\d+) \w+ \w+ (\w)\0([^\0]*)\0/g)];
   const files = changes.flatMap(([, , mode, status, path = '']) =>

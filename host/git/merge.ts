@@ -70,11 +70,12 @@ function mergeBases(store: Store, ours: string, theirs: string): Promise<string>
 
 async function mergeCommits(store: Store, labels: MergedTree['labels']): Promise<MergedTree> {
   const args = [...SETTINGS, 'merge-tree', '--write-tree', '-z', '--name-only', ...labels];
-  // In the repository's own git folder, `info/attributes` could name a driver that drops one side.
+  // In the repository's own git folder, `info/attributes` could name a driver that drops one side. This one is inside
+  // it, so that the user's settings for repositories in that place still apply.
   const { code, stdout, stderr } = await withTemporaryFolder(async (dir) => {
     await prepareGitDir(join(dir, 'git'), store, labels[0]);
     return await store.run(args, { cwd: dir, env: { GIT_DIR: join(dir, 'git') }, allow: [1] });
-  });
+  }, store.commonDir);
   const [tree = '', ...rest] = stdout.split('\0');
   if (!tree) throw new GitError('merge-tree', stderr.trim());
   const end = rest.indexOf('');

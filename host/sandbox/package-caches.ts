@@ -1,4 +1,4 @@
-import { lstat, mkdir, rm, symlink } from 'node:fs/promises';
+import { lstat, mkdir, readdir, rm, symlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Environment } from '../environment.js';
 import { unlessMissing } from '../files.js';
@@ -6,6 +6,9 @@ import { expand } from './places.js';
 
 /** The part of a cache that is of use to one checkout only. */
 export const ENVIRONMENTS = 'virtualenvs';
+
+/** The parts that tools are installed in. A check finds those whether or not `setup` has asked for them. */
+export const INSTALLED = ['cache', 'go/bin', 'cargo/bin'];
 
 /** Where each package manager keeps what it downloads. Most others follow the first. */
 const CACHES = {
@@ -48,7 +51,13 @@ export async function cacheVariables(env: Environment, dir: string, cwd: string)
   return { ...Object.fromEntries(moved), ...pnpm, MAVEN_OPTS: maven.filter(Boolean).join(' ') };
 }
 
-/** Links the user's settings into a cache that no run has written in yet. A sandbox still decides who can read them. */
+/** `setup` may have left a link in the place of a folder that the engine changes, and that could lead anywhere. */
+export async function removeLinks(dir: string): Promise<void> {
+  for (const entry of await readdir(dir, { withFileTypes: true }))
+    if (!entry.isDirectory()) await rm(join(dir, entry.name));
+}
+
+/** Links the user's settings into a cache that holds only folders. A sandbox still decides who can read them. */
 export async function linkPackageSettings(dir: string): Promise<void> {
   const links = SETTINGS.flatMap(({ variable, usual, names }) => {
     const [home = ''] = expand([`$${variable}`, usual], process.env);

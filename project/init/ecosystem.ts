@@ -15,7 +15,6 @@ export interface Steps {
   setup: string[];
   checks: FoundCheck[];
   format?: string[];
-  cache?: string[];
   /** Goes before a line of a Makefile or of CI, which expects the project's tools on its PATH. */
   prefix?: string;
 }

@@ -12,7 +12,6 @@ const rust: Ecosystem = {
       setup: [folder.has('Cargo.lock') ? 'cargo fetch --locked' : 'cargo fetch'],
       format: formats ? ['cargo fmt --all'] : [],
       checks: checksOf({ lint: /^cargo clippy\b.*/m.exec(ci)?.[0], test: `cargo test${scope}` }),
-      cache: ['target'],
     };
   },
   covers: (_, inner) => !inner.has('Cargo.lock'),

@@ -43,10 +43,7 @@ function entry(key: string, value: string | string[] | null, example: string): s
   return value?.length ? stringify({ [key]: value }, { lineWidth: 0 }).trimEnd() : `# ${key}: ${example}`;
 }
 
-function configText(
-  repo: string,
-  { setup, format, checks, cache, hints, worker, reviewer, forge }: Initialized,
-): string {
+function configText(repo: string, { setup, format, checks, hints, worker, reviewer, forge }: Initialized): string {
   const lines = [
     `repo: ${JSON.stringify(repo)}`,
     '# taskQueue: my-project   # required with an outside Temporal',
@@ -62,8 +59,8 @@ function configText(
     ...(hints.length > 0 ? ['  # These may be checks too:'] : []),
     ...hints.map((run) => `  # - ${stringify(oneLine(run, 500), { lineWidth: 0 }).trimEnd()}`),
     '',
-    '# Folders to keep between runs of the checks.',
-    entry('cache', cache, '[target]'),
+    '# Folders to keep between runs. It saves building, but what a worker leaves there can sway the checks.',
+    '# cache: [target]',
     '',
     '# Ignored files that a checkout needs, and paths that the worker may not change.',
     '# copy: [.env]',

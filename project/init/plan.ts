@@ -11,7 +11,6 @@ export interface Plan {
   setup: string | null;
   format: string[];
   checks: string[];
-  cache: string[];
   /** Other lines that may be checks, for the user to choose from. */
   hints: string[];
   /** Files of CI that are not valid, and so gave no hint. */
@@ -42,7 +41,6 @@ export function planFor(root: Folder): Plan {
       [...(root.has('.gitmodules') ? ['git submodule update --init --recursive'] : []), ...setups].join(' && ') || null,
     format: found.flatMap(({ folder, format = [] }) => format.map((run) => within(folder.path, run))),
     checks: checks.slice(0, LIMITS.checks),
-    cache: projects.flatMap(({ folder, cache = [] }) => cache.map((path) => posix.join(folder.path, path))),
     hints: [...checks.slice(LIMITS.checks), ...hints],
     unread,
   };

@@ -170,3 +170,15 @@ test('claude attaches no hidden file that its prompt names', async () => {
   expect(coder.requests[0].text).toContain('Mend the test');
   expect(JSON.stringify(coder.requests)).not.toContain(PLANTED);
 });
+
+test("claude reads the user's start-up files without the cache that runs write in, and keeps their own variables file", async () => {
+  const own = join(scratch(), 'own.sh');
+  writeFileSync(own, 'export SHOP=north');
+  const coder = await program('claude', [{ shell: 'touch a; echo $SHOP $XDG_CACHE_HOME' }, DONE], {
+    env: { SHELL: '/bin/bash', CLAUDE_ENV_FILE: own },
+  });
+  writeFiles(coder.home, { '.bashrc': 'echo "[$XDG_CACHE_HOME]" >~/seen' });
+  await runTask({ coder });
+  expect(readFileSync(join(coder.home, 'seen'), 'utf8')).toBe('[]\n');
+  expect(coder.results()[0]).toMatch(/^north .*packages\/cache$/);
+});

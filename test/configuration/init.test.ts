@@ -93,7 +93,7 @@ test.for([
   [
     'a Rust workspace beside a package.json',
     { 'Cargo.toml': '[workspace]\n', 'crates/a/Cargo.toml': '', 'package.json': manifest({ test: 'x' }) },
-    { setup: 'cargo fetch', checks: ['npm run test', 'cargo test --workspace'], cache: ['target'] },
+    { setup: 'cargo fetch', checks: ['npm run test', 'cargo test --workspace'], cache: [] },
   ],
   [
     'Gradle',

@@ -93,29 +93,31 @@ test.for([
 });
 
 test.for([
-  ['fails', 'cat %f', { hold: { reason: 'blocked' } }],
-  ['prints nothing', 'cat %f 2>/dev/null; true', { leftOut: [{ path: 'notes.nb' }] }],
-])(
-  "a filter that opens the file and %s commits neither the user's copy nor an empty one",
-  async ([, command, expected]) => {
-    const repo = makeRepository({ '.gitattributes': '*.nb filter=opens\n' });
-    repo.git('config', 'filter.opens.clean', command);
-    writeFiles(repo.dir, { 'notes.nb': PLANTED });
-    const state = await held(
-      await (await world({ repo, agents: { coder: runs('echo mine >notes.nb') } })).start(ONE_ROUND),
-    );
-    expect(state).toMatchObject(expected);
-    expect(repo.git('log', '--all', '--name-only')).not.toContain('notes.nb');
-  },
-);
+  ["finds the user's", 'notes.nb'],
+  ['finds none', 'other'],
+])('a filter that opens the file and %s has it left out of the commit', async ([, users]) => {
+  const repo = makeRepository({ '.gitattributes': '*.nb filter=opens\n' });
+  repo.git('config', 'filter.opens.clean', 'cat %f; true');
+  writeFiles(repo.dir, { [users]: PLANTED });
+  const state = await held(
+    await (await world({ repo, agents: { coder: runs('echo mine >notes.nb') } })).start(ONE_ROUND),
+  );
+  expect(state.leftOut).toMatchObject([{ path: 'notes.nb', why: expect.stringContaining('standard input') }]);
+  expect(repo.git('log', '--all', '--name-only')).not.toContain('notes.nb');
+});
 
-test("a filter that is set up as transcrypt's is can open the worker's file", async () => {
+test("a filter that is set up as transcrypt's is has the worker's file and the repository's own settings", async () => {
   const repo = makeRepository({ '.gitattributes': '*.key filter=crypt\n' });
   mkdirSync(join(repo.dir, '.git/crypt'));
-  writeFileSync(join(repo.dir, '.git/crypt/clean'), '#!/bin/sh\necho "$1"; tr a-z A-Z <"$1"', { mode: 0o755 });
+  writeFileSync(
+    join(repo.dir, '.git/crypt/clean'),
+    '#!/bin/sh\necho "$1" $(git config --local transcrypt.password); tr a-z A-Z <"$1"',
+    { mode: 0o755 },
+  );
+  repo.git('config', 'transcrypt.password', 'open');
   repo.git('config', 'filter.crypt.clean', '"$(git rev-parse --git-common-dir)"/crypt/clean %f');
   const { commit } = await approved(await (await world({ repo, agents: { coder: runs('echo mine >a.key') } })).start());
-  expect(repo.git('show', `${commit}:a.key`)).toBe('a.key\nMINE');
+  expect(repo.git('show', `${commit}:a.key`)).toBe('a.key open\nMINE');
 });
 
 test("an agent's own git runs no script of the checkout for a filter that the user has everywhere", async () => {

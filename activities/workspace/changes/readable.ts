@@ -64,9 +64,12 @@ async function writeStandIns(store: Store, versions: Version[], dir: string): Pr
   return [...replaced];
 }
 
+/** An MPEG transport stream is named `.ts` too. Each of its packets starts with a G. */
+const isVideo = (content: Buffer): boolean => [0, 1, 2, 3].every((packet) => content[188 * packet] === 0x47);
+
 function asText(content: Buffer, isScript: boolean): Buffer | string | undefined {
   // An interpreter runs such lines, whatever a comment around them holds.
-  if (isScript && /[ -~]{12}/.test(content.toString('latin1'))) return content;
+  if (isScript && !isVideo(content) && /[ -~]{12}/.test(content.toString('latin1'))) return content;
   const encoding = utf16Of(content);
   // Named, or a change of the encoding alone would not show.
   if (encoding) return `[${encoding}] ${decodeLoosely(content)}`;

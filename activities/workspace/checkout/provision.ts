@@ -31,7 +31,12 @@ export async function provision(workspace: Workspace, commit: string): Promise<S
     requireUntracked(job.settings, await listingOf(store, place.position.base.commit));
   await checkout.note({ provision: undefined, provided: [...copy, ...cache], madeBySetup: [] });
   const kept = await realFolders(dir, cache);
-  await allFinished([checkout.openExactly(commit, kept), resetPackageCache(job, dir)]);
+  const { base, head } = place.position;
+  const isSetupAsOnBase = commit === base.commit || head.touchedChecks.length === 0;
+  await allFinished([
+    checkout.openExactly(commit, kept),
+    resetPackageCache(job, dir, isSetupAsOnBase ? provisionKey(job, base.commit) : null),
+  ]);
   await copyInto(dir, job);
   if (!setup) return null;
 
@@ -39,7 +44,7 @@ export async function provision(workspace: Workspace, commit: string): Promise<S
   if (Object.keys(listing.submodules).length > 0) await nameOrigin(dir, await store.origin());
   const result = await runLine(workspace, 'setup', setup);
   // No agent's code or leftovers have run here yet.
-  const isTrusted = commit === place.position.base.commit && kept.length === 0;
+  const isTrusted = commit === base.commit && kept.length === 0;
   if (isTrusted && !result.failure) await sharePackageCache(job, dir, provisionKey(job, commit));
   await checkout.ensureFolder();
   const made = await madeBySetup(checkout, listing);

@@ -48,5 +48,4 @@ export async function cutLinksOut(gitDir: string): Promise<void> {
   };
   for (const path of ['objects', 'lfs', 'shallow'].map((name) => join(gitDir, name)))
     await cut(path, await unlessMissing(lstat(path)));
-  await unlessMissing(removeFolder(join(gitDir, 'objects/info/alternates')));
 }

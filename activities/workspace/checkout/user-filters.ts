@@ -1,5 +1,3 @@
-import { statSync } from 'node:fs';
-import { join } from 'node:path';
 import { quote } from 'shell-quote';
 import { entriesOf } from '../../../host/git/git.js';
 import type { Setting } from '../../../host/git/settings.js';
@@ -29,25 +27,18 @@ export async function userFiltersOf(store: Store, gitDir: string): Promise<UserF
 /** It opens the file itself, and runs nothing but its own script in the git folder. */
 const TRANSCRYPT = /\/(crypt\/clean|transcrypt clean) /;
 
-/** Git fills in `%f`, but not for a process. */
-const word = (key: string, path: string): string =>
-  quote([key.endsWith('.process') ? path : path.replaceAll('%', '%%')]);
-
 /** The setting that has it start in `dir`, and take that for its working tree. An empty one stays turned off. */
-export function startingIn(dir: string, { key, command }: UserFilter): Setting {
-  return [key, command && `cd ${word(key, dir)} || exit; export GIT_WORK_TREE="$PWD"; ${command}`];
+export function startingIn(dir: string, { key, command }: UserFilter, gitDir?: string): Setting {
+  // Git fills in `%f`, but not for a process.
+  const word = (path: string): string => quote([key.endsWith('.process') ? path : path.replaceAll('%', '%%')]);
+  const variables = ['GIT_WORK_TREE="$PWD"', ...(gitDir ? [`GIT_DIR=${word(gitDir)}`] : [])];
+  return [key, command && `cd ${word(dir)} || exit; export ${variables.join(' ')}; ${command}`];
 }
 
-/** It starts in the user's working tree, with their copy of any script. */
+/** As the user's own git runs it, with their copy of any script, and the keys and settings of their git folder. */
 export function forTheEngine({ home, commonDir }: Store, filter: UserFilter): Setting {
-  const { key, command } = filter;
-  if (TRANSCRYPT.test(command)) return [key, command];
-  if (!command.includes('%f')) return startingIn(home, filter);
-
-  // Git forbids opening `%f`. One that does so must find nothing, and not the user's file of that name.
-  const withScripts = command.replace(/(?<![^\s;&|(])[\w.-]*[./][\w./-]+(?![^\s;&|)])/g, (name) =>
-    statSync(join(home, name), { throwIfNoEntry: false })?.isFile() ? word(key, join(home, name)) : name,
-  );
-  const empty = `empty=$(mktemp -d ${word(key, commonDir)}/lastword-XXXXXX) && cd "$empty" || exit`;
-  return [key, `${empty}; trap 'rm -rf "$empty"' EXIT; export GIT_WORK_TREE=${word(key, home)}; ${withScripts}`];
+  return startingIn(TRANSCRYPT.test(filter.command) ? '.' : home, filter, commonDir);
 }
+
+/** Git forbids opening `%f`. One that does so anyway would find the user's file of that name, or none. */
+export const mayMisread = ({ command }: UserFilter): boolean => command.includes('%f') && !TRANSCRYPT.test(command);

@@ -1,7 +1,9 @@
+import { randomUUID } from 'node:crypto';
 import { mkdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { allFinished } from '../../../host/abort.js';
 import type { Checkout } from '../checkout/checkout.js';
+import { mayMisread } from '../checkout/user-filters.js';
 import type { RawPath } from '../paths.js';
 import { RAW, rawInput, readable } from '../paths.js';
 
@@ -41,13 +43,24 @@ async function namedFilters(checkout: Checkout, paths: RawPath[], ...flags: stri
   return new Map(named.filter(([, filter]) => !['unspecified', 'unset', 'set'].includes(filter)));
 }
 
-/** What would be committed, which a filter may have encrypted. It is kept out of the repository's objects. */
-export async function filteredContent(checkout: Checkout, path: RawPath, filter: string): Promise<Buffer> {
+/**
+ * What would be committed, which a filter may have encrypted. It is kept out of the repository's objects. Nothing, if
+ * the filter makes the same of other input: it has then looked for the file in the user's working tree, where it runs.
+ */
+export async function filteredContent(checkout: Checkout, path: RawPath, filter: string): Promise<Buffer | undefined> {
   const { dir, index, home } = checkout;
   const objects = join(home, 'unscreened');
   await mkdir(objects, { recursive: true });
   const apart = checkout.at(dir, index, { GIT_OBJECT_DIRECTORY: objects });
-  const { stdout } = await apart.git([...requireFilter(filter), 'hash-object', '-w', '--', readable(path)]);
+  const hash = [...requireFilter(filter), 'hash-object'];
+  const { stdout } = await apart.git([...hash, '-w', '--', readable(path)]);
+  const mayOpenIt = (await checkout.userFilters()).some(
+    (each) => each.key === `filter.${filter}.clean` && mayMisread(each),
+  );
+  const ofOther =
+    mayOpenIt &&
+    (await apart.git([...hash, `--path=${readable(path)}`, '--stdin'], { input: randomUUID(), allow: [128] }));
+  if (ofOther && ofOther.stdout === stdout) return undefined;
   return (await apart.git(['cat-file', 'blob', stdout.trim()])).bytes;
 }
 

@@ -82,8 +82,9 @@ async function objectionTo(screening: Screening, path: RawPath, filters: Filters
     if (await isCommittedAlready(screening, path)) return undefined;
     return `it is ${bytes(stats.size)}, and maxFileSize is ${bytes(maxFileBytes)}`;
   }
-  const content = filter && filter !== 'lfs' ? await filteredContent(checkout, path, filter) : await readFile(file);
-  if (stats.size > 0 && content.length === 0) return `the git filter "${oneLine(filter ?? '')}" leaves nothing of it`;
+  if (!filter || filter === 'lfs') return objectionToContent(screening, path, await readFile(file));
+  const content = await filteredContent(checkout, path, filter);
+  if (!content) return `the git filter "${oneLine(filter)}" does not read its standard input, as git requires`;
   return objectionToContent(screening, path, content);
 }
 
