@@ -1,4 +1,3 @@
-import { posix } from 'node:path';
 import { quote } from 'shell-quote';
 import { LIMITS } from '../../contract/index.js';
 import { type CiLine, ciChecks } from './ci.js';

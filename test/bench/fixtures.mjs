@@ -67,9 +67,14 @@ export async function stockServer() {
     '--db-filename',
     join(scratch(), 'db'),
   ]);
-  const connection = await pRetry(() => Connection.connect({ address }), { retries: 5 });
+  return { address, baseline: await baselineOn({ address }) };
+}
+
+/** Starts the baseline's worker on a server, and returns what runs that many rounds of it. */
+export async function baselineOn(options) {
+  const connection = await pRetry(() => Connection.connect(options), { retries: 5 });
   await pRetry(() => connection.workflowService.describeNamespace({ namespace: 'default' }), { retries: 5 });
-  const native = await NativeConnection.connect({ address });
+  const native = await NativeConnection.connect(options);
   const worker = await Worker.create({
     connection: native,
     taskQueue: 'baseline',
@@ -83,11 +88,8 @@ export async function stockServer() {
     await Promise.all([native.close(), connection.close()]);
   });
   const client = new Client({ connection });
-  return {
-    address,
-    baseline: (rounds) =>
-      client.workflow.execute('baseline', { taskQueue: 'baseline', workflowId: nextId('baseline'), args: [rounds] }),
-  };
+  return (rounds) =>
+    client.workflow.execute('baseline', { taskQueue: 'baseline', workflowId: nextId('baseline'), args: [rounds] });
 }
 
 let ids = 0;

@@ -1,4 +1,4 @@
-import { heldTasks, project, roundTimes, stockServer } from './fixtures.mjs';
+import { baselineOn, heldTasks, project, roundTimes, stockServer } from './fixtures.mjs';
 import { compare, median, medians, ms, report } from './measure.mjs';
 
 const ROUNDS = 6;
@@ -13,11 +13,13 @@ export async function round() {
     await project({ config: { checks: ['true'] } }),
     await project({ address: stock.address }),
   ];
+  const empty = await baselineOn({ address: embedded.address, apiKey: embedded.apiKey, tls: false });
   const tasks = {
     // A stock server hands out 20 steps a second, after a burst that it saves up while idle. These two spend that.
     rested: () => stock.baseline(ROUNDS),
     tiring: () => stock.baseline(ROUNDS),
     baseline: () => stock.baseline(ROUNDS),
+    empty: () => empty(ROUNDS),
     embedded: () => embedded.complete(ROUNDS),
     checked: () => checked.complete(ROUNDS),
     outside: () => outside.complete(ROUNDS),
@@ -26,6 +28,7 @@ export async function round() {
   const taken = await medians(7, tasks);
   const against = 'baseline';
   report('A round of the baseline, on a server that has been idle', ms(taken.rested / ROUNDS));
+  compare('The baseline on the embedded server', taken.empty / ROUNDS, taken.baseline / ROUNDS, { against });
   compare('A round of one task', taken.embedded / ROUNDS, taken.baseline / ROUNDS, { most: 0.75, against });
   compare('The same with a check, which is a third activity', taken.checked / ROUNDS, taken.baseline / ROUNDS, {
     against,
