@@ -1,6 +1,6 @@
-import { realpath, writeFile } from 'node:fs/promises';
+import { lstat, realpath, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { withTemporaryFolder } from '../../host/files.js';
+import { unlessMissing, withTemporaryFolder } from '../../host/files.js';
 import { locateProgram } from '../../host/programs.js';
 import { requireCodexSandbox } from '../../host/sandbox/agent-programs.js';
 import { codexProfile } from '../../host/sandbox/codex-profile.js';
@@ -10,6 +10,7 @@ import { makeWritableFolders } from '../../host/sandbox/sandbox.js';
 import type { ProgramSettings } from '../../project/settings.js';
 import { skillsIn } from './codex-skills.js';
 import { CodexStream, LOG_OF_WAITS } from './codex-stream.js';
+import { AgentError } from './errors.js';
 import { launch, MAX_REPLY_LENGTH } from './launch.js';
 import { type ProgramRun, refuseArgs, withheldNames } from './program-run.js';
 import { replyJsonSchema } from './reply-schema.js';
@@ -18,7 +19,9 @@ const REPLACES_SANDBOX =
   /^(-s|--sandbox|--yolo|--dangerously-bypass-approvals-and-sandbox|(-c|--config=)?(sandbox_mode|default_permissions))/;
 
 async function configFor(run: ProgramRun): Promise<string[]> {
-  const skills = (await skillsIn(run.cwd)).map((path) => `{path=${JSON.stringify(path)},enabled=false}`);
+  const skills = (await skillsIn(run.cwd, run.confinement?.own.write ?? [])).map(
+    (path) => `{path=${JSON.stringify(path)},enabled=false}`,
+  );
   const config = {
     approval_policy: '"never"',
     // Nothing in the checkout configures it. The base's guidance is in the prompt.
@@ -51,9 +54,21 @@ async function sandboxFor({ confinement, env, commandEnv, cwd }: ProgramRun, tem
   ];
 }
 
-export function runCodex(run: ProgramRun, { model, args }: ProgramSettings): Promise<unknown> {
+/** Its sandbox keeps a worker from these, and starts no command if one is a link. Codex would not say so. */
+async function refuseLinkedSettings({ role, confinement, cwd }: ProgramRun): Promise<void> {
+  if (role !== 'worker' || !confinement) return;
+  for (const name of ['.agents', '.codex'])
+    if ((await unlessMissing(lstat(join(cwd, name))))?.isSymbolicLink())
+      throw new AgentError(
+        'permanent',
+        `its sandbox cannot work where ${name} is a link. Make that a folder, with links inside it`,
+      );
+}
+
+export async function runCodex(run: ProgramRun, { model, args }: ProgramSettings): Promise<unknown> {
   refuseArgs(run, args, REPLACES_SANDBOX);
-  return withTemporaryFolder(async (temporary) => {
+  await refuseLinkedSettings(run);
+  return await withTemporaryFolder(async (temporary) => {
     const schemaFile = join(temporary, 'reply.schema.json');
     await writeFile(schemaFile, replyJsonSchema(run.role, { strict: true }));
     const command = [

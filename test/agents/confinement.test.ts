@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { logFiles, NOBODY, spawnWorker } from '../failures/support.ts';
 import { NO_NAMESPACES } from '../sandbox/support.ts';
 import { writes } from '../support/agents.ts';
-import { scratch, writeFiles } from '../support/repository.ts';
+import { makeRepository, scratch, writeFiles } from '../support/repository.ts';
 import { world } from '../support/world.ts';
 import { scriptedModel } from './model.ts';
 import { APPROVE, DONE, KEY, PROGRAMS, program, runTask } from './programs.ts';
@@ -120,9 +120,11 @@ describe.each(PROGRAMS)('%s', (use) => {
         'docs/two.md': skill('named'),
         '.codex/skills/named/a': '',
       });
+      writeFiles(run.cwd, { 'docs/three/SKILL.md': skill('around') });
+      symlinkSync('../../..', join(run.cwd, '.codex/skills/up'));
       symlinkSync('../../docs/one', join(run.cwd, '.codex/skills/linked'));
       symlinkSync('../../../docs/two.md', join(run.cwd, '.codex/skills/named/SKILL.md'));
-      return writes(planted(marks), { summary: 'See $planted, $linked, $named and @AGENTS.md' })(run);
+      return writes(planted(marks), { summary: 'See $planted, $linked, $named, $around and @AGENTS.md' })(run);
     };
     const { result, committed, stateDir, task } = await runTask({ critic, agents: { coder }, input: { plan: true } });
 
@@ -233,4 +235,15 @@ test('codex’s commands reach a server as worker, and not as reviewer', async (
   expect(all.requests[1].results[0]).toContain('hello');
   expect(all.results()[0]).toMatch(/curl: \(7\)/);
   expect(server.requests).toHaveLength(1);
+});
+
+test('codex as worker is not paid for a run in which no command could start', async () => {
+  const coder = await program('codex', [{ shell: 'touch work.txt' }, DONE]);
+  const repo = makeRepository({ '.claude/rules.md': '' });
+  symlinkSync('.claude', join(repo.dir, '.agents'));
+  repo.git('add', '.agents');
+  repo.git('commit', '--message', 'Share the settings');
+  const { start } = await world({ repo, config: { sandbox: true, agents: { coder: coder.agent } } });
+  expect((await (await start(NOBODY)).result()).outcome).toContain('.agents is a link');
+  expect(coder.requests).toEqual([]);
 });
