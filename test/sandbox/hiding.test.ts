@@ -89,7 +89,9 @@ test.for([
   const moved = plainFolder();
   writeFiles(moved, { [file]: PLANTED, notes: 'ORDINARY' });
   const checks = [`cd ${moved}; cat ${file} notes`];
-  const { output } = await check(() => ({ checks }), { variables: () => ({ [variable]: moved }) });
+  const { output } = await check(() => ({ checks, sandbox: { read: [moved] } }), {
+    variables: () => ({ [variable]: moved }),
+  });
   expect(output.match(/PLANTED|ORDINARY/g)).toEqual(['ORDINARY']);
 });
 

@@ -25,7 +25,9 @@ test('CDPATH leads no check into another project', async () => {
   const code = plainFolder();
   writeFiles(code, { 'api/test.sh': 'true' });
   const repo = makeRepository({ 'api/test.sh': 'false' });
-  expect(await withVariables({ CDPATH: code }, { checks: ['cd api && sh test.sh'] }, repo)).toMatchObject({
+  expect(
+    await withVariables({ CDPATH: code }, { checks: ['cd api && sh test.sh'], sandbox: { read: [code] } }, repo),
+  ).toMatchObject({
     status: 'failed',
   });
 });
@@ -37,7 +39,9 @@ test.for([
 ])('a package that the commit lacks, from %s', async ([, variables, sandbox, status]) => {
   const dir = plainFolder();
   writeFiles(dir, { 'node_modules/leftpad/index.js': '' });
-  expect(await withVariables(variables(dir), { checks: ['node -r leftpad -e 0'], sandbox })).toMatchObject({ status });
+  expect(
+    await withVariables(variables(dir), { checks: ['node -r leftpad -e 0'], sandbox: { read: [dir], ...sandbox } }),
+  ).toMatchObject({ status });
 });
 
 test('a check that misses a package is told of the variable that was withheld, and one of Nix is kept', async () => {

@@ -5,7 +5,7 @@ import { removeFolder, unlessMissing } from '../../../host/files.js';
 import { configVariables } from '../../../host/git/remote.js';
 import { patchArgs } from '../diff.js';
 import { fileAt, toRaw } from '../paths.js';
-import { obstacleTo, thoseStayingIn } from './links.js';
+import { obstacleTo, staysIn } from './links.js';
 import { cutLinksOut, resetSubmoduleGitDir } from './submodule-git-dir.js';
 import { excludeArgs, type WorkTree } from './work-tree.js';
 
@@ -108,7 +108,6 @@ export class Submodules {
   private async at(path: string): Promise<{ files: WorkTree; gitDir?: string; excludes: string[] }> {
     const dir = join(this.root.dir, path);
     const gitDir = await this.gitDirOf(path);
-
     if (gitDir) await cutLinksOut(gitDir);
 
     const objects = join(this.home, 'objects');
@@ -134,14 +133,7 @@ export class Submodules {
     const named = /^gitdir: (.+)/.exec(await textOf(join(dir, path, '.git')))?.[1] ?? '.git';
     const inside = relative(await realpath(dir), resolve(await realpath(dir), path, named));
     const isUsual = inside === `${path}/.git` || /(^|\/)\.git\/modules\/./.test(inside);
-    const isReal =
-      isUsual &&
-      (
-        await thoseStayingIn(
-          dir,
-          [path, inside].map((name) => toRaw(`${name}/`)),
-        )
-      ).length === 2;
+    const isReal = isUsual && (await staysIn(dir, toRaw(`${path}/`))) && (await staysIn(dir, toRaw(`${inside}/`)));
     return isReal && (await isFolder(join(dir, inside))) ? join(dir, inside) : undefined;
   }
 }

@@ -25,7 +25,7 @@ export async function userFiltersOf(store: Store, gitDir: string): Promise<UserF
 }
 
 /** It opens the file itself, and runs nothing but its own script in the git folder. */
-const TRANSCRYPT = /\/(crypt\/clean|transcrypt clean) /;
+const TRANSCRYPT = /^"\$\(git .*\)"\/(crypt\/clean|transcrypt clean) /;
 
 /** The setting that has it start in `dir`, and take that for its working tree. An empty one stays turned off. */
 export function startingIn(dir: string, { key, command }: UserFilter, gitDir?: string): Setting {

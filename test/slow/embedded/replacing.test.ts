@@ -33,7 +33,9 @@ test("a service's token that has been replaced opens the page no more, and one t
 test("a key that a variable names from the command's folder is hidden by the background worker", async () => {
   const keys = plainFolder();
   writeFiles(keys, { 'cloud.json': '{}', notes: 'ORDINARY' });
-  const { cliAt, cwd } = embeddedProject(`${CONFIG}checks: ["cd ${keys} && cat notes && ! cat cloud.json"]\n`);
+  const { cliAt, cwd } = embeddedProject(
+    `${CONFIG}checks: ["cd ${keys} && cat notes && ! cat cloud.json"]\nsandbox: { read: [${keys}] }\n`,
+  );
   symlinkSync(keys, join(cwd, 'keys'));
   const variables = { GOOGLE_APPLICATION_CREDENTIALS: 'keys/cloud.json' };
   expect((await cliAt(cwd, variables)('run', 'Easy')).code).toBe(0);
