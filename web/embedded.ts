@@ -38,7 +38,7 @@ const site = await Site.open({
   usedTickets: usedTicketsIn(join(stateDir, 'used-tickets')),
   embedded: () => access,
   // The address and the sign-in are those of `lastword serve`.
-  web: () => ({ allow: [], tokens: {}, problems: [] }),
+  web: { allow: [], tokens: {}, problems: [] },
   // This process has the variables of the server's start, and a token may have been replaced since.
   tokenDigests: () => (inUse() ?? current).tokenDigests,
 });

@@ -28,8 +28,8 @@ export interface SiteOptions {
   /** For a key that outlives this process. */
   usedTickets?: UsedTickets;
   embedded(): ServerAccess | undefined;
-  /** What this server takes of the configuration's `web`. Default: all of it. */
-  web?(configured: WebSettings): WebSettings;
+  /** Default: the configuration's `web`. */
+  web?: WebSettings;
   /** Default: those of `web.tokens`, as this process's variables fill them in. */
   tokenDigests?(): Record<string, string>;
 }
@@ -77,7 +77,8 @@ export class Site {
   /** The service that has this token, if any. */
   holderOf(token: string): string | undefined {
     const digests = this.options.tokenDigests?.() ?? tokenDigestsOf(this.settings.web);
-    return Object.entries(digests).find(([, digest]) => isSame(digestOfToken(token), digest))?.[0];
+    const given = digestOfToken(token);
+    return Object.entries(digests).find(([, digest]) => isSame(given, digest))?.[0];
   }
 
   /** Whom the key stands for. Asking git takes longer than most routes do, so it is kept as long as the settings. */
@@ -130,7 +131,7 @@ export class Site {
   private read(): Settings {
     const project = this.options.project();
     const settings = readSettings(project);
-    const web = this.options.web?.(settings.web) ?? settings.web;
+    const web = this.options.web ?? settings.web;
     this.hasHadOidc ||= !!web.oidc;
     return { ...settings, web: usableWeb(web) };
   }

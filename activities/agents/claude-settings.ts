@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { quote } from 'shell-quote';
 import { z } from 'zod';
 import type { Environment } from '../../host/environment.js';
 import { parseJson } from '../../host/json.js';
@@ -48,9 +49,8 @@ export function sandboxSettings({ rules }: View, viewFile: string, secrets: stri
   const paths = (wanted: (access: Access) => boolean): string[] =>
     rules.filter(({ path, access }) => path !== '/' && wanted(access)).map(({ path }) => path);
   const guard = [process.execPath, createRequire(import.meta.url).resolve('#claude-guard'), viewFile];
-  const words = guard.map((word) => `'${word.replaceAll("'", `'\\''`)}'`).join(' ');
   // The user's settings may set Node's options. If the guard cannot start, only status 2 stops the tool.
-  const command = `NODE_OPTIONS= ${words} || exit 2`;
+  const command = `NODE_OPTIONS= ${quote(guard)} || exit 2`;
   return {
     sandbox: {
       enabled: true,

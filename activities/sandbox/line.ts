@@ -1,7 +1,7 @@
 import { dirname, isAbsolute } from 'node:path';
 import type { ShellLine } from '../../contract/index.js';
 import type { Environment } from '../../host/environment.js';
-import { entriesOf } from '../../host/git/git.js';
+import { settingsIn } from '../../host/git/settings.js';
 import type { Store } from '../../host/git/store.js';
 import { withLock } from '../../host/lock.js';
 import type { Confinement } from '../../host/sandbox/confinement.js';
@@ -67,7 +67,7 @@ async function localSubmodules(store: Store, commit: string): Promise<string[]> 
   if (Object.keys((await listingOf(store, commit)).submodules).length === 0) return [];
   const args = ['config', '-z', '--blob', `${commit}:.gitmodules`, '--get-regexp', '\\.url$'];
   const [origin, { stdout }] = await Promise.all([store.origin(), store.run(args, { allow: [1, 128] })]);
-  const urls = [origin, ...entriesOf(stdout).map((entry) => entry.slice(entry.indexOf('\n') + 1))];
+  const urls = [origin, ...settingsIn(stdout).map(([, url]) => url)];
   const paths = urls.map((url) => url.replace(/^file:\/\//, '')).filter(isAbsolute);
   return paths.flatMap((path) => [path, dirname(path)]);
 }
